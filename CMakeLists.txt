@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.22)
+project(Panum VERSION 0.1.0 DESCRIPTION "Experiments in binocular vision, for people and models" LANGUAGES C CXX)
+
+option(PANUM_DISPLAY "Show trials to people (SDL2 and OpenGL). Turn off for cluster nodes." ON)
+option(PANUM_MESHES "Sample distances from scanned meshes (Assimp and Embree)" OFF)
+option(PANUM_TESTS "Build the tests and benchmarks" OFF)
+option(PANUM_FUZZ "Build the fuzzer (Clang)" OFF)
+option(PANUM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+# Without contraction every compiler and processor rounds alike, so stimuli are the same to the last bit.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                    -Wno-missing-field-initializers "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/="
+                    $<$<BOOL:${PANUM_WERROR}>:-Werror>)
+
+include(GNUInstallDirs)
+include(scripts/cmake/dependencies.cmake)
+include(scripts/cmake/embed.cmake)
+find_path(UTF8_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+file(GLOB conda_fonts "$ENV{CONDA_PREFIX}/lib/python3*/site-packages/matplotlib/mpl-data/fonts/ttf")
+find_file(PANUM_FONT DejaVuSans.ttf REQUIRED PATHS /usr/share/fonts ${conda_fonts}
+          PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts dejavu TTF)
+include_directories(SYSTEM "${UTF8_INCLUDE}")
+
+# panum_library(NAME FOLDER...) builds every source file in the folders as Panum::NAME.
+function(panum_library name)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(panum_${name} STATIC ${sources})
+  add_library(Panum::${name} ALIAS panum_${name})
+  set_property(GLOBAL APPEND PROPERTY PANUM_LIBRARIES panum_${name})
+  set_target_properties(panum_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(panum_${name} PUBLIC cxx_std_20)
+  target_include_directories(panum_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
+                                                  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/panum>")
+endfunction()
+
+function(panum_embed_folder target name pattern)
+  file(GLOB files CONFIGURE_DEPENDS "${pattern}")
+  panum_embed(${target} ${name} ${files})
+endfunction()
+
+panum_library(base stimuli/base)
+target_link_libraries(panum_base
+  PUBLIC fmt::fmt glm::glm Eigen3::Eigen Boost::headers hwy::hwy TBB::tbb Threads::Threads
+         nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+  PRIVATE PkgConfig::libxxhash PkgConfig::libzip PkgConfig::muparser pugixml::pugixml PNG::PNG)

@@ -1,0 +1,34 @@
+#include "stimuli/base/assets.hpp"
+
+#include "stimuli/base/error.hpp"
+#include "stimuli/base/files.hpp"
+
+namespace panum {
+
+AssetPointer Asset::make(std::string name, std::string bytes) {
+  const Seed content_hash = panum::hash(bytes);
+  return std::make_shared<const Asset>(Asset{std::move(name), std::move(bytes), content_hash});
+}
+
+Assets::Assets()
+    : source_([](const std::string& name) -> std::string {
+        refuse("the file \"{}\" is not available here", name);
+      }) {}
+
+std::shared_ptr<Assets> Assets::in_folder(const std::filesystem::path& folder) {
+  return std::make_shared<Assets>(
+      [folder](const std::string& name) { return read_file(folder / name, 200 * megabyte); });
+}
+
+AssetPointer Assets::get(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = used_.find(name); found != used_.end()) return found->second;
+  return used_.emplace(name, Asset::make(name, source_(name))).first->second;
+}
+
+std::map<std::string, AssetPointer> Assets::used() const {
+  const std::lock_guard lock(mutex_);
+  return used_;
+}
+
+}  // namespace panum

@@ -1,0 +1,167 @@
+#include "stimuli/base/expression.hpp"
+
+#include <muParser.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <mutex>
+
+#include "stimuli/base/gaussian.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+// muParser's callbacks take no context.
+thread_local Rng* drawing_from = nullptr;
+
+void define_functions(mu::Parser& parser) {
+  parser.ClearConst();
+  parser.DefineConst("pi", pi);
+  using One = double (*)(double);
+  using Two = double (*)(double, double);
+  using Many = double (*)(const double*, int);
+  parser.DefineFun("floor", One([](double x) { return std::floor(x); }));
+  parser.DefineFun("ceil", One([](double x) { return std::ceil(x); }));
+  parser.DefineFun("round", One([](double x) { return std::round(x); }));
+  parser.DefineFun("radians", One([](double x) { return radians(x); }));
+  parser.DefineFun("degrees", One([](double x) { return degrees(x); }));
+  parser.DefineFun("mod", Two([](double x, double y) { return x - y * std::floor(x / y); }));
+  parser.DefineFun("phi", One([](double z) { return normal_cdf(z); }));
+  constexpr bool foldable = false;
+  parser.DefineFun("uniform", Two([](double low, double high) { return drawing_from->uniform(low, high); }),
+                   foldable);
+  parser.DefineFun("normal", Two([](double mean, double sd) { return mean + sd * drawing_from->normal(); }),
+                   foldable);
+  parser.DefineFun("choice", Many([](const double* items, int count) {
+                     return items[drawing_from->below(static_cast<std::size_t>(count))];
+                   }),
+                   foldable);
+}
+
+bool is_name_letter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+constexpr std::string_view literal_prefix = "_text";
+
+}  // namespace
+
+struct Expression::Compiled {
+  std::string formula;
+  std::vector<std::string> names, literals;
+  bool random = false;
+
+  std::mutex mutex;
+  mu::Parser parser;
+  std::vector<double> slots;  // the names' values, then the literals'
+
+  // muParser computes with numbers only, so each quoted text becomes a variable.
+  std::string without_literals() {
+    std::string plain;
+    for (std::size_t i = 0; i < formula.size(); ++i) {
+      const char c = formula[i];
+      if (c == '"' || c == '\'') {
+        const std::size_t end = formula.find(c, i + 1);
+        if (end == std::string::npos) refuse("a quote is not closed in \"{}\"", formula);
+        plain += fmt::format(" {}{} ", literal_prefix, literals.size());
+        literals.push_back(formula.substr(i + 1, end - i - 1));
+        i = end;
+      } else if (i + 1 < formula.size() && formula[i + 1] == '=' &&
+                 std::string_view("=!<>").find(c) != std::string_view::npos) {
+        plain += formula.substr(i++, 2);
+      } else if (c == '=') {
+        refuse("\"{}\" assigns with =; compare with ==", formula);
+      } else if (c != '(' || plain.find_last_not_of(' ') == std::string::npos) {
+        plain += c;
+      } else {
+        plain.erase(plain.find_last_not_of(' ') + 1).push_back(c);  // muParser rejects "sin (x)"
+      }
+    }
+    return plain;
+  }
+
+  // Stands each distinct text in for a multiple of `code`, and turns such a result back into text.
+  Value run(const std::vector<Value>& inputs, double code, Rng rng) {
+    std::vector<std::string> texts;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (const auto* text = std::get_if<std::string>(&inputs[i])) {
+        const auto index = std::ranges::find(texts, *text) - texts.begin();
+        if (index == std::ssize(texts)) texts.push_back(*text);
+        slots[i] = code * static_cast<double>(index + 1);
+      } else {
+        const auto* flag = std::get_if<bool>(&inputs[i]);
+        slots[i] = flag != nullptr ? static_cast<double>(*flag) : std::get<double>(inputs[i]);
+      }
+    }
+    drawing_from = &rng;
+    const double result = parser.Eval();
+    drawing_from = nullptr;
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      if (result == code * static_cast<double>(i + 1)) return texts[i];
+    }
+    return result + 0.0;
+  }
+};
+
+Expression::Expression(std::string_view formula) : compiled_(std::make_shared<Compiled>()) {
+  Compiled& c = *compiled_;
+  c.formula = trim(formula);
+  if (formula.size() > max_length) refuse("an expression may have {} characters at most", max_length);
+  const std::string plain = c.without_literals();
+  c.random = std::ranges::any_of(std::array{"uniform(", "normal(", "choice("},
+                                 [&](const char* call) { return plain.find(call) != std::string::npos; });
+  try {
+    define_functions(c.parser);
+    c.parser.SetExpr(plain);
+    for (const auto& used : c.parser.GetUsedVar()) {
+      if (!used.first.starts_with(literal_prefix)) c.names.push_back(used.first);
+    }
+    c.slots.resize(c.names.size() + c.literals.size());
+    for (std::size_t i = 0; i < c.slots.size(); ++i) {
+      c.parser.DefineVar(
+          i < c.names.size() ? c.names[i] : fmt::format("{}{}", literal_prefix, i - c.names.size()),
+          &c.slots[i]);
+    }
+    c.run({}, 0, Rng(0));
+    if (c.parser.GetNumResults() != 1)
+      refuse("\"{}\" has a stray comma; write decimals with a point", c.formula);
+  } catch (const mu::ParserError& error) {
+    refuse("cannot read the expression \"{}\": {}", c.formula, error.GetMsg());
+  }
+}
+
+const std::string& Expression::formula() const { return compiled_->formula; }
+const std::vector<std::string>& Expression::names() const { return compiled_->names; }
+bool Expression::is_random() const { return compiled_->random; }
+
+Value Expression::evaluate(const Values& scope, Rng rng) const {
+  Compiled& c = *compiled_;
+  std::vector<Value> inputs;
+  inputs.reserve(c.slots.size());
+  for (const std::string& name : c.names) {
+    const auto found = scope.find(name);
+    if (found == scope.end()) throw InputError(unknown_name("name", name, names_of(scope)));
+    inputs.push_back(found->second);
+  }
+  inputs.insert(inputs.end(), c.literals.begin(), c.literals.end());
+
+  const std::lock_guard lock(c.mutex);
+  Value result = c.run(inputs, 1.1e100, rng);
+  // Comparing and choosing texts cannot depend on the codes that stand for them; arithmetic does.
+  const auto text =
+      std::ranges::find_if(inputs, [](const Value& v) { return std::holds_alternative<std::string>(v); });
+  if (text != inputs.end() && result != c.run(inputs, -1.3e101, rng)) {
+    refuse(R"("{}" uses the text "{}" as a number)", c.formula, to_text(*text));
+  }
+  if (const auto* number = std::get_if<double>(&result); number != nullptr && !std::isfinite(*number)) {
+    refuse("\"{}\" gives {}", c.formula, *number);
+  }
+  return result;
+}
+
+bool Expression::is_free_name(std::string_view name) {
+  return !name.empty() && name.size() <= 64 && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         std::ranges::all_of(name, is_name_letter) && name != "pi";
+}
+
+}  // namespace panum

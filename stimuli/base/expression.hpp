@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stimuli/base/parameters.hpp"
+#include "stimuli/base/random.hpp"
+
+namespace panum {
+
+/// A pure formula such as `0.3 * uniform(0.8, 1.2)` or `side > 0 ? 'left' : 'right'`. Safe to share between
+/// threads. Text can be compared and chosen; arithmetic on it is refused.
+class Expression {
+ public:
+  static constexpr std::size_t max_length = 2000;
+
+  explicit Expression(std::string_view formula);
+
+  [[nodiscard]] const std::string& formula() const;
+  /// The names that it reads.
+  [[nodiscard]] const std::vector<std::string>& names() const;
+  [[nodiscard]] bool is_random() const;
+
+  [[nodiscard]] Value evaluate(const Values& scope, Rng rng = Rng(0)) const;
+
+  /// Whether a factor or a draw may be called this.
+  static bool is_free_name(std::string_view name);
+
+ private:
+  struct Compiled;
+  std::shared_ptr<Compiled> compiled_;
+};
+
+}  // namespace panum

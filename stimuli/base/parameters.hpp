@@ -1,0 +1,112 @@
+// One table per layer, task and model feeds the parser, the help and the reference pages.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "stimuli/base/error.hpp"
+
+namespace panum {
+
+using Value = std::variant<double, std::string, bool>;
+using Values = std::map<std::string, Value, std::less<>>;
+
+/// Numbers get the shortest text that reads back exactly.
+std::string to_text(const Value& value);
+/// "a = 1, b = 2", for messages and labels.
+std::string to_text(const Values& values);
+
+template <class Map>
+std::vector<std::string> names_of(const Map& map) {
+  std::vector<std::string> names;
+  names.reserve(map.size());
+  for (const auto& entry : map) names.push_back(entry.first);
+  return names;
+}
+
+struct Parameter {
+  enum class Kind { number, whole, text, flag };
+  /// In place of a default: the user must give a value, or may leave it unset.
+  enum Absence { required, unset };
+  template <class T>
+  using Default = std::variant<Absence, T>;
+
+  std::string name;
+  Kind kind = Kind::number;
+  std::optional<Value> fallback;
+  bool is_required = false;
+  double min = 0, max = 0;
+  std::vector<std::string> choices;
+  std::string help;
+
+  static Parameter number(std::string name, Default<double> fallback, double min, double max,
+                          std::string help);
+  static Parameter whole(std::string name, Default<double> fallback, double min, double max,
+                         std::string help);
+  static Parameter text(std::string name, const Default<std::string>& fallback, std::string help);
+  static Parameter choice(std::string name, const Default<std::string>& fallback,
+                          std::vector<std::string> choices, std::string help);
+  static Parameter flag(std::string name, bool fallback, std::string help);
+
+  [[nodiscard]] bool is_numeric() const { return kind == Kind::number || kind == Kind::whole; }
+  /// The value as this parameter's kind, or an InputError that gives the broken constraint.
+  [[nodiscard]] Value checked(Value value) const;
+  /// The same, from the command line.
+  [[nodiscard]] Value parsed(std::string_view typed) const;
+  [[nodiscard]] std::string allowed() const;
+};
+
+using ParameterTable = std::vector<Parameter>;
+
+ParameterTable operator+(ParameterTable first, const ParameterTable& second);
+
+/// Checked values over a table's defaults. A value equal to its default is not held, so adding a parameter
+/// to a table changes no stored trial.
+class Parameters {
+ public:
+  explicit Parameters(const ParameterTable& table, const Values& values = {});
+
+  void set(std::string_view name, Value value);
+  /// Refuses if a required parameter has no value and is not among `given_later`.
+  void require_complete(const std::vector<std::string>& given_later = {}) const;
+
+  [[nodiscard]] bool has(std::string_view name) const;
+  [[nodiscard]] double number(std::string_view name) const { return std::get<double>(value(name)); }
+  [[nodiscard]] double number_or(std::string_view name, double otherwise) const {
+    return has(name) ? number(name) : otherwise;
+  }
+  [[nodiscard]] int whole(std::string_view name) const { return static_cast<int>(number(name)); }
+  [[nodiscard]] const std::string& text(std::string_view name) const {
+    return std::get<std::string>(value(name));
+  }
+  [[nodiscard]] bool flag(std::string_view name) const { return std::get<bool>(value(name)); }
+
+  [[nodiscard]] const ParameterTable& table() const { return *table_; }
+  [[nodiscard]] const Values& given() const { return given_; }
+  [[nodiscard]] Values with_defaults() const;
+
+ private:
+  [[nodiscard]] const Value* find(std::string_view name) const;
+  [[nodiscard]] const Value& value(std::string_view name) const;
+
+  const ParameterTable* table_;
+  Values given_;
+};
+
+/// Finds a parameter, a layer type, a model or the like by its `name`, or refuses with the likely one.
+template <class Entries>
+const auto& find_named(const Entries& entries, std::string_view name, std::string_view what) {
+  for (const auto& entry : entries) {
+    if (entry.name == name) return entry;
+  }
+  std::vector<std::string> known;
+  known.reserve(entries.size());
+  for (const auto& entry : entries) known.emplace_back(entry.name);
+  throw InputError(unknown_name(what, name, known));
+}
+
+}  // namespace panum

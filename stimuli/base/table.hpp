@@ -1,0 +1,53 @@
+// One reader for conditions, photometer readings and imports, as people really save them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stimuli/base/parameters.hpp"
+
+namespace panum {
+
+struct Cell {
+  std::string text;  // as written, without the spaces round it
+  std::optional<double> number;
+
+  /// A number, true or false where it reads as one; otherwise text, as is "007".
+  [[nodiscard]] Value value() const;
+  /// Empty, or a word for no value such as NA or NaN.
+  [[nodiscard]] bool is_missing() const;
+};
+
+struct Row {
+  std::size_t number = 0;  // as a spreadsheet shows it
+  std::vector<Cell> cells;
+};
+
+struct Table {
+  static constexpr std::size_t max_cells = 20'000'000, max_columns = 1000;
+
+  std::string file_name;
+  std::vector<std::string> columns;
+  std::vector<Row> rows;
+
+  /// Letter case is ignored, and a space matches an underscore.
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
+  [[nodiscard]] std::size_t column(std::string_view name) const;
+  /// Refuses any other cell, with its row and column.
+  [[nodiscard]] double number(const Row& row, std::size_t column) const;
+  [[nodiscard]] std::string place(const Row& row, std::size_t column) const;
+};
+
+/// The form in which column names are compared.
+std::string column_key(std::string_view name);
+
+/// CSV, TSV, columns of numbers between spaces, or the first sheet of an xlsx file. The separator and the
+/// decimal mark are settled once for the file; if they could be read two ways it is refused.
+Table read_table(std::string_view bytes, const std::string& file_name);
+
+/// The first visible sheet's rows, with numbers written as the file holds them.
+std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name);
+
+}  // namespace panum

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "stimuli/base/parameters.hpp"
+
+namespace panum {
+
+/// How a person gives the answer.
+enum class ResponseMode { none, key, typed, adjusted, held };
+
+struct TaskType {
+  std::string name;
+  std::string summary;
+  ResponseMode mode;
+  /// Each set of option names that the task accepts; empty if the experiment is free to name them.
+  std::vector<std::vector<std::string>> option_sets;
+  ParameterTable parameters;
+};
+
+const std::vector<TaskType>& task_types();
+
+/// The question put to an observer. It holds nothing that tells the answer.
+struct Task {
+  explicit Task(const TaskType& task_type) : type(&task_type), settings(task_type.parameters) {}
+
+  const TaskType* type;
+  Parameters settings;
+  /// The key that gives each option.
+  std::map<std::string, std::string> keys;
+
+  [[nodiscard]] bool is(std::string_view name) const { return type->name == name; }
+  /// The limits and start of a typed or adjusted answer: `min`, or `min_cm` in a distance task, and so on.
+  [[nodiscard]] double scale(const std::string& name) const {
+    return settings.number(settings.has(name) ? name : name + "_cm");
+  }
+};
+
+}  // namespace panum
