@@ -53,3 +53,7 @@ target_link_libraries(panum_base
   PUBLIC fmt::fmt glm::glm Eigen3::Eigen Boost::headers hwy::hwy TBB::tbb Threads::Threads
          nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
   PRIVATE PkgConfig::libxxhash PkgConfig::libzip PkgConfig::muparser pugixml::pugixml PNG::PNG)
+
+panum_library(stimuli stimuli stimuli/layers)
+target_link_libraries(panum_stimuli PUBLIC Panum::base PRIVATE Freetype::Freetype)
+panum_embed(panum_stimuli fonts "${PANUM_FONT}")

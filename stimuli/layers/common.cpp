@@ -1,0 +1,102 @@
+#include "stimuli/layers/common.hpp"
+
+namespace panum {
+
+using P = Parameter;
+
+ParameterTable eye_parameters() {
+  return {P::choice("eye", "both", {"both", "left", "right"}, "which eye sees the layer"),
+          P::flag("visible", true, "false leaves the layer out")};
+}
+
+Parameter luminance_parameter(double fallback) {
+  return P::number("luminance", fallback, 0, 1, "linear light, from black to the display's white");
+}
+
+ParameterTable flat_parameters() {
+  return ParameterTable{
+             P::number("x_deg", 0.0, -90, 90, "position, rightwards from the centre"),
+             P::number("y_deg", 0.0, -90, 90, "position, upwards from the centre"),
+             P::number("disparity_arcmin", 0.0, -1800, 1800,
+                       "positive is near; each eye's image moves by half"),
+             P::number("vertical_disparity_arcmin", 0.0, -1800, 1800, "positive raises the left eye's image"),
+         } +
+         eye_parameters();
+}
+
+Placement place_flat(const LayerInput& input, glm::dvec2 size_deg) {
+  const Parameters& values = input.values;
+  const glm::dvec2 position_deg(values.number("x_deg"), values.number("y_deg"));
+  const glm::dvec2 disparity_deg =
+      glm::dvec2(values.number("disparity_arcmin"), values.number("vertical_disparity_arcmin")) /
+      arcmin_per_deg;
+  Placement placement;
+  placement.demand_deg = disparity_deg.x;
+  for (const Eye eye : both_eyes) {
+    placement.apertures[eye].centre_px =
+        input.viewing.px_from_deg(position_deg + eye_share(eye) * disparity_deg);
+    placement.apertures[eye].half_size_px = size_deg * input.viewing.px_per_deg() / 2.0;
+  }
+  return placement;
+}
+
+Placement place_flat_shapes(const LayerInput& input, glm::dvec2 size_deg) {
+  return place_flat(input, size_deg + 4 / input.viewing.px_per_deg());
+}
+
+ParameterTable aperture_parameters() {
+  return {P::choice("aperture", "square", {"square", "circle"}, "the shape through which the layer is seen"),
+          P::number("edge_deg", 0.0, 0, 90, "width of the fade, centred on the aperture's edge")};
+}
+
+void shape_apertures(const LayerInput& input, Placement& placement) {
+  for (Aperture& aperture : placement.apertures) {
+    aperture.round = input.values.text("aperture") == "circle";
+    if (aperture.round)
+      aperture.half_size_px = glm::dvec2(std::min(aperture.half_size_px.x, aperture.half_size_px.y));
+    aperture.edge_px = input.values.number("edge_deg") * input.viewing.px_per_deg();
+  }
+}
+
+ParameterTable texture_parameters(double contrast) {
+  return ParameterTable{
+             P::number("field_deg", 9.0, 0.05, 180, "width of the aperture"),
+             P::number("field_height_deg", P::unset, 0.05, 180, "its height, if it is not square"),
+             P::number("contrast", contrast, 0, 1, "peak contrast against the background"),
+             P::number("contrast_ratio", 1.0, 0, 1, "the weaker eye's contrast over the other's"),
+             P::choice("weaker_eye", "right", {"left", "right"}, "the eye that contrast_ratio applies to"),
+         } +
+         aperture_parameters() + flat_parameters();
+}
+
+Placement place_texture(const LayerInput& input) {
+  const Parameters& values = input.values;
+  if (input.background == 0) refuse("a texture modulates the background, so it needs background above 0");
+  const double width_deg = values.number("field_deg");
+  Placement placement = place_flat(input, {width_deg, values.number_or("field_height_deg", width_deg)});
+  shape_apertures(input, placement);
+  placement.peak_luminance = input.background * (1 + values.number("contrast"));
+  return placement;
+}
+
+double eye_contrast(const Parameters& values, Eye eye) {
+  return values.number("contrast") *
+         (values.text("weaker_eye") == eye_name(eye) ? values.number("contrast_ratio") : 1);
+}
+
+ParameterTable pattern_parameters() {
+  return {P::whole("pattern", P::unset, 0, 1e9,
+                   "layers with the same number share a pattern; by default each is new"),
+          P::whole("refresh_frames", 0.0, 0, 1e6, "a fresh pattern every this many frames; 0 keeps one")};
+}
+
+Rng pattern_rng(const LayerInput& input) {
+  const Parameters& values = input.values;
+  const Seed seed = values.has("pattern")
+                        ? derive_seed(0, "pattern", static_cast<std::uint64_t>(values.number("pattern")))
+                        : input.seed;
+  const int lifetime = values.whole("refresh_frames");
+  return {seed, "picture", static_cast<std::uint64_t>(lifetime == 0 ? 0 : input.frame / lifetime)};
+}
+
+}  // namespace panum

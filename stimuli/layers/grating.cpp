@@ -1,0 +1,74 @@
+#include <complex>
+
+#include "stimuli/layers/common.hpp"
+#include "stimuli/layers/layers.hpp"
+
+namespace panum {
+namespace {
+
+Placement place(const LayerInput& input) {
+  const double limit_cpd = input.viewing.px_per_deg() / 2;
+  if (input.values.number("frequency_cpd") >= limit_cpd) {
+    refuse("frequency_cpd must be below {:.1f}, half this rig's pixels per degree", limit_cpd);
+  }
+  return place_texture(input);
+}
+
+// Carrier and envelope both factor into a function of x and one of y.
+Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye) {
+  const Parameters& values = input.values;
+  const glm::dvec2 px_per_deg = input.viewing.px_from_deg({1, 1}) - input.viewing.centre_px();
+  const double angle = radians(values.number("orientation_deg") +
+                               eye_share(eye) * values.number("orientation_difference_deg"));
+  const double phase =
+      radians(values.number("phase_deg") + eye_share(eye) * values.number("phase_difference_deg")) -
+      2 * pi * values.number("drift_hz") * input.time_s;
+  const glm::dvec2 wave =
+      2 * pi * values.number("frequency_cpd") * glm::dvec2(std::cos(angle), -std::sin(angle));
+  const double sigma_deg = values.number_or("sigma_deg", 1e9);
+  const auto factor = [=](int axis, int pixel) {
+    const double at_deg = (pixel - aperture.centre_px[axis]) / px_per_deg[axis];
+    return std::polar(std::exp(-std::min(square(at_deg / sigma_deg) / 2, 30.0)), wave[axis] * at_deg);
+  };
+  const Rect area = aperture.bounds().within(input.viewing.screen());
+  std::vector<std::complex<float>> columns;
+  for (int x = area.x0; x < area.x1; ++x) columns.emplace_back(factor(0, x));
+  const std::complex<double> amplitude = std::polar(input.background * eye_contrast(values, eye), phase);
+  return [=, background = static_cast<float>(input.background)](int x, int y, std::span<float> luminance,
+                                                                std::span<float>) {
+    const std::complex<float> row(amplitude * factor(1, y));
+    const std::complex<float>* column = columns.data() + (x - area.x0);
+    for (std::size_t i = 0; i < luminance.size(); ++i) {
+      luminance[i] = background + (row.real() * column[i].real() - row.imag() * column[i].imag());
+    }
+  };
+}
+
+PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+  return {shading(input, placement.apertures[left_eye], left_eye),
+          shading(input, placement.apertures[right_eye], right_eye)};
+}
+
+}  // namespace
+
+LayerType grating_layer() {
+  using P = Parameter;
+  return {
+      "grating",
+      1,
+      "A cosine grating, or with sigma_deg a Gabor patch.",
+      ParameterTable{
+          P::number("frequency_cpd", 2.0, 0, 200, "cycles per degree"),
+          P::number("orientation_deg", 0.0, -1e9, 1e9, "of its bars, clockwise from upright"),
+          P::number("phase_deg", 0.0, -1e9, 1e9, "0 puts a bright bar at the centre"),
+          P::number("drift_hz", 0.0, -200, 200, "positive moves upright bars to the right"),
+          P::number("sigma_deg", P::unset, 0.001, 90, "SD of a Gaussian envelope"),
+          P::number("orientation_difference_deg", 0.0, -360, 360, "left eye minus right; each turns by half"),
+          P::number("phase_difference_deg", 0.0, -360, 360, "left eye minus right; each shifts by half"),
+      } + texture_parameters(0.5),
+      flat_fusion,
+      place,
+      paint};
+}
+
+}  // namespace panum

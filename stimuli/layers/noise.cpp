@@ -1,0 +1,158 @@
+// Band-pass Gaussian noise. Each eye's sub-pixel shift is a phase shift of the spectrum, which blurs nothing.
+#include <tbb/parallel_for.h>
+
+#include <complex>
+#include <memory>
+#include <unsupported/Eigen/FFT>
+
+#include "stimuli/layers/common.hpp"
+#include "stimuli/layers/layers.hpp"
+
+namespace panum {
+namespace {
+
+using Complex = std::complex<float>;
+constexpr float clip_sds = 3;
+
+struct Component {
+  int x, y;  // cycles across the transform
+  Complex amplitude;
+};
+
+// The smallest size at least `pixels` whose only factors are 2, 3 and 5.
+int transform_size(int pixels) {
+  for (int size = std::max(pixels, 8);; ++size) {
+    int rest = size;
+    for (const int factor : {2, 3, 5}) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return size;
+  }
+}
+
+// The same components for any `rng`, scaled so that the expected variance of the noise is 1.
+std::vector<Component> spectrum(const LayerInput& input, int size, Rng rng) {
+  const Parameters& values = input.values;
+  const double peak = values.number("frequency_cpd") * size / input.viewing.px_per_deg();
+  const double sd_per_fwhm = 1 / std::sqrt(8 * std::numbers::ln2);
+  const double octave_sd = values.number("bandwidth_octaves") * sd_per_fwhm;
+  const double angle_sd = radians(values.number_or("orientation_bandwidth_deg", 1e9)) * sd_per_fwhm;
+  const double angle = radians(values.number("orientation_deg"));
+  const int reach = static_cast<int>(std::min((size - 1) / 2.0, peak * std::exp2(4 * octave_sd)));
+  std::vector<Component> components;
+  double variance = 0;
+  for (int y = 0; y <= reach; ++y) {
+    for (int x = y == 0 ? 1 : -reach; x <= reach; ++x) {
+      const double off_peak = square(std::log2((x * x + y * y) / square(peak)) / 2 / octave_sd) +
+                              square(std::remainder(std::atan2(y, x) - angle, pi) / angle_sd);
+      if (off_peak > 16) continue;
+      const double gain = std::exp(-off_peak / 2);
+      variance += square(gain);
+      const double magnitude = gain * std::sqrt(-2 * std::log(rng.uniform()));
+      components.push_back({x, y, Complex(std::polar(magnitude, 2 * pi * rng.uniform()))});
+    }
+  }
+  if (components.empty())
+    refuse("no frequency in this band fits the field; widen field_deg or the bandwidths");
+  for (Component& component : components) component.amplitude /= static_cast<float>(std::sqrt(variance));
+  return components;
+}
+
+Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye,
+                const std::vector<Component>& components, int size) {
+  const Rect area = aperture.bounds();
+  const glm::dvec2 turn = (glm::dvec2(area.x0, area.y0) - aperture.centre_px) * (2 * pi / size);
+  const int rows = components.back().y + 1;
+  Eigen::MatrixXcf field = Eigen::MatrixXcf::Zero(size, rows);
+  for (const Component& c : components) {
+    field((c.x + size) % size, c.y) = c.amplitude * Complex(std::polar(1.0, turn.x * c.x + turn.y * c.y));
+  }
+  const auto for_each_transform = [&](int count, auto work) {
+    tbb::parallel_for(tbb::blocked_range(0, count, 64), [&](const auto& range) {
+      thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::Unscaled);
+      Eigen::VectorXcf in = Eigen::VectorXcf::Zero(size);
+      Eigen::VectorXcf out(size);
+      for (int i = range.begin(); i < range.end(); ++i)
+        work(
+            i, in, [&]() -> const auto& { return fft.inv(out.data(), in.data(), size), out; });
+    });
+  };
+  for_each_transform(rows, [&](int y, Eigen::VectorXcf& in, auto transform) {
+    in = field.col(y);
+    field.col(y) = transform();
+  });
+  auto image = std::make_shared<EyeImage>();
+  image->patch = area;
+  image->pixels.resize(area.area());
+  const auto background = static_cast<float>(input.background);
+  const float per_sd = background * static_cast<float>(eye_contrast(input.values, eye)) / clip_sds;
+  for_each_transform(area.width(), [&](int x, Eigen::VectorXcf& in, auto transform) {
+    in.head(rows) = field.row(x);
+    const Eigen::VectorXcf& column = transform();
+    for (int y = 0; y < area.height(); ++y) {
+      *(image->pixels.begin() + area.index(area.x0 + x, area.y0 + y)) =
+          background + per_sd * std::clamp(column[y].real(), -clip_sds, clip_sds);
+    }
+  });
+  return [image](int x, int y, std::span<float> luminance, std::span<float>) {
+    image->read({x, y, x + static_cast<int>(luminance.size()), y + 1}, luminance);
+  };
+}
+
+int size_for(const Placement& placement) {
+  const Aperture& aperture = placement.apertures[left_eye];
+  const double half_px = std::max(aperture.half_size_px.x, aperture.half_size_px.y) + aperture.half_edge_px();
+  if (half_px > 4096) refuse("a noise field may be 8192 pixels across at most");
+  return transform_size(static_cast<int>(2 * half_px) + 2);
+}
+
+Placement place(const LayerInput& input) {
+  const Placement placement = place_texture(input);
+  const double cycles =
+      input.values.number("frequency_cpd") * size_for(placement) / input.viewing.px_per_deg();
+  if (cycles < 1 || 2 * cycles >= size_for(placement)) {
+    refuse(
+        "frequency_cpd must give at least one cycle in the field, and be below half the rig's pixels per "
+        "degree");
+  }
+  return placement;
+}
+
+PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+  const int size = size_for(placement);
+  const Rng rng = pattern_rng(input);
+  std::vector<Component> components = spectrum(input, size, rng.fork("left"));
+  Shading left = shading(input, placement.apertures[left_eye], left_eye, components, size);
+  if (const auto correlation = static_cast<float>(input.values.number("correlation")); correlation != 1) {
+    const std::vector<Component> other = spectrum(input, size, rng.fork("right"));
+    for (std::size_t i = 0; i < other.size(); ++i) {
+      components[i].amplitude = correlation * components[i].amplitude +
+                                std::sqrt(1 - correlation * correlation) * other[i].amplitude;
+    }
+  }
+  return {std::move(left), shading(input, placement.apertures[right_eye], right_eye, components, size)};
+}
+
+}  // namespace
+
+LayerType noise_layer() {
+  using P = Parameter;
+  return {"noise",
+          1,
+          "Band-pass Gaussian noise, clipped at three SDs, so its RMS contrast is a third of `contrast`.",
+          ParameterTable{
+              P::number("frequency_cpd", 2.0, 0.01, 200, "centre of the band"),
+              P::number("bandwidth_octaves", 1.0, 0.25, 20, "full width at half amplitude"),
+              P::number("orientation_deg", 0.0, -3600, 3600,
+                        "centre of the orientation band, clockwise from upright"),
+              P::number("orientation_bandwidth_deg", P::unset, 5, 360,
+                        "full width at half amplitude; by default all orientations"),
+              P::number("correlation", 1.0, -1, 1, "between the two eyes' pixels"),
+          } + texture_parameters(0.6) +
+              pattern_parameters(),
+          flat_fusion,
+          place,
+          paint};
+}
+
+}  // namespace panum

@@ -1,0 +1,173 @@
+#include "stimuli/layers/solids.hpp"
+
+#include <glm/geometric.hpp>
+
+#include "stimuli/layers/common.hpp"
+#include "stimuli/layers/layers.hpp"
+
+namespace panum {
+namespace {
+
+using P = Parameter;
+
+ParameterTable direction_parameters() {
+  return ParameterTable{P::number("azimuth_deg", 0.0, -180, 180, "rightwards, from between the eyes"),
+                        P::number("elevation_deg", 0.0, -90, 90, "upwards")} +
+         eye_parameters();
+}
+
+Direction direction_of(const Parameters& values) {
+  return {values.number("azimuth_deg"), values.number("elevation_deg")};
+}
+
+Placement place_disc(const LayerInput& input) {
+  const Viewing& viewing = input.viewing;
+  const glm::dvec3 position_mm = disc_position_mm(input.values);
+  Placement placement;
+  placement.demand_deg = degrees(2 * half_vergence_rad(viewing.ipd_mm, glm::length(position_mm))) -
+                         viewing.centre_vergence_deg();
+  for (const Eye eye : both_eyes) {
+    placement.apertures[eye] = {viewing.project(eye, position_mm),
+                                glm::dvec2(input.values.number("diameter_deg") / 2 * viewing.px_per_deg()),
+                                true, input.values.number("edge_deg") * viewing.px_per_deg()};
+  }
+  return placement;
+}
+
+PerEye<Paint> paint_disc(const LayerInput& input, const Placement& /*placement*/) {
+  const Shading uniform = [level = static_cast<float>(input.values.number("luminance"))](
+                              int, int, std::span<float> luminance, std::span<float>) {
+    std::ranges::fill(luminance, level);
+  };
+  return {uniform, uniform};
+}
+
+// A display gain shrinks depth about a reference vergence, and keeps direction and angular size.
+Sphere displayed_sphere_iu(const LayerInput& input, Eye eye) {
+  const Parameters& values = input.values;
+  const Sphere sphere = sphere_iu(values, input.viewing.ipd_mm, eye);
+  if (!values.has("reference_vergence_deg")) {
+    if (values.number("display_gain") != 1) refuse("display_gain needs reference_vergence_deg");
+    return sphere;
+  }
+  const double distance_iu = glm::length(sphere.centre);
+  const double from_reference_deg =
+      degrees(2 * half_vergence_rad(1, distance_iu)) - values.number("reference_vergence_deg");
+  const double shown_deg =
+      input.viewing.centre_vergence_deg() + values.number("display_gain") * from_reference_deg;
+  if (shown_deg <= 0) refuse("the sphere would be shown beyond infinity; lower display_gain");
+  const double scale = 0.5 / std::tan(radians(shown_deg / 2)) / distance_iu;
+  return {sphere.centre * scale, sphere.radius * scale};
+}
+
+// The cone from the eye round the sphere cuts the screen in an ellipse.
+Ellipse outline(const LayerInput& input, Eye eye) {
+  const Viewing& viewing = input.viewing;
+  const Sphere sphere = displayed_sphere_iu(input, eye);
+  const glm::dvec3 axis = viewing.eye_from_head(eye, sphere.centre * viewing.ipd_mm);
+  const double sine = sphere.radius * viewing.ipd_mm / glm::length(axis);
+  const double sideways = std::hypot(axis.x, axis.y);
+  const double eccentricity = std::atan2(sideways, axis.z);
+  if (sine >= 1 || eccentricity + std::asin(sine) > radians(89))
+    refuse("the sphere is not in front of the screen's plane");
+  const glm::dvec2 outwards = sideways > 0 ? glm::dvec2(axis) / sideways : glm::dvec2(1, 0);
+  const double inner_mm = viewing.distance_mm * std::tan(eccentricity - std::asin(sine));
+  const double outer_mm = viewing.distance_mm * std::tan(eccentricity + std::asin(sine));
+  const double half_width_mm =
+      viewing.distance_mm * sine / std::sqrt(square(std::cos(eccentricity)) - square(sine));
+  const glm::vec2 centre(viewing.px_from_plane(eye, outwards * (inner_mm + outer_mm) / 2.0));
+  return {{centre.x, centre.y, static_cast<float>((outer_mm - inner_mm) / 2 / viewing.pitch_mm.x),
+           static_cast<float>(half_width_mm / viewing.pitch_mm.x), static_cast<float>(outwards.x),
+           static_cast<float>(-outwards.y), static_cast<float>(input.values.number("luminance"))}};
+}
+
+Placement place_sphere(const LayerInput& input) {
+  Placement placement;
+  for (const Eye eye : both_eyes) {
+    const Ellipse e = outline(input, eye);
+    placement.apertures[eye].centre_px = {e.x, e.y};
+    placement.apertures[eye].half_size_px = {std::hypot(e.half_length * e.cos, e.half_width * e.sin) + 2,
+                                             std::hypot(e.half_length * e.sin, e.half_width * e.cos) + 2};
+    const glm::dvec3 centre_mm = displayed_sphere_iu(input, eye).centre * input.viewing.ipd_mm;
+    placement.demand_deg +=
+        2 * eye_share(eye) * input.viewing.project(eye, centre_mm).x / input.viewing.px_per_deg();
+  }
+  return placement;
+}
+
+PerEye<Paint> paint_sphere(const LayerInput& input, const Placement& /*placement*/) {
+  return {std::vector{outline(input, left_eye)}, std::vector{outline(input, right_eye)}};
+}
+
+}  // namespace
+
+glm::dvec3 disc_position_mm(const Parameters& values) {
+  return direction_of(values).unit() * (10 * values.number("distance_cm"));
+}
+
+Sphere sphere_iu(const Parameters& values, double eye_separation_mm, std::optional<Eye> eye) {
+  if (values.has("distance_iu") == values.has("distance_cm"))
+    refuse("a sphere needs one of distance_iu and distance_cm");
+  if (int{values.has("diameter_deg")} + int{values.has("diameter_iu")} + int{values.has("diameter_cm")} !=
+      1) {
+    refuse("a sphere needs one of diameter_deg, diameter_iu and diameter_cm");
+  }
+  const auto length_iu = [&](const std::string& name) {
+    return values.has(name + "_iu") ? values.number(name + "_iu")
+                                    : values.number(name + "_cm") * 10 / eye_separation_mm;
+  };
+  Direction direction = direction_of(values);
+  if (eye) direction.elevation_deg += eye_share(*eye) * values.number("vertical_disparity_deg");
+  const double distance_iu = length_iu("distance");
+  if (values.has("diameter_deg"))
+    return Sphere::subtending(direction, distance_iu, values.number("diameter_deg"));
+  return {direction.unit() * distance_iu, length_iu("diameter") / 2};
+}
+
+LayerType disc_layer() {
+  // About the clinical limits of convergence at near (recovery 11, break 21 prism dioptres), both ways.
+  constexpr FusionLimits convergence{6, 12, 15};
+  return {"disc",
+          1,
+          "A disc at a convergence distance, the same size in both eyes.",
+          ParameterTable{
+              P::number("distance_cm", P::required, 1, 1e6, "from between the eyes"),
+              P::number("diameter_deg", 0.3, 0.01, 90, "whatever the distance"),
+              P::number("edge_deg", 0.0, 0, 90, "width of the fade, centred on the edge"),
+              luminance_parameter(1),
+              P::flag("fixate", false, "the target whose vergence angle a distance observer senses"),
+          } + direction_parameters(),
+          convergence,
+          place_disc,
+          paint_disc};
+}
+
+LayerType sphere_layer() {
+  // Shown too briefly for the eyes to move, so they must lie within the range of single vision.
+  constexpr FusionLimits single_vision{1, 1.5};
+  return {
+      "sphere",
+      1,
+      "An unshaded sphere, projected exactly from each eye. One interocular unit (iu) is the observer's own "
+      "eye "
+      "separation.",
+      ParameterTable{
+          P::text("label", P::unset, "a name for the answer of a pick task"),
+          P::number("distance_iu", P::unset, 0.1, 1e6, "from between the eyes"),
+          P::number("distance_cm", P::unset, 0.1, 1e6, "in place of distance_iu"),
+          P::number("diameter_deg", P::unset, 0.01, 170, "the angle that it subtends from between the eyes"),
+          P::number("diameter_iu", P::unset, 0.001, 1e6, "in place of diameter_deg"),
+          P::number("diameter_cm", P::unset, 0.001, 1e6, "in place of diameter_deg"),
+          P::number("vertical_disparity_deg", 0.0, -90, 90, "positive raises it for the left eye"),
+          P::number("reference_vergence_deg", P::unset, 0, 90,
+                    "on a display, this vergence moves to the screen's centre"),
+          P::number("display_gain", 1.0, 0, 10,
+                    "on a display, vergence about the reference is scaled by this"),
+          luminance_parameter(1),
+      } + direction_parameters(),
+      single_vision,
+      place_sphere,
+      paint_sphere};
+}
+
+}  // namespace panum
