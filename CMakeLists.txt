@@ -57,3 +57,11 @@ target_link_libraries(panum_base
 panum_library(stimuli stimuli stimuli/layers)
 target_link_libraries(panum_stimuli PUBLIC Panum::base PRIVATE Freetype::Freetype)
 panum_embed(panum_stimuli fonts "${PANUM_FONT}")
+
+panum_library(models models models/beast models/distance models/external models/v1)
+target_link_libraries(panum_models PUBLIC Panum::base)
+
+# These hold the loops over pixels that the compiler vectorises.
+foreach(target IN ITEMS panum_stimuli panum_models)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()

@@ -1,0 +1,104 @@
+#include "models/distance/bayes_distance.hpp"
+
+#include <algorithm>
+
+namespace panum {
+namespace {
+
+// In the order of Estimator.
+const std::vector<std::string> estimator_names{"peak", "log-peak", "likelihood", "median",
+                                               "exponential-prior"};
+
+class BayesDistance final : public Model {
+ public:
+  explicit BayesDistance(Parameters parameters) : parameters_(std::move(parameters)) {}
+
+  [[nodiscard]] Needs needs() const override {
+    Needs needs;
+    needs.vergence_noise_half_deg = parameters_.number("sigma_half_deg");
+    needs.tasks = {"distance", "farther", "adjust_distance"};
+    return needs;
+  }
+
+  void begin(const Task& task, Rng rng) override {
+    task_ = task;
+    rng_ = rng;
+    measured_.clear();
+  }
+
+  EyeVelocity step(const Glimpse& glimpse) override {
+    ipd_mm_ = glimpse.ipd_mm;
+    if (glimpse.half_vergence_rad) measured_.push_back(*glimpse.half_vergence_rad);
+    return {};
+  }
+
+  Reply respond() override {
+    const DistanceObserver observer = distance_observer(parameters_, ipd_mm_);
+    const DistanceReport report = distance_report(parameters_);
+    const double estimate_cm = observer.estimate(measured_.back());
+    Reply reply{{}, {{"measured_half_deg", degrees(measured_.back())}, {"estimate_cm", estimate_cm}}};
+    const bool lapsed = rng_.chance(report.lapse);
+    if (task_->is("farther")) {
+      reply.answer = (lapsed ? rng_.chance(0.5) : measured_.back() < measured_.front()) ? "second" : "first";
+      return reply;
+    }
+    const double min_cm = task_->scale("min");
+    const double max_cm = task_->scale("max");
+    double answer_cm = 0;
+    if (lapsed) {
+      answer_cm = min_cm * std::pow(max_cm / min_cm, rng_.uniform());
+    } else if (task_->is("distance")) {
+      answer_cm = report.gain * estimate_cm * std::exp(report.noise * rng_.normal());
+    } else {
+      // The probe is moved until its own noisy angle gives the wanted estimate.
+      const double wanted = observer.measurement_for(task_->settings.number("ratio") * estimate_cm);
+      answer_cm =
+          observer.ipd_cm / 2 / std::tan(std::clamp(wanted - observer.sigma() * rng_.normal(), 1e-9, pi / 2));
+    }
+    reply.answer = std::clamp(answer_cm, min_cm, max_cm);
+    return reply;
+  }
+
+ private:
+  Parameters parameters_;
+  std::optional<Task> task_;
+  Rng rng_{0};
+  double ipd_mm_ = 0;
+  std::vector<double> measured_;
+};
+
+}  // namespace
+
+DistanceObserver distance_observer(const Parameters& parameters, double ipd_mm) {
+  const auto estimator =
+      std::ranges::find(estimator_names, parameters.text("estimator")) - estimator_names.begin();
+  return {parameters.number("sigma_half_deg"), ipd_mm / 10, static_cast<Estimator>(estimator),
+          parameters.number("prior_length_cm")};
+}
+
+DistanceReport distance_report(const Parameters& parameters) {
+  return {parameters.number("gain"), parameters.number("response_noise"), parameters.number("lapse")};
+}
+
+ModelType bayes_distance_model() {
+  using P = Parameter;
+  const DistanceObserver observer;
+  const DistanceReport report;
+  return {
+      "bayes-distance",
+      1,
+      "The most probable distance, given an unbiased but noisy vergence angle.",
+      {
+          P::number("sigma_half_deg", observer.sigma_half_deg, 0.001, 20, "noise on half the vergence angle"),
+          P::number("gain", report.gain, 0.01, 100, "multiplies a typed answer"),
+          P::number("response_noise", report.noise, 0, 3, "SD of the logarithm of a typed answer"),
+          P::number("lapse", report.lapse, 0, 1, "share of answers given at random"),
+          P::choice("estimator", "peak", estimator_names, "how the posterior becomes one distance"),
+          P::number("prior_length_cm", observer.prior_length_cm, 1, 1e5, "for the exponential prior"),
+      },
+      [](const Parameters& parameters, std::string_view /*weights*/) -> ModelFactory {
+        return [parameters] { return std::make_unique<BayesDistance>(parameters); };
+      }};
+}
+
+}  // namespace panum

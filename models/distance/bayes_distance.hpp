@@ -1,0 +1,13 @@
+#pragma once
+
+#include "models/distance/estimator.hpp"
+#include "models/model.hpp"
+
+namespace panum {
+
+ModelType bayes_distance_model();
+
+DistanceObserver distance_observer(const Parameters& parameters, double ipd_mm);
+DistanceReport distance_report(const Parameters& parameters);
+
+}  // namespace panum

@@ -1,0 +1,112 @@
+"""What a model is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.float32]
+#: An option's name, a number, or for a pick task (azimuth, elevation) in degrees.
+Answer = str | float | tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The senses that a model asks for. It gets these and no others."""
+
+    #: The task types that `respond` answers, such as "choice" or "distance".
+    tasks: tuple[str, ...] = ()
+    images: bool = False
+    #: Refuses a black background, which has no contrast.
+    lit_background: bool = False
+    #: Asks for the fixated target's half vergence angle, with noise of this SD.
+    vergence_noise_half_deg: float | None = None
+    #: Asks for wide-field retinas, cast from eyes this far apart.
+    retina_separation_mm: float | None = None
+    #: Steps the model on every frame. Panum then answers nonius and near/far tasks from its eyes.
+    moves_eyes: bool = False
+    delay_ms: float | None = None
+    judgement_noise_arcmin: float | None = None
+    judgement_bias_arcmin: float | None = None
+    lapse: float | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    type: str
+    options: list[str]
+    settings: dict[str, float | str | bool]
+
+
+@dataclass(frozen=True)
+class EyeImage:
+    """Linear light from 0 to 1, with rows running downwards. Only the patch is sent."""
+
+    width: int
+    height: int
+    background: float
+    px_per_deg: float
+    #: The column and row of the patch's top left pixel.
+    corner: tuple[int, int]
+    patch: Pixels
+
+    def full(self) -> Pixels:
+        """The whole screen."""
+        return self._read(0, 0, self.width, self.height)
+
+    def contrast(self, field_deg: float) -> Pixels:
+        """The central square, as luminance / background - 1."""
+        size = round(field_deg * self.px_per_deg)
+        light = self._read((self.width - size) // 2, (self.height - size) // 2, size, size)
+        light /= self.background
+        light -= 1
+        return light
+
+    def _read(self, left: int, top: int, width: int, height: int) -> Pixels:
+        light = np.full((height, width), self.background, np.float32)
+        x, y = self.corner[0] - left, self.corner[1] - top
+        seen = self.patch[max(0, -y) : max(0, height - y), max(0, -x) : max(0, width - x)]
+        light[max(0, y) :, max(0, x) :][: seen.shape[0], : seen.shape[1]] = seen
+        return light
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """One moment's senses. Those not asked for, or with nothing to sense, are None."""
+
+    time_s: float
+    #: False if the screen is as it was at the last step.
+    changed: bool
+    #: Horizontal and vertical, relative to the screen.
+    vergence_deg: tuple[float, float]
+    ipd_mm: float
+    #: Left, then right.
+    images: tuple[EyeImage, EyeImage] | None
+    half_vergence_rad: float | None
+    #: Shape (2, 1961): 1 on any sphere, 0 elsewhere.
+    retinas: Pixels | None
+
+
+@dataclass(frozen=True)
+class Reply:
+    answer: Answer
+    #: Become columns of the export. Give `probability_OPTION` if you know it.
+    measures: dict[str, float] = field(default_factory=dict)
+
+
+class Model:
+    """Panum deals trials to several copies of your program, so keep nothing between trials."""
+
+    needs: Needs = Needs()
+
+    def begin(self, task: Task, rng: np.random.Generator) -> None:
+        """Starts a trial. Take all randomness from `rng`, so that results repeat."""
+        self.task = task
+        self.rng = rng
+
+    def step(self, glimpse: Glimpse) -> tuple[float, float] | None:
+        """Looks, and may return horizontal and vertical vergence velocity in deg/s."""
+        return None
+
+    def respond(self) -> Answer | Reply:
+        raise NotImplementedError("a model that lists tasks needs a respond method")

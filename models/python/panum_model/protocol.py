@@ -1,0 +1,63 @@
+"""Version 1 of the pipe protocol: a JSON line, then raw float32 images."""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from panum_model.model import EyeImage, Glimpse, Model, Pixels, Reply, Task
+
+PROTOCOL = 1
+
+
+def _pixels(source: BinaryIO, rows: int, columns: int) -> Pixels:
+    return np.frombuffer(source.read(4 * rows * columns), "<f4").reshape(rows, columns)
+
+
+def _image(source: BinaryIO, about: dict[str, Any]) -> EyeImage:
+    x, y, width, height = about.pop("patch")
+    return EyeImage(**about, corner=(x, y), patch=_pixels(source, height, width))
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, for JSON."""
+    return value.tolist()
+
+
+def serve(model: Model) -> None:
+    """Answers Panum on standard input and output until it has no more trials."""
+    source = sys.stdin.buffer
+    # From here on, whatever the model prints goes to standard error, out of the protocol's way.
+    replies = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    images = None
+    for line in source:
+        call = json.loads(line)
+        reply: dict[str, Any]
+        if call["call"] == "needs":
+            reply = asdict(model.needs) | {"protocol": PROTOCOL}
+        elif call["call"] == "begin":
+            task = Task(call["task"], call["options"], call["settings"])
+            model.begin(task, np.random.default_rng(call["seed"]))
+            continue
+        elif call["call"] == "step":
+            if "images" in call:
+                images = (_image(source, call["images"][0]), _image(source, call["images"][1]))
+            glimpse = Glimpse(
+                call["time_s"],
+                call["changed"],
+                (call["vergence_deg"][0], call["vergence_deg"][1]),
+                call["ipd_mm"],
+                images,
+                call.get("half_vergence_rad"),
+                _pixels(source, 2, call["retina_cells"]) if "retina_cells" in call else None,
+            )
+            velocity = model.step(glimpse)
+            reply = {"velocity": (0, 0) if velocity is None else velocity}
+        else:
+            answer = model.respond()
+            reply = asdict(answer if isinstance(answer, Reply) else Reply(answer))
+        replies.write(json.dumps(reply, default=_plain, allow_nan=False) + "\n")

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/model.hpp"
+
+namespace panum {
+
+/// Vergence straight from V1 energy cells, with no disparity map, after Gibaldi, Maiello, Bex and Sabatini.
+ModelType v1_model();
+
+}  // namespace panum
