@@ -1,0 +1,25 @@
+// Takes the place of the display in a build without SDL or OpenGL.
+#include "engine/display/display.hpp"
+
+namespace panum {
+namespace {
+
+[[noreturn]] void refuse_display() {
+  refuse("this Panum was built without a display; build it with -DPANUM_DISPLAY=ON");
+}
+
+}  // namespace
+
+void with_display(const Rig& /*rig*/, Controls& /*controls*/,
+                  const std::function<void(Screen&, const DisplayFacts&)>& /*work*/) {
+  refuse_display();
+}
+
+std::optional<Desktop> find_desktop() { return std::nullopt; }
+
+void play_in_window(const std::string& /*title*/, glm::ivec2 /*size_px*/, double /*frame_hz*/,
+                    const std::function<std::span<const std::uint8_t>()>& /*next_frame*/) {
+  refuse_display();
+}
+
+}  // namespace panum

@@ -1,0 +1,57 @@
+// What came of showing one trial. Times are microseconds on the sitting's clock for a person, and from the
+// start of the trial for a model.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stimuli/base/parameters.hpp"
+#include "stimuli/base/units.hpp"
+
+namespace panum {
+
+using Microseconds = std::int64_t;
+
+/// Only `ok` trials are analysed.
+namespace status {
+inline constexpr std::string_view ok = "ok", practice = "practice", catch_trial = "catch",
+                                  timeout = "timeout", unfused = "unfused", bad_timing = "bad_timing",
+                                  voided = "voided", interrupted = "interrupted";
+}
+
+struct FrameRecord {
+  /// The phase of the empty screen that ends a trial.
+  static constexpr int blank = -1;
+
+  int phase;
+  Microseconds due_us, shown_us;
+};
+
+/// Each eye's direction from the centre of its image, right and up. NaN where that eye was lost.
+struct GazeSample {
+  Microseconds time_us;
+  PerEye<double> horizontal_deg, vertical_deg;
+
+  [[nodiscard]] double vergence_deg() const { return horizontal_deg[left_eye] - horizontal_deg[right_eye]; }
+};
+
+struct Event {
+  Microseconds time_us = 0;
+  std::string kind, detail;
+};
+
+struct Outcome {
+  std::string status{status::ok};
+  std::optional<std::string> response;
+  std::optional<double> rt_s;
+  Values measures;
+  /// When each phase began; nothing if it was never reached.
+  std::vector<std::optional<Microseconds>> onsets_us;
+  std::vector<FrameRecord> frames;
+  std::vector<GazeSample> gaze;
+  std::vector<Event> events;
+};
+
+}  // namespace panum

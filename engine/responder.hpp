@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/keys.hpp"
+#include "stimuli/base/task.hpp"
+
+namespace panum {
+
+/// Turns a person's key presses into the answer to one task. `take` allocates nothing.
+class Responder {
+ public:
+  explicit Responder(const Task& task);
+
+  /// Keys that went down before this are logged and never scored.
+  void open(Microseconds onset_us) { opened_us_ = onset_us; }
+  void take(const InputEvent& event);
+  /// Lets a time-out run out.
+  void advance(Microseconds time_us);
+
+  /// Whether nothing more is awaited once the timed phases are over.
+  [[nodiscard]] bool done() const;
+  [[nodiscard]] const std::string& typed() const { return typed_; }
+  [[nodiscard]] double setting() const { return setting_; }
+
+  void finish(Microseconds end_us, Outcome& outcome) const;
+
+ private:
+  // Returns whether the key meant anything.
+  bool use(const InputEvent& event);
+  bool type(const InputEvent& event);
+  bool adjust(const InputEvent& event);
+  void settle(const InputEvent& event, std::string_view with_status);
+  [[nodiscard]] const std::string* option_for(std::string_view key) const;
+  void summarise_holds(Microseconds end_us, Outcome& outcome) const;
+
+  const Task& task_;
+  std::string unfused_key_;
+  double min_ = 0, max_ = 0, setting_ = 0;
+  std::optional<Microseconds> opened_us_, timeout_us_, answered_us_;
+  std::string_view status_;
+  const std::string* option_ = nullptr;
+  std::string typed_;
+
+  struct Logged {
+    InputEvent event;
+    std::string_view as;
+  };
+  std::vector<Logged> log_;
+};
+
+}  // namespace panum
