@@ -77,3 +77,8 @@ else()
   panum_library(display engine/display/absent)
 endif()
 target_link_libraries(panum_display PUBLIC Panum::engine)
+
+panum_library(paradigms paradigms)
+target_link_libraries(panum_paradigms PUBLIC Panum::engine)
+panum_embed_folder(panum_paradigms experiments paradigms/library/*.toml)
+panum_embed_folder(panum_paradigms checks paradigms/checks/*.toml)

@@ -1,0 +1,122 @@
+#include "paradigms/survey.hpp"
+
+#include <fmt/format.h>
+
+namespace panum {
+namespace {
+
+double allowance_s(const Trial& trial) {
+  double seconds = 0;
+  for (const Phase& phase : trial.shown.phases) seconds += phase.duration_ms ? *phase.duration_ms / 1000 : 1;
+  const ResponseMode mode = trial.task.type->mode;
+  if (mode == ResponseMode::key) return seconds + 1;
+  if (mode == ResponseMode::typed) return seconds + 3;
+  return mode == ResponseMode::adjusted ? seconds + 6 : seconds;
+}
+
+}  // namespace
+
+void for_each_possible_trial(const Experiment& experiment, const Ordering& ordering,
+                             const std::function<void(const Trial&, std::size_t number)>& visit,
+                             const Progress& progress) {
+  if (!experiment.track) {
+    Schedule schedule(experiment, ordering);
+    const std::size_t total = schedule.expected_trials();
+    for (std::size_t number = 1; const auto trial = schedule.next_trial(); ++number) {
+      visit(*trial, number);
+      schedule.record(status::ok, std::nullopt);
+      if (number % 1000 == 0) progress("checking trials", number, total);
+    }
+    return;
+  }
+  const std::vector<Values> levels = experiment.track->levels_to_check();
+  // Draws differ from round to round, so each round is tried, at both ends and at one level between.
+  const std::size_t rounds =
+      std::max(levels.size(), std::min<std::size_t>(experiment.track->most_trials(), 200));
+  for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
+    progress("checking conditions", condition, experiment.conditions());
+    for (std::size_t round = 0; round < rounds; ++round) {
+      for (const Values& level : {levels.front(), levels[round % levels.size()], levels.back()}) {
+        visit(resolve(experiment, {experiment.condition(condition), level, status::ok, round}), 0);
+      }
+    }
+    for (const auto& [extras, role] :
+         {std::pair(&experiment.practice, status::practice), {&experiment.catches, status::catch_trial}}) {
+      Values overrides = extras->values;
+      overrides.merge(experiment.track->levels());
+      if (extras->count > 0)
+        visit(resolve(experiment, {experiment.condition(condition), overrides, role, 0}), 0);
+    }
+  }
+}
+
+std::string Problem::describe() const {
+  Values brief = factors;
+  for (auto& entry : brief) {
+    if (const auto* number = std::get_if<double>(&entry.second))
+      entry.second = fmt::format("{:.5g}", *number);
+  }
+  std::string text = numbers.front() > 0 ? fmt::format("trial {}", numbers.front()) : "a possible trial";
+  if (!brief.empty()) text += " (" + to_text(brief) + ")";
+  text += ": " + finding.text;
+  if (numbers.front() == 0 || numbers.size() == 1) return text;
+  const auto listed = std::span(numbers).subspan(
+      1, std::min<std::size_t>(numbers.size() - 1, finding.kind == Finding::warning ? 3 : 30));
+  const std::size_t rest = numbers.size() - 1 - listed.size();
+  return fmt::format("{}. Likewise {}{}", text, fmt::join(listed, ", "),
+                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+bool Survey::stops_people() const {
+  return std::ranges::any_of(problems,
+                             [](const Problem& problem) { return problem.finding.kind != Finding::warning; });
+}
+
+void check_measures(const Experiment& experiment, const Stage& stage) {
+  for (const Measure& measure : experiment.measures) {
+    if (!measure.needs_gaze()) continue;
+    int frames = 1;  // the eyes are sampled once more as the screen goes blank
+    for (std::size_t phase = measure.phase; phase < stage.shown().phases.size(); ++phase)
+      frames += stage.model_frames(phase);
+    if (measure.to_ms > 1000 * stage.time_s(frames) + 0.002) {
+      refuse(
+          "{}: the window of {} ends at {} ms, but the trial ends {:.0f} ms after that phase begins; shorten "
+          "the window or add a phase",
+          experiment.name, measure.name, measure.to_ms, 1000 * stage.time_s(frames - 1));
+    }
+  }
+}
+
+Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
+              const Progress& progress) {
+  Survey found{Schedule(experiment, ordering).expected_trials(), 0, {}};
+  std::map<std::string, std::size_t> index_of;
+  double total_s = 0;
+  std::size_t visited = 0;
+  for_each_possible_trial(
+      experiment, ordering,
+      [&](const Trial& trial, std::size_t number) {
+        const Stage stage(trial.shown, setup);
+        check_measures(experiment, stage);
+        total_s += allowance_s(trial);
+        ++visited;
+        for (Finding& finding : examine(stage, trial.task)) {
+          // Findings that differ only in their figures are one problem.
+          std::string kind = finding.text;
+          std::erase_if(kind, [](char c) { return c >= '0' && c <= '9'; });
+          const auto [entry, is_new] = index_of.emplace(std::move(kind), found.problems.size());
+          if (is_new) found.problems.push_back({std::move(finding), {}, trial.key.factors});
+          found.problems[entry->second].numbers.push_back(number);
+        }
+      },
+      progress);
+  if (!experiment.track) found.trials = visited;
+  const std::size_t rests =
+      experiment.count("rest_every") > 0 ? (found.trials - 1) / experiment.count("rest_every") : 0;
+  found.minutes = total_s / static_cast<double>(visited) * static_cast<double>(found.trials) / 60 +
+                  static_cast<double>(rests);
+  std::ranges::stable_sort(found.problems, {}, [](const Problem& problem) { return problem.finding.kind; });
+  return found;
+}
+
+}  // namespace panum
