@@ -82,3 +82,6 @@ panum_library(paradigms paradigms)
 target_link_libraries(panum_paradigms PUBLIC Panum::engine)
 panum_embed_folder(panum_paradigms experiments paradigms/library/*.toml)
 panum_embed_folder(panum_paradigms checks paradigms/checks/*.toml)
+
+panum_library(analysis sessions/analysis)
+target_link_libraries(panum_analysis PUBLIC Panum::models PRIVATE PkgConfig::nlopt)

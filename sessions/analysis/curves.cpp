@@ -1,0 +1,119 @@
+#include "sessions/analysis/curves.hpp"
+
+#include <set>
+
+#include "stimuli/base/statistics.hpp"
+
+namespace panum {
+namespace {
+
+std::optional<Estimate> nonius_point(const std::vector<const Observation*>& trials, const AnalysisPlan& plan,
+                                     const Rng& rng) {
+  std::vector<double> known;
+  std::vector<Level> levels;
+  for (const Observation* trial : trials) {
+    if (const auto point = trial->number(nonius_point_measure)) known.push_back(*point);
+    if (const auto offset = trial->number(plan.offset)) levels.push_back({*offset, *plan.y(*trial), 1});
+  }
+  if (plan.known_nonius_points && !known.empty()) return estimate_mean(known, rng);
+  PsychometricFit fit = fit_psychometric(std::move(levels), {Sigmoid::norm, false, 0.02, 0.02, false}, rng);
+  return fit.failure.empty() ? std::optional(std::move(fit.threshold)) : std::nullopt;
+}
+
+// The lines look aligned when their offset equals vergence. Taking the two signs of a step together cancels
+// the observer's resting misalignment.
+std::optional<Estimate> vergence_gain(const std::vector<const Observation*>& trials, const AnalysisPlan& plan,
+                                      const Rng& rng) {
+  std::map<double, std::vector<const Observation*>> by_step;
+  for (const Observation* trial : trials) {
+    if (const double step = trial->number(plan.step).value_or(0); step != 0) by_step[step].push_back(trial);
+  }
+  if (by_step.empty()) return std::nullopt;
+  double steps = 0;
+  for (const auto& entry : by_step) steps += std::abs(entry.first);
+  Estimate gain{0, std::vector<double>(Estimate::draw_count)};
+  for (const auto& [step, members] : by_step) {
+    const auto point = nonius_point(members, plan, rng.fork(to_text(step)));
+    if (!point) return std::nullopt;
+    gain = combine(gain, *point, [weight = std::copysign(1 / steps, step)](double sum, double at) {
+      return sum + weight * at;
+    });
+  }
+  return gain;
+}
+
+}  // namespace
+
+Binning::Binning(const AnalysisPlan& plan, std::span<const Observations* const> observers) : name_(plan.x) {
+  constexpr std::size_t most_points = 16;
+  constexpr std::size_t bins = 8;
+  std::vector<double> xs;
+  for (const Observations* trials : observers) {
+    for (const Observation& trial : *trials) {
+      if (const auto x = trial.number(name_)) xs.push_back(*x);
+    }
+  }
+  const std::size_t levels = std::set(xs.begin(), xs.end()).size();
+  if (levels <= most_points || (plan.varied.empty() && levels <= 4 * most_points && xs.size() >= 4 * levels))
+    return;
+  std::ranges::sort(xs);
+  for (auto first = xs.begin(); first != xs.end();) {
+    const auto last = std::upper_bound(
+        first, xs.end(),
+        *(first + std::min(static_cast<std::ptrdiff_t>(xs.size() / bins), xs.end() - first - 1)));
+    centre_by_top_[*(last - 1)] = median({first, last});
+    first = last;
+  }
+}
+
+Value Binning::x(const Observation& trial) const {
+  const auto found = trial.values.find(name_);
+  if (found == trial.values.end()) return "all trials";
+  const auto x = trial.number(name_);
+  if (!x || !active()) return found->second;
+  const auto bin = centre_by_top_.lower_bound(*x);
+  return (bin == centre_by_top_.end() ? std::prev(bin) : bin)->second;
+}
+
+Curves curves_of(const Observations& trials, const AnalysisPlan& plan, const Binning& binning,
+                 const Rng& rng) {
+  std::map<std::pair<std::string, Value>, std::vector<const Observation*>> cells;
+  for (const Observation& trial : trials) {
+    if (plan.y(trial)) cells[{plan.panel(trial), binning.x(trial)}].push_back(&trial);
+  }
+  Curves curves;
+  for (const auto& [where, members] : cells) {
+    const Rng cell_rng = rng.fork(where.first + "/" + to_text(where.second));
+    std::vector<double> ys;
+    for (const Observation* trial : members) ys.push_back(*plan.y(*trial));
+    std::optional<Estimate> y;
+    if (plan.score == AnalysisPlan::Score::vergence) {
+      y = vergence_gain(members, plan, cell_rng);
+    } else if (plan.score == AnalysisPlan::Score::share) {
+      y = estimate_share(std::accumulate(ys.begin(), ys.end(), 0.0), static_cast<double>(ys.size()),
+                         cell_rng);
+    } else {
+      y = estimate_mean(ys, cell_rng);
+    }
+    if (y) curves[where.first][where.second] = {std::move(*y), ys.size()};
+  }
+  return curves;
+}
+
+Curves group_curves(std::span<const Curves> observers, const Rng& rng) {
+  std::map<std::pair<std::string, Value>, std::vector<Estimate>> cells;
+  Curves group;
+  for (const Curves& curves : observers) {
+    for (const auto& [panel, points] : curves) {
+      for (const auto& [x, point] : points) {
+        cells[{panel, x}].push_back(point.y);
+        group[panel][x].trials += point.trials;
+      }
+    }
+  }
+  for (const auto& [where, estimates] : cells)
+    group[where.first][where.second].y = estimate_group(estimates, rng);
+  return group;
+}
+
+}  // namespace panum

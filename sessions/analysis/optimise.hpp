@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+namespace panum {
+
+struct Range {
+  double low = 0, high = 0;
+};
+
+struct Optimum {
+  std::vector<double> at;
+  double value = 0;
+};
+
+/// BOBYQA from `start`. A parameter whose range is one point stays there.
+Optimum maximise(const std::function<double(const std::vector<double>&)>& objective,
+                 std::vector<double> start, const std::vector<Range>& ranges, double tolerance = 1e-7);
+
+}  // namespace panum
