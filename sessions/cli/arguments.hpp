@@ -1,0 +1,91 @@
+#pragma once
+
+#include "sessions/arena_film.hpp"
+#include "sessions/compare.hpp"
+#include "sessions/exchange/export.hpp"
+#include "sessions/exchange/import_trials.hpp"
+#include "sessions/exchange/pictures.hpp"
+#include "sessions/power.hpp"
+#include "sessions/reproduce/reproduce.hpp"
+
+namespace panum {
+
+/// Whatever was typed. Each command reads the part that it declared.
+struct Arguments {
+  /// The first thing after the command: an experiment, a database, a rig or a name.
+  std::string subject;
+  std::vector<std::string> files, overrides, models;
+  std::string rig{default_rig};
+  std::string database, out, yoke, weights, messages;
+  std::optional<std::string> participant;
+  double ipd_mm = default_ipd_mm;
+  std::optional<Seed> seed;
+  std::size_t threads = 0, observers = 1;
+  bool json = false, overwrite = false, unverified_timing = false, gaze = false, no_audit = false;
+
+  PreviewRequest preview;
+  ExportOptions exporting;
+  std::string separator = ",", decimal = ".";
+  ColumnMapping mapping;
+  CompareRequest comparing;
+  PowerRequest power;
+  ReproduceOptions reproducing;
+  ArenaRequest arena;
+
+  struct {
+    std::string file, x, successes, trials, sigmoid = "norm";
+    std::optional<double> guess, lapse;
+    bool log_x = false;
+  } table;
+  struct {
+    std::size_t scenes = 100'000, epochs = 3;
+    double rate = 0.05, weight_decay = 0;
+    std::string scale = "1";
+  } training;
+  struct {
+    std::size_t shards = 16;
+    std::optional<std::size_t> shard;
+    bool slurm = false;
+  } sweep;
+  std::size_t levels = 17, frames = 60;
+  double seconds = 10;
+};
+
+/// Each returns the exit status.
+namespace command {
+int arena(const Arguments&);
+int bench_frame(const Arguments&);
+int check(const Arguments&);
+int compare(const Arguments&);
+int demo(const Arguments&);
+int export_data(const Arguments&);
+int fit(const Arguments&);
+int import_data(const Arguments&);
+int init(const Arguments&);
+int list(const Arguments&);
+int merge(const Arguments&);
+int power(const Arguments&);
+int preview(const Arguments&);
+int reference(const Arguments&);
+int reproduce(const Arguments&);
+int resume(const Arguments&);
+int rig_calibrate(const Arguments&);
+int rig_card(const Arguments&);
+int rig_levels(const Arguments&);
+int rig_new(const Arguments&);
+int rig_test(const Arguments&);
+int run(const Arguments&);
+int simulate(const Arguments&);
+int sweep_merge(const Arguments&);
+int sweep_plan(const Arguments&);
+int sweep_run(const Arguments&);
+int sweep_status(const Arguments&);
+int train_beast(const Arguments&);
+int train_v1(const Arguments&);
+}  // namespace command
+
+/// To standard error.
+void tell(const std::string& line);
+void show_progress(std::string_view work, std::size_t done, std::size_t total);
+
+}  // namespace panum

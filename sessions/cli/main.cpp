@@ -1,0 +1,430 @@
+// The command line. CLI11 is slow to compile, so it is all in this file.
+#include <tbb/global_control.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+
+#include "sessions/cli/arguments.hpp"
+#include "sessions/cli/shell_help.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+using Action = std::function<int(const Arguments&)>;
+
+// CLI11 would read 010 as 8, and wrap -1 round.
+std::uint64_t whole_in(const std::string& name, const std::string& typed, std::uint64_t least,
+                       std::uint64_t most) {
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), value);
+  if (error != std::errc() || end != typed.data() + typed.size() || value < least || value > most) {
+    refuse("{} must be a whole number from {} to {}, not \"{}\"", name, least, most, typed);
+  }
+  return value;
+}
+
+// Declares one command's arguments.
+class Command {
+ public:
+  Command(CLI::App& parent, const char* name, const char* about, Arguments& arguments)
+      : app(parent.add_subcommand(name, about)), a_(arguments) {}
+
+  template <class Target>
+  CLI::Option* text(const std::string& name, Target& target, const std::string& help) {
+    return app->add_option_function<std::string>(
+        name, [&target](const std::string& typed) { target = typed; }, help);
+  }
+  CLI::Option* many(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+    return app->add_option(name, target, help)
+        ->allow_extra_args(!name.starts_with("--") || name == "--model");
+  }
+  template <class Target>
+  CLI::Option* whole(const std::string& name, Target& target, std::uint64_t least, std::uint64_t most,
+                     const std::string& help) {
+    return app
+        ->add_option_function<std::string>(
+            name,
+            [=, &target](const std::string& typed) {
+              if constexpr (std::is_same_v<Target, std::vector<std::size_t>>) {
+                target.clear();
+                for (const std::string& item : split(typed, ','))
+                  target.push_back(whole_in(name, item, least, most));
+              } else {
+                target = static_cast<std::conditional_t<std::is_integral_v<Target>, Target, std::uint64_t>>(
+                    whole_in(name, typed, least, most));
+              }
+            },
+            help)
+        ->type_name("N");
+  }
+  template <class Target>
+  CLI::Option* number(const std::string& name, Target& target, double least, double most,
+                      const std::string& help) {
+    return app
+        ->add_option_function<std::string>(
+            name,
+            [=, &target](const std::string& typed) {
+              target = std::get<double>(
+                  Parameter::number(name, Parameter::required, least, most, "").parsed(typed));
+            },
+            help)
+        ->type_name("X");
+  }
+  CLI::Option* flag(const std::string& name, bool& target, const std::string& help) {
+    return app->add_flag(name, target, help);
+  }
+
+  CLI::Option* subject(const char* name, const char* help) { return text(name, a_.subject, help); }
+  CLI::Option* out(const char* help) { return text("--out", a_.out, help); }
+  CLI::Option* database(const char* help) { return text("--db", a_.database, help)->required(); }
+  CLI::Option* models() {
+    return many("--model", a_.models, "name, or name:key=value,key=value; may be repeated");
+  }
+  void json() { flag("--json", a_.json, "print the result as JSON"); }
+  void overwrite() { flag("--overwrite", a_.overwrite, "replace files that exist"); }
+  void seed(const char* help) { whole("--seed", a_.seed, 0, UINT64_MAX, help); }
+  void threads() {
+    whole("--threads", a_.threads, 1, 4096, "by default every core; results do not depend on it");
+  }
+  void timing() {
+    flag("--unverified-timing", a_.unverified_timing, "allow a display without vsync; this is stored");
+  }
+
+  struct StudyOptions {
+    CLI::Option *experiment, *rig, *ipd, *set;
+  };
+  StudyOptions study() {
+    return {subject("EXPERIMENT", "a file, or the name of a shipped one"),
+            text("--rig", a_.rig, "a file, or the name of a shipped one"),
+            number("--ipd-mm", a_.ipd_mm, 30, 100, "eye separation"),
+            many("--set", a_.overrides, "path=TOML, as in repeats=50; may be repeated")};
+  }
+
+  CLI::App* app;
+
+ private:
+  Arguments& a_;
+};
+
+class Program {
+ public:
+  Program() {
+    app_.require_subcommand(1);
+    app_.set_version_flag("--version", "panum " + version());
+    add(app_, "demo", "The main job in two minutes: you, or a stand-in, against the models", command::demo);
+    add_experiments();
+    add_people();
+    add_models();
+    add_analyses();
+    add_data();
+    add_rig();
+    add_sweep();
+    Command bench =
+        add(group("bench", "Benchmarks"), "frame",
+            "Time a fresh stereo frame through the display (needs 1920 x 1080)", command::bench_frame);
+    bench.whole("--frames", a_.frames, 1, 100'000, "how many to time");
+    bench.json();
+    add(app_, "man", "Print the manual page",
+        [this](const Arguments&) { return fmt::print("{}", manual_page(help())), 0; });
+    add(app_, "completion", "Print the script for completion in bash",
+        [this](const Arguments&) { return fmt::print("{}", bash_completion(help())), 0; });
+  }
+
+  int run(int argc, char** argv) {
+    if (argc == 1) return fmt::print("{}", app_.help()), 0;
+    try {
+      if (const std::vector<std::string> names = help().front().subcommands;
+          argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
+        throw InputError(unknown_name("command", argv[1], names));
+      }
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;
+    }
+    std::optional<tbb::global_control> limit;
+    if (a_.threads > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, a_.threads);
+    return chosen_(a_);
+  }
+
+ private:
+  Command add(CLI::App& parent, const char* name, const char* about, const Action& action) {
+    const Command command(parent, name, about, a_);
+    command.app->callback([this, action] { chosen_ = action; });
+    return command;
+  }
+
+  CLI::App& group(const char* name, const char* about) {
+    return *app_.add_subcommand(name, about)->require_subcommand(1);
+  }
+
+  [[nodiscard]] std::vector<CommandHelp> help() const {
+    std::vector<CommandHelp> commands;
+    for (std::vector<std::pair<const CLI::App*, std::string>> to_do{{&app_, ""}};
+         commands.size() < to_do.size();) {
+      const auto [app, path] = to_do[commands.size()];
+      CommandHelp& entry = commands.emplace_back(CommandHelp{path, app->get_description(), {}, {}});
+      for (const CLI::Option* option : app->get_options()) {
+        if (option != app->get_help_ptr())
+          entry.arguments.emplace_back(option->get_name(), option->get_description());
+      }
+      for (const CLI::App* child : app->get_subcommands({}))
+        to_do.emplace_back(
+            child, (path.empty() ? "" : path + " ") + entry.subcommands.emplace_back(child->get_name()));
+    }
+    return commands;
+  }
+
+  void add_experiments() {
+    add(app_, "list", "Shipped experiments, rigs and models", command::list).json();
+    add(app_, "reference", "The keys of a layer, task, model or section", command::reference)
+        .subject("NAME", "by default, all of them");
+
+    Command init = add(app_, "init", "Copy a shipped experiment or rig, to edit", command::init);
+    init.subject("NAME", "as in `panum list`")->required();
+    init.text("DIR", a_.out, "the folder for the copy")->required();
+    init.overwrite();
+
+    Command check = add(app_, "check",
+                        "Resolve every trial, and find those that cannot be shown or that one eye could do",
+                        command::check);
+    check.study().experiment->required();
+    check.seed("the order in which trials are numbered");
+    check.flag("--no-audit", a_.no_audit, "skip the search for monocular cues");
+    check.json();
+
+    Command preview =
+        add(app_, "preview", "Write each eye's image as PNG and .npy, from an experiment or a database",
+            command::preview);
+    preview.study().experiment->required();
+    preview.whole("--trial", a_.preview.trial, 1, max_trials, "from 1; in a database, its seq");
+    preview.text("--out", a_.preview.prefix, "how the four files' names start")->required();
+    preview.text("--phase", a_.preview.phase, "by default the main stimulus");
+    preview.whole("--frame", a_.preview.frame, 0, 10'000'000, "of a moving phase, from 0");
+    preview.text("--observer", a_.participant,
+                 "in a database: an observer or a session; by default the first");
+    preview.seed("the order, as for simulate");
+    preview.overwrite();
+    preview.json();
+  }
+
+  void add_people() {
+    Command run = add(app_, "run", "Run a participant", command::run);
+    const Command::StudyOptions study = run.study();
+    for (CLI::Option* option : {study.experiment, study.rig, study.ipd}) option->required();
+    run.text("--participant", a_.participant, "their ID, which stays text")->required();
+    run.database("made if need be; nothing in it is ever overwritten");
+    run.seed("sets the order, in place of the ID");
+    run.timing();
+
+    Command resume =
+        add(app_, "resume", "Continue a session that was stopped or that crashed", command::resume);
+    resume.subject("FILE", "its database")->required();
+    resume.text("--participant", a_.participant, "if several sessions are unfinished");
+    resume.timing();
+  }
+
+  void add_models() {
+    Command simulate =
+        add(app_, "simulate", "Give an experiment, or people's own trials, to models", command::simulate);
+    const Command::StudyOptions study = simulate.study();
+    simulate.text("--yoke", a_.yoke, "replay the trials that this file's people completed")
+        ->excludes(study.rig, study.ipd, study.set);
+    simulate.models()->required();
+    simulate.database("made if need be");
+    simulate.whole("--observers", a_.observers, 1, max_simulated_sessions, "for each model");
+    simulate.flag("--gaze", a_.gaze, "store each frame's eye position too");
+    simulate.seed("for order and noise; the stimuli stay the same");
+    simulate.threads();
+    simulate.json();
+
+    CLI::App& train = group("train", "Learn a model's weights");
+    Command beast = add(train, "beast", "Train a beast on random scenes", command::train_beast);
+    beast.out("the weights file")->required();
+    beast.whole("--scenes", a_.training.scenes, 1, 20'000'000, "100000 by default");
+    beast.whole("--epochs", a_.training.epochs, 1, 1000, "3 by default");
+    beast.number("--rate", a_.training.rate, 1e-6, 10, "the first learning rate; 0.05 by default");
+    beast.number("--weight-decay", a_.training.weight_decay, 0, 0.05, "L2; 0 by default");
+    beast.json();
+    Command v1 = add(train, "v1", "Learn the read-out weights from dead leaves", command::train_v1);
+    v1.out("a file for v1:weights=FILE");
+    v1.text("--scale", a_.training.scale, "1, whose weights serve any single scale, or multi")
+        ->check(CLI::IsMember({"1", "multi"}));
+    for (Command& trainer : std::array{beast, v1}) {
+      trainer.seed("for the training set");
+      trainer.threads();
+      trainer.overwrite();
+    }
+
+    Command reproduce =
+        add(app_, "reproduce", "Draw a source's figures and test its claims", command::reproduce);
+    reproduce.subject("SOURCE", "vergence, distance or beast")->required();
+    reproduce.out("a folder for index.html and the figures")->required();
+    reproduce.whole("--textures", a_.reproducing.textures, 2, 10'000,
+                    "vergence: for each condition; 16 by default");
+    reproduce.text("--meshes", a_.reproducing.meshes,
+                   "distance: a folder of OBJ, PLY or STL files for the scenes");
+    reproduce.text("--weights", a_.reproducing.weights, "beast: in place of the default one");
+    reproduce.threads();
+    reproduce.json();
+
+    Command arena = add(app_, "arena", "Watch the beast follow bouncing spheres", command::arena);
+    arena.text("--video", a_.arena.video, "write a video with ffmpeg, in place of a window");
+    arena.text("--frames", a_.arena.frames, "write PNG frames into this folder, in place of a window");
+    arena.number("--seconds", a_.arena.seconds, 0.01, 3000,
+                 "20 by default; a window runs until it is closed");
+    arena.text("--weights", a_.weights, "in place of the default beast");
+    arena.seed("for the spheres and the noise");
+    arena.overwrite();
+  }
+
+  void add_analyses() {
+    Command fit = add(app_, "fit", "Fit each observer in a database, or one psychometric function to a table",
+                      command::fit);
+    fit.subject("FILE", "a database");
+    CLI::Option* table = fit.text("--table", a_.table.file, "CSV, TSV or xlsx");
+    CLI::Option* x = fit.text("--x", a_.table.x, "its column of levels");
+    CLI::Option* successes = fit.text("--successes", a_.table.successes, "its column of successes");
+    table->needs(x, successes);
+    for (CLI::Option* option :
+         {x, successes,
+          fit.text("--trials", a_.table.trials, "its column of trials; without it each row is one trial"),
+          fit.text("--sigmoid", a_.table.sigmoid, "norm, logistic or weibull"),
+          fit.number("--guess", a_.table.guess, 0, 0.5, "fixes the guess rate"),
+          fit.number("--lapse", a_.table.lapse, 0, 0.49, "fixes the lapse rate"),
+          fit.flag("--log-x", a_.table.log_x, "fit over ln x")}) {
+      option->needs(table);
+    }
+    fit.threads();
+    fit.json();
+
+    Command compare =
+        add(app_, "compare", "Replay people's trials through models, and report which explains them",
+            command::compare);
+    compare.many("FILE", a_.files, "one or more databases; they are only read")->required();
+    compare.models();
+    compare.out("the HTML report; its figures go in a folder beside it")->required();
+    compare.many("--fit", a_.comparing.fit,
+                 "a parameter to fit to each person, as NAME or NAME=a,b,c; may be repeated");
+    compare.text("--experiment", a_.comparing.experiment, "only the sessions with this title or file name");
+    compare.whole("--repeats", a_.comparing.repeats, 1, 10'000,
+                  "showings to a model with no exact likelihood; 20 by default");
+
+    Command power = add(app_, "power", "Simulate studies, to choose the number of trials and participants",
+                        command::power);
+    power.study().experiment->required();
+    power.models();
+    power.whole("--trials", a_.power.trials, 1, max_trials, "a list, as in 50,100,200");
+    power.whole("--participants", a_.power.participants, 1, 10'000, "a list; 1,2,4,8 by default");
+    power.whole("--observers", a_.power.observers, 2, 50'000, "simulated for each model; 40 by default");
+    power.whole("--studies", a_.power.studies, 1, 1'000'000, "drawn from them; 1000 by default");
+    power.out("an HTML report");
+    for (Command& analysis : std::array{compare, power}) {
+      analysis.seed("for the models' noise");
+      analysis.threads();
+      analysis.overwrite();
+      analysis.json();
+    }
+  }
+
+  void add_data() {
+    Command exporting = add(app_, "export", "Write a database as tidy tables", command::export_data);
+    exporting.subject("FILE", "a database; it may be in use")->required();
+    exporting.out("a folder")->required();
+    exporting.text("--format", a_.exporting.format, "csv (the default), jsonl, sqlite or bids");
+    exporting.text("--separator", a_.separator, "for csv")->check(CLI::IsMember({",", ";", "tab"}));
+    exporting.text("--decimal", a_.decimal, "for csv")->check(CLI::IsMember({".", ","}));
+    exporting.overwrite();
+
+    Command importing =
+        add(app_, "import", "Read another program's trial table, or attach an eye tracker's recording",
+            command::import_data);
+    ColumnMapping& m = a_.mapping;
+    importing.subject("FILE", "a table of trials; an EyeLink ASC file; or Pupil Labs gaze as CSV")
+        ->required();
+    importing.database("for a table, made if need be; for a recording, that of the run");
+    importing.text("--participant", m.participant, "the column of IDs; by default the file's name is the ID");
+    importing.text("--correct", m.correct, "the column of 1 and 0");
+    importing.text("--response", m.response, "or the column of answers given");
+    importing.text("--answer", m.answer, "with it, the column of right answers");
+    importing.text("--rt", m.rt_s, "the column of reaction times, in seconds");
+    importing.text("--block", m.block, "the column of blocks");
+    importing.text("--x", m.x, "the column to plot and fit against");
+    importing.flag("--log-x", m.log_x, "on a logarithmic scale");
+    importing.many("--by", m.by, "a column whose conditions are fitted apart; may be repeated");
+    importing.text("--distance-cm", m.distance_cm,
+                   "the column of true distances, if the responses are judged distances");
+    importing.number("--ipd-mm", a_.ipd_mm, 30, 100, "eye separation");
+    importing.text("--messages", a_.messages,
+                   "Pupil Labs annotations or events, if they are not beside the gaze file");
+
+    Command merge = add(app_, "merge", "Add databases to one; harmless to repeat", command::merge);
+    merge.many("FILE", a_.files, "the databases to add")->required();
+    merge.text("--db,--out", a_.database, "made if need be")->required();
+  }
+
+  void add_rig() {
+    CLI::App& rig = group("rig", "Set up and test a display");
+    Command fresh = add(rig, "new", "Write a rig file from a few questions", command::rig_new);
+    fresh.subject("FILE", "to write")->required();
+    fresh.overwrite();
+    Command card = add(rig, "card", "Show each eye its name and a 100 mm ruler", command::rig_card);
+    Command levels = add(rig, "levels", "Step through grey levels for a photometer", command::rig_levels);
+    levels.out("a CSV file for the readings")->required();
+    levels.whole("--levels", a_.levels, 5, 256, "17 by default");
+    levels.overwrite();
+    Command calibrate = add(rig, "calibrate", "Fit and plot photometer readings", command::rig_calibrate);
+    calibrate.many("READINGS", a_.files, "one table for both eyes, or the left's and the right's")
+        ->required()
+        ->expected(1, 2);
+    calibrate.text("--rig", a_.rig, "needed for anaglyph readings of red, green and blue");
+    calibrate.out("an HTML page with the plot");
+    calibrate.overwrite();
+    Command test =
+        add(rig, "test", "Measure the refresh and late frames, and say whether the rig is fit to use",
+            command::rig_test);
+    test.number("--seconds", a_.seconds, 0.2, 3600, "10 by default");
+    for (Command& tool : std::array{card, levels, test})
+      tool.subject("RIG", "a file, or the name of a shipped one")->required();
+  }
+
+  void add_sweep() {
+    CLI::App& sweep = group("sweep", "Search parameters on local threads or a Slurm cluster");
+    Command plan = add(sweep, "plan", "Check a sweep file, and freeze its inputs", command::sweep_plan);
+    plan.subject("FILE", "the sweep's TOML")->required();
+    plan.out("a new folder")->required();
+    plan.whole("--shards", a_.sweep.shards, 1, 100'000, "pieces of work; 16 by default");
+    Command run = add(sweep, "run", "Run the missing shards", command::sweep_run);
+    run.flag("--slurm", a_.sweep.slurm, "submit them as a job array")
+        ->excludes(run.whole("--shard", a_.sweep.shard, 0, 100'000, "only this one, from 0"));
+    run.threads();
+    Command status = add(sweep, "status", "Say which shards are missing", command::sweep_status);
+    status.flag("--resubmit", a_.sweep.slurm, "submit to Slurm those that are not in its queue");
+    status.json();
+    Command merge =
+        add(sweep, "merge", "Merge the shards, and write a table and a plot", command::sweep_merge);
+    for (Command& step : std::array{run, status, merge})
+      step.subject("DIR", "the planned folder")->required();
+  }
+
+  CLI::App app_{"experiments in binocular vision, for people and models", "panum"};
+  Arguments a_;
+  Action chosen_;
+};
+
+}  // namespace
+}  // namespace panum
+
+int main(int argc, char** argv) {
+  // A file-size limit should fail the write, which is then reported, and not kill the run.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const int status = panum::Program().run(argc, argv);
+    if (std::fflush(stdout) != 0) panum::fail("cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    panum::tell(std::string("panum: ") + error.what());
+    return dynamic_cast<const panum::InputError*>(&error) != nullptr ? 2 : 1;
+  }
+}

@@ -1,0 +1,146 @@
+// Commands that train and run models.
+#include "models/beast/training.hpp"
+#include "sessions/cli/arguments.hpp"
+#include "sessions/store/store.hpp"
+#include "sessions/sweep.hpp"
+#include "sessions/train_v1.hpp"
+#include "stimuli/base/files.hpp"
+#include "stimuli/base/json.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum::command {
+
+int simulate(const Arguments& a) {
+  if (a.subject.empty() == a.yoke.empty()) refuse("give an experiment, or --yoke FILE");
+  const auto files = model_files({}, show_progress);
+  const SimulationOptions options{a.seed.value_or(1), a.observers};
+  std::vector<Cohort> cohorts;
+  if (a.yoke.empty()) {
+    const Study study = Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm);
+    cohorts = plan_simulation(study, make_simulants(a.models, study, *files), options, show_progress);
+  } else {
+    cohorts = plan_yoked_file(a.yoke, a.models, *files, options);
+  }
+  Store store(a.database, Store::Commits::in_batches);
+  store.keeps_gaze = a.gaze;
+  const SimulationCount count = panum::simulate(cohorts, store, show_progress);
+  const Json result{{"sessions", count.sessions}, {"trials", count.trials}, {"already_there", count.skipped}};
+  fmt::print("{}\n", a.json ? result.dump()
+                            : fmt::format("simulated {} in {} into {}{}", count_of(count.trials, "trial"),
+                                          count_of(count.sessions, "session"), a.database,
+                                          count.skipped > 0
+                                              ? fmt::format("; {} there already (another --seed adds more)",
+                                                            count_of(count.skipped, "session"))
+                                              : ""));
+  return 0;
+}
+
+int train_beast(const Arguments& a) {
+  require_new(a.out, a.overwrite);
+  const Training training{a.training.scenes, a.training.epochs, a.seed.value_or(1), a.training.rate,
+                          a.training.weight_decay};
+  const auto start = std::chrono::steady_clock::now();
+  const auto seconds = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const Scenes scenes({}, training.scenes, Rng(training.seed, "training"));
+  const double drawing_s = seconds();
+  const Network network = panum::train_beast(training, scenes, show_progress);
+  const double rate = static_cast<double>(training.scenes * training.epochs) / (seconds() - drawing_s);
+  write_file(a.out, network.to_bytes());
+  const Accuracy accuracy = accuracy_on(network, Scenes(validation_recipe, 500, Rng(0, "validation")));
+  const Json result{{"validation_hits", accuracy.hits},
+                    {"validation_exact", accuracy.exact},
+                    {"scenes_per_s", rate},
+                    {"drawing_s", drawing_s}};
+  fmt::print("{}\n", a.json ? result.dump()
+                            : fmt::format("wrote {} ({:.0f} scenes/s). Validation accuracy on 500 two-sphere "
+                                          "scenes: {:.1f}% within 10 deg, {:.1f}% exact",
+                                          a.out, rate, 100 * accuracy.hits, 100 * accuracy.exact));
+  return 0;
+}
+
+int train_v1(const Arguments& a) {
+  if (!a.out.empty()) require_new(a.out, a.overwrite);
+  const std::string weights =
+      readout_to_toml(panum::train_v1(a.training.scale == "multi", a.seed.value_or(1), show_progress));
+  if (!a.out.empty()) write_file(a.out, weights);
+  fmt::print("{}", weights);
+  return 0;
+}
+
+int reproduce(const Arguments& a) {
+  const std::vector<Claim> claims = panum::reproduce(a.subject, a.reproducing, a.out, show_progress);
+  Json result = Json::array();
+  for (const Claim& claim : claims) {
+    result.push_back({{"claim", claim.claim}, {"measured", claim.measured}, {"holds", claim.holds}});
+    if (!a.json) fmt::print("{}  {}: {}\n", claim.holds ? "holds" : "FAILS", claim.claim, claim.measured);
+  }
+  fmt::print("{}\n", a.json ? Json{{"claims", result}}.dump()
+                            : (std::filesystem::path(a.out) / "index.html").string());
+  return std::ranges::all_of(claims, &Claim::holds) ? 0 : 1;
+}
+
+int arena(const Arguments& a) {
+  ArenaRequest request = a.arena;
+  request.seed = a.seed.value_or(1);
+  request.overwrite = a.overwrite;
+  const AssetPointer weights =
+      model_files({}, show_progress)->get(a.weights.empty() ? std::string(default_beast_weights) : a.weights);
+  const double hit_rate =
+      film_arena(Network::from_bytes(weights->bytes, weights->name), request, show_progress);
+  fmt::print("the gaze landed within 10 deg of the nearest visible sphere in {:.0f}% of decisions\n",
+             100 * hit_rate);
+  return 0;
+}
+
+int sweep_plan(const Arguments& a) {
+  const Sweep sweep = Sweep::plan(a.subject, a.out, a.sweep.shards);
+  fmt::print("planned {0} in {1}. Next: `panum sweep run {2}`, or `panum sweep run {2} --slurm`\n",
+             count_of(sweep.jobs(), "job"), count_of(sweep.shards(), "shard"), a.out);
+  return 0;
+}
+
+int sweep_run(const Arguments& a) {
+  const Sweep sweep(a.subject);
+  if (a.sweep.slurm) {
+    const auto submitted = submit_to_slurm(sweep);
+    fmt::print("{}\n", submitted.empty() ? "nothing to submit" : "submitted shards " + as_ranges(submitted));
+    return 0;
+  }
+  sweep.run(a.sweep.shard ? std::vector{*a.sweep.shard} : sweep.missing_shards(), show_progress);
+  fmt::print("{} of {} finished\n", sweep.shards() - sweep.missing_shards().size(),
+             count_of(sweep.shards(), "shard"));
+  return 0;
+}
+
+int sweep_status(const Arguments& a) {
+  const Sweep sweep(a.subject);
+  const std::vector<std::size_t> submitted =
+      a.sweep.slurm ? submit_to_slurm(sweep) : std::vector<std::size_t>();
+  const std::vector<std::size_t> queued = shards_in_queue(sweep);
+  const std::vector<std::size_t> missing = sweep.missing_shards();
+  std::string text =
+      fmt::format("{} of {} finished", sweep.shards() - missing.size(), count_of(sweep.shards(), "shard"));
+  for (const auto& [what, shards] :
+       {std::pair("missing", &missing), {"in Slurm's queue", &queued}, {"submitted again", &submitted}}) {
+    if (!shards->empty()) text += fmt::format("; {}: {}", what, as_ranges(*shards));
+  }
+  fmt::print("{}\n", a.json ? Json{{"shards", sweep.shards()},
+                                   {"missing", missing},
+                                   {"queued", queued},
+                                   {"submitted", submitted}}
+                                  .dump()
+                            : text);
+  return 0;
+}
+
+int sweep_merge(const Arguments& a) {
+  const Sweep sweep(a.subject);
+  const std::filesystem::path merged = sweep.merge();
+  report_sweep(sweep, show_progress);
+  fmt::print("{0}\n{1}/results.csv\n{1}/results.html\n", merged.string(), merged.parent_path().string());
+  return 0;
+}
+
+}  // namespace panum::command

@@ -1,0 +1,36 @@
+#include <unistd.h>
+
+#include <chrono>
+#include <mutex>
+
+#include "sessions/cli/arguments.hpp"
+
+namespace panum {
+namespace {
+
+std::mutex printing;
+bool line_is_open = false;
+
+}  // namespace
+
+void tell(const std::string& line) {
+  const std::lock_guard lock(printing);
+  std::fprintf(stderr, "%s%s\n", std::exchange(line_is_open, false) ? "\r\033[K" : "", line.c_str());
+}
+
+// Quick work stays quiet. A terminal gets one line that changes, and a log gets a line every few seconds.
+void show_progress(std::string_view work, std::size_t done, std::size_t total) {
+  using Clock = std::chrono::steady_clock;
+  static const bool terminal = isatty(STDERR_FILENO) != 0;
+  static Clock::time_point next = Clock::now() + std::chrono::milliseconds(500);
+  const std::lock_guard lock(printing);
+  if (total > 0 && done >= total && std::exchange(line_is_open, false)) std::fputs("\r\033[K", stderr);
+  if (Clock::now() < next || (total > 0 && done >= total)) return;
+  next = Clock::now() + std::chrono::milliseconds(terminal ? 100 : 3000);
+  const std::string line =
+      total > 0 ? fmt::format("{}: {} of {}", work, done, total) : fmt::format("{}: {}", work, done);
+  std::fprintf(stderr, terminal ? "\r\033[K%s\r" : "%s\n", line.c_str());
+  line_is_open = terminal;
+}
+
+}  // namespace panum

@@ -1,0 +1,190 @@
+#include "sessions/exchange/export.hpp"
+
+#include <fstream>
+
+#include "sessions/exchange/tables.hpp"
+#include "sessions/store/queries.hpp"
+#include "sessions/study.hpp"
+#include "stimuli/base/files.hpp"
+#include "stimuli/base/json.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+
+EmbeddedFiles embedded_loaders();
+
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class Write>
+void stream_to(const fs::path& path, Write write) {
+  fs::create_directories(path.parent_path());
+  std::ofstream out(path, std::ios::binary);
+  write(out);
+  out.close();
+  if (!out) fail("cannot write {}; the disk may be full", path.string());
+}
+
+struct Exporter {
+  const Database& database;
+  fs::path folder;
+  const Progress& progress;
+  std::vector<Session> sessions = read_sessions(database);
+  std::vector<TidyTable> tables = tidy_tables(database);
+
+  void for_each_row(const TidyTable& table, const TidyTable::Visit& visit) const {
+    std::size_t done = 0;
+    for (const Session& session : sessions) {
+      table.rows(session.id, [&](const std::vector<Field>& fields) {
+        visit(fields);
+        if (++done % 10'000 == 0) progress("exporting " + table.name, done, 0);
+      });
+    }
+  }
+
+  void write_dictionary(const CsvStyle& style) const {
+    stream_to(folder / "dictionary.csv", [&](std::ostream& out) {
+      CsvWriter writer(out, style);
+      writer.header({"table", "column", "type", "meaning"});
+      for (const TidyTable& table : tables) {
+        for (const Column& column : table.columns)
+          writer.row({table.name, column.name, column.type, column.meaning});
+      }
+    });
+  }
+
+  void write_csv(const CsvStyle& style) const {
+    for (const TidyTable& table : tables) {
+      stream_to(folder / (table.name + ".csv"), [&](std::ostream& out) {
+        CsvWriter writer(out, style);
+        writer.header(table.names());
+        for_each_row(table, [&](const std::vector<Field>& fields) { writer.row(fields); });
+      });
+    }
+    write_dictionary(style);
+    for (const EmbeddedFile& loader : embedded_loaders()) {
+      const std::string script =
+          replace_all(std::string(loader.bytes), "@SEPARATOR@",
+                      style.separator == '\t' ? "\\t" : std::string(1, style.separator));
+      write_file(folder / replace_all(std::string(loader.name), "_", "."),
+                 replace_all(script, "@DECIMAL@", std::string(1, style.decimal_mark)));
+    }
+  }
+
+  void write_json_lines() const {
+    for (const TidyTable& table : tables) {
+      stream_to(folder / (table.name + ".jsonl"), [&](std::ostream& out) {
+        for_each_row(table, [&](const std::vector<Field>& fields) {
+          char before = '{';
+          for (std::size_t i = 0; i < fields.size(); ++i) {
+            const Column& column = table.columns[i];
+            Json value = fields[i] ? json_of(*fields[i]) : Json();
+            if (fields[i] && column.type == "integer") value = std::llround(std::get<double>(*fields[i]));
+            out << std::exchange(before, ',') << Json(column.name) << ':' << value;
+          }
+          out << "}\n";
+        });
+      });
+    }
+    write_dictionary({});
+  }
+
+  // Subjects are numbered, so that no ID becomes part of a file name; participants.tsv gives the IDs.
+  void write_bids() const {
+    const CsvStyle tsv{'\t', '.', "n/a"};
+    const TidyTable& trials = tables.front();
+    StoredStudies studies(database);
+    std::vector<const Session*> subjects;
+    std::vector<std::string> titles;
+    std::map<std::string, int> runs;
+    for (const Session& session : sessions) {
+      auto subject = std::ranges::find_if(subjects, [&](const Session* s) {
+        return session.is_human() && s->is_human() && s->observer == session.observer;
+      });
+      if (subject == subjects.end()) subject = subjects.insert(subject, &session);
+      const std::string title = studies.of(session).experiment().title();
+      auto known = std::ranges::find(titles, title);
+      if (known == titles.end()) known = titles.insert(known, title);
+      std::string task = title.substr(0, 60);
+      std::erase_if(task, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; });
+      const std::string sub = fmt::format("sub-{:03}", subject - subjects.begin() + 1);
+      const std::string prefix = fmt::format("{}_task-{}{}", sub, task, known - titles.begin() + 1);
+      const std::string stem =
+          (folder / sub / "beh" / fmt::format("{}_run-{}_beh", prefix, ++runs[prefix])).string();
+      stream_to(stem + ".tsv", [&](std::ostream& out) {
+        CsvWriter writer(out, tsv);
+        writer.header(trials.names());
+        trials.rows(session.id, [&](const std::vector<Field>& fields) { writer.row(fields); });
+      });
+      Json sidecar{{"TaskName", title}};
+      for (const Column& column : trials.columns) sidecar[column.name]["Description"] = column.meaning;
+      write_file(stem + ".json", sidecar.dump(2));
+    }
+    stream_to(folder / "participants.tsv", [&](std::ostream& out) {
+      CsvWriter writer(out, tsv);
+      writer.header({"participant_id", "observer", "kind", "ipd_mm"});
+      for (std::size_t i = 0; i < subjects.size(); ++i)
+        writer.row(
+            {fmt::format("sub-{:03}", i + 1), subjects[i]->observer, subjects[i]->kind, subjects[i]->ipd_mm});
+    });
+    const Json columns{{"observer", {{"Description", trials.columns[1].meaning}}},
+                       {"kind", {{"Description", trials.columns[2].meaning}}},
+                       {"ipd_mm", {{"Description", "eye separation"}, {"Units", "mm"}}}};
+    write_file(folder / "participants.json", columns.dump(2));
+    const Json description{{"Name", join(titles, "; ")},
+                           {"BIDSVersion", "1.8.0"},
+                           {"DatasetType", "raw"},
+                           {"GeneratedBy", Json::array({{{"Name", "Panum"}, {"Version", version()}}})}};
+    write_file(folder / "dataset_description.json", description.dump(2));
+    write_file(folder / "README",
+               "Behavioural data exported by Panum, with one row for each attempt at a trial. Analyse only "
+               "the rows whose status is ok.\n"
+               "A participant whose kind is not human is a simulation. Add the authors and the licence to "
+               "dataset_description.json.\n");
+  }
+};
+
+}  // namespace
+
+std::vector<fs::path> export_database(const fs::path& file, const fs::path& folder,
+                                      const ExportOptions& options, const Progress& progress) {
+  const std::string format = to_text(
+      Parameter::choice("format", "csv", {"csv", "jsonl", "sqlite", "bids"}, "").checked(options.format));
+  if (options.style.separator == options.style.decimal_mark)
+    refuse("with a decimal comma, add --separator ';' or --separator tab");
+  const Database database(file);
+  if (fs::exists(folder) && !fs::is_directory(folder))
+    refuse("{} is a file; --out names a folder", folder.string());
+  const fs::path first = format == "sqlite"
+                             ? file.filename()
+                             : fs::path(format == "bids" ? "participants.tsv" : "trials." + format);
+  if (fs::exists(folder / first) && fs::equivalent(folder / first, file))
+    refuse("the copy would replace {} itself; choose another folder", file.string());
+  require_new(folder / first, options.overwrite);
+
+  const ScratchFolder scratch(folder);
+  if (format == "sqlite") {
+    copy_database(database, scratch.path() / first);
+  } else {
+    database.execute("BEGIN");
+    const Exporter exporter{database, scratch.path(), progress};
+    if (format == "csv") exporter.write_csv(options.style);
+    if (format == "jsonl") exporter.write_json_lines();
+    if (format == "bids") exporter.write_bids();
+  }
+  std::vector<fs::path> written;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch.path())) {
+    if (entry.is_regular_file())
+      require_new(folder / written.emplace_back(entry.path().lexically_relative(scratch.path())),
+                  options.overwrite);
+  }
+  std::ranges::sort(written);
+  for (const fs::path& name : written) {
+    fs::create_directories((folder / name).parent_path());
+    fs::rename(scratch.path() / name, folder / name);
+  }
+  return written;
+}
+
+}  // namespace panum

@@ -1,0 +1,106 @@
+#include "sessions/exchange/pictures.hpp"
+
+#include "sessions/store/queries.hpp"
+#include "stimuli/base/files.hpp"
+#include "stimuli/base/png.hpp"
+
+namespace panum {
+namespace {
+
+std::vector<std::uint8_t> levels_of(const std::vector<float>& light) {
+  std::vector<std::uint8_t> levels(light.size());
+  float last = -1;
+  for (std::size_t i = 0; i < light.size(); ++i)
+    levels[i] = light[i] == std::exchange(last, light[i]) ? levels[i - 1] : srgb_level(light[i]);
+  return levels;
+}
+
+std::string npy_of(const std::vector<float>& light, const EyeImage& image) {
+  constexpr std::size_t header_length = 118;  // the data then start at byte 128
+  const std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                         image.height, image.width);
+  return (std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:{}}\n", header, header_length - 1))
+      .append(reinterpret_cast<const char*>(light.data()), light.size() * sizeof(float));
+}
+
+Preview write_preview(const Planned& planned, const Setup& setup, const PreviewRequest& request) {
+  const Presentation& shown = planned.trial.shown;
+  const Task& task = planned.trial.task;
+  const std::size_t phase =
+      request.phase.empty()
+          ? main_phase(shown)
+          : static_cast<std::size_t>(&find_named(shown.phases, request.phase, "phase") - shown.phases.data());
+  Stage stage(shown, setup);
+  if (request.frame < 0 ||
+      (shown.phases[phase].duration_ms && request.frame >= std::max(1, stage.frames(phase)))) {
+    refuse("--frame counts from 0, and phase \"{}\" has {} frames", shown.phases[phase].name,
+           stage.frames(phase));
+  }
+  const auto images =
+      stage.seen({phase, request.frame, task.type->mode == ResponseMode::adjusted ? task.scale("start") : 0});
+  std::map<std::string, std::string> files;
+  for (const Eye eye : both_eyes) {
+    const EyeImage& image = (*images)[eye];
+    const std::vector<float> light = image.read(image.screen());
+    files[fmt::format("{}_{}.png", request.prefix, eye_name(eye))] =
+        encode_png({image.width, image.height}, levels_of(light));
+    files[fmt::format("{}_{}.npy", request.prefix, eye_name(eye))] = npy_of(light, image);
+  }
+  for (const auto& [name, bytes] : files) {
+    const bool same = std::filesystem::exists(name) && std::filesystem::file_size(name) == bytes.size() &&
+                      read_file(name, bytes.size()) == bytes;
+    require_new(name, request.overwrite || same);
+  }
+  for (const auto& [name, bytes] : files) write_file(name, bytes);
+  return {planned.record, shown.phases[phase].name, names_of(files)};
+}
+
+}  // namespace
+
+std::string stereo_pair_png(const StereoImage& images) {
+  constexpr int gap = 12;
+  const Rect screen = images[left_eye].screen();
+  const Rect drawn = images[left_eye].patch.with(images[right_eye].patch);
+  const Rect area = drawn.empty() ? screen : drawn.grown(40).within(screen);
+  const Rect pair{0, 0, 2 * area.width() + gap, area.height()};
+  std::vector<std::uint8_t> levels(pair.area(), 255);
+  for (const Eye eye : both_eyes) {
+    const std::vector<std::uint8_t> own = levels_of(images[eye].read(area));
+    for (int y = 0; y < area.height(); ++y) {
+      std::copy_n(own.begin() + area.index(area.x0, area.y0 + y), area.width(),
+                  levels.begin() + pair.index(eye == left_eye ? 0 : area.width() + gap, y));
+    }
+  }
+  return encode_png({pair.width(), pair.height()}, levels);
+}
+
+Preview preview_experiment(const Study& study, Seed seed, const PreviewRequest& request) {
+  Schedule schedule(study.experiment(), {derive_seed(seed, "order")});
+  std::size_t number = 1;
+  // An adaptive track stays at its first level.
+  for (; const auto planned = schedule.next(); schedule.record(status::timeout, std::nullopt), ++number) {
+    if (number == request.trial) return write_preview(*planned, study.setup(), request);
+  }
+  refuse("--trial {} is not among {}'s trials, which count from 1 to {}", request.trial,
+         study.experiment().name, number - 1);
+}
+
+Preview preview_stored(const std::filesystem::path& file, const std::string& observer,
+                       const PreviewRequest& request) {
+  const Database database(file);
+  for (const Session& session : read_sessions(database)) {
+    if (!observer.empty() && observer != session.observer && observer != session.id) continue;
+    std::optional<Planned> planned;
+    for_each_result(
+        database, session.id, [&](const Result& result) { return planned = result.planned(), false; },
+        request.trial - 1);
+    if (!planned || request.trial == 0) {
+      refuse("--trial {} is not among {}'s attempts, which count from 1 to {}", request.trial,
+             session.observer, database.count("SELECT max(seq) FROM attempt WHERE session = ?", session.id));
+    }
+    return write_preview(*planned, StoredStudies(database).of(session).setup(), request);
+  }
+  refuse("{} has no session or observer \"{}\"", file.string(), observer);
+}
+
+}  // namespace panum

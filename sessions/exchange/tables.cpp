@@ -1,0 +1,206 @@
+#include "sessions/exchange/tables.hpp"
+
+#include "sessions/observer.hpp"
+#include "sessions/store/queries.hpp"
+#include "sessions/study.hpp"
+#include "stimuli/base/json.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+Field field_of(const SQLite::Column& column) {
+  if (column.isNull()) return std::nullopt;
+  return column.isText() ? Value(column.getString()) : Value(column.getDouble());
+}
+
+TidyTable from_sql(const Database& database, std::string name, const std::string& sql,
+                   std::vector<Column> columns) {
+  return {std::move(name), std::move(columns),
+          [&database, sql](const std::string& session, const TidyTable::Visit& visit) {
+            std::vector<Field> fields;
+            for (auto row = database.query(sql, session); row.executeStep(); fields.clear()) {
+              for (int i = 0; i < row.getColumnCount(); ++i) fields.push_back(field_of(row.getColumn(i)));
+              visit(fields);
+            }
+          }};
+}
+
+std::string meaning_of_measure(const std::string& name) {
+  static const std::map<std::string, std::string> known{
+      {"estimate_cm", "the model's estimate of distance, before gain and response noise"},
+      {"measured_half_deg", "the noisy half vergence angle that the model sensed"},
+      {"turn_azimuth_deg", "where the model turned, rightwards"},
+      {"turn_elevation_deg", "where the model turned, upwards"},
+      {"gaze_rejected", "why measures of gaze are missing: blink, saccade or no_samples"},
+      {"gaze_noise_arcmin", "SD of vergence in the 100 ms before onset"},
+      {nonius_point_measure, "the offset at which the lines would have looked aligned to the model"},
+      {"switches", "changes from one reported percept to another"}};
+  if (name.starts_with(probability_prefix)) return "the simulated observer's chance of that response";
+  if (name.starts_with("share_")) return "share of the time with only that option's key held";
+  return known.contains(name) ? known.at(name) : "reported by the model";
+}
+
+// The experiments' own columns in their order, then whatever else observers reported.
+std::vector<Column> own_columns(const Database& database, bool& numeric_responses) {
+  std::vector<Column> columns;
+  const auto add = [&](const std::string& name, const std::string& meaning) -> Column& {
+    const auto found =
+        std::ranges::find(columns, lower_case(name), [](const Column& c) { return lower_case(c.name); });
+    return found != columns.end() ? *found : columns.emplace_back(Column{name, "number", meaning});
+  };
+  StoredStudies studies(database);
+  for (const Session& session : read_sessions(database)) {
+    const Study study = studies.of(session);
+    for (const std::string& name : study.experiment().columns)
+      add(name, "a factor, table column, varied level or draw of the experiment");
+    for (const Measure& measure : study.experiment().measures) add(measure.name, measure.describe());
+    const Task& task = study.experiment().task.fixed;
+    numeric_responses = numeric_responses && (task.keys.empty() || task.is("rating"));
+  }
+  for (const auto& [table, json] :
+       {std::pair("trial", "factors"), {"outcome", "measures"}, {"amendment", "measures"}}) {
+    const std::string sql = fmt::format(
+        "SELECT DISTINCT j.key, j.type IN ('true', 'false') OR (j.type = 'text' AND j.value != '') FROM {}, "
+        "json_each({}) j ORDER BY 1",
+        table, json);
+    for (auto row = database.query(sql); row.executeStep();) {
+      Column& column = add(row.getColumn(0).getString(), meaning_of_measure(row.getColumn(0).getString()));
+      if (row.getColumn(1).getInt() != 0) column.type = "text";
+    }
+  }
+  return columns;
+}
+
+TidyTable trials_table(const Database& database) {
+  bool numeric = true;
+  const std::vector<Column> own = own_columns(database, numeric);
+  std::vector<Column> columns{
+      {"session", "text", "one observer's run through one experiment"},
+      {"observer", "text", "the participant's ID as typed, or the model"},
+      {"kind", "text", "human, model, or oracle (simulated, and told the answer)"},
+      {"seq", "integer", "counts the session's attempts from 1"},
+      {"trial_id", "text", "the same for everyone who saw this very trial"},
+      {"status", "text",
+       "ok, practice, catch, timeout, unfused, bad_timing, voided or interrupted; analyse only ok"},
+      {"response", numeric ? "number" : "text", "the option chosen, or the number given"},
+      {"correct", "integer", "1 or 0; empty if there is no right answer or no response"},
+      {"rt_s", "number", "seconds from the onset flip of the response phase to key-down; empty for models"}};
+  const std::size_t fixed = columns.size();
+  std::map<std::string, std::size_t> index_of;
+  for (const Column& column : own) {
+    index_of[lower_case(column.name)] = columns.size();
+    columns.push_back(column);
+  }
+  columns.push_back({"right_answer", "text", "the option that was right"});
+  columns.push_back({"block_number", "integer", "from 1; practice is 0"});
+
+  const auto rows = [&database, index_of, fixed, numeric, width = columns.size()](
+                        const std::string& session, const TidyTable::Visit& visit) {
+    for (auto row = database.query("SELECT session, observer, kind, seq, trial_id, status, response, "
+                                   "correct, rt_s, answer, block, factors, measures "
+                                   "FROM results WHERE session = ? ORDER BY seq",
+                                   session);
+         row.executeStep();) {
+      std::vector<Field> fields(width);
+      for (std::size_t i = 0; i < fixed + 2; ++i)
+        fields[i < fixed ? i : width - 2 + (i - fixed)] = field_of(row.getColumn(static_cast<int>(i)));
+      if (Field& response = fields[6]; response && numeric) response = parse_number(to_text(*response));
+      for (const char* json : {"factors", "measures"}) {
+        for (auto& [name, value] : values_of(Json::parse(row.getColumn(json).getText()))) {
+          if (value != Value("")) fields[index_of.at(lower_case(name))] = std::move(value);
+        }
+      }
+      visit(fields);
+    }
+  };
+  return {"trials", std::move(columns), rows};
+}
+
+}  // namespace
+
+std::vector<std::string> TidyTable::names() const {
+  std::vector<std::string> all;
+  all.reserve(columns.size());
+  for (const Column& column : columns) all.push_back(column.name);
+  return all;
+}
+
+std::vector<TidyTable> tidy_tables(const Database& database) {
+  const Column session{"session", "text", "as in trials"};
+  const Column seq{"seq", "integer", "the attempt, as in trials"};
+  const std::string clock = "microseconds on the sitting's clock; for a model, from the start of the trial";
+  const std::string angle =
+      "degrees from the centre of that eye's image, right or up; empty if the eye was lost";
+  const auto asset = [](const char* role, const char* what) {
+    return fmt::format(
+        "(SELECT {} FROM session_asset JOIN asset ON hash = asset WHERE session = s.id AND role = '{}')",
+        what, role);
+  };
+  return {
+      trials_table(database),
+      from_sql(
+          database, "sessions",
+          fmt::format("SELECT id, observer, kind, {}, {}, {}, ipd_mm, params, 'x' || order_seed, 'x' || "
+                      "noise_seed, yoked_to, "
+                      "(SELECT min(started_utc) FROM sitting WHERE session = s.id), "
+                      "EXISTS (SELECT 1 FROM event WHERE session = s.id AND kind = 'finished'), "
+                      "(SELECT max(overrides) FROM sitting WHERE session = s.id) FROM session s WHERE id = ?",
+                      asset("experiment", "name"), asset("overrides", "CAST(bytes AS TEXT)"),
+                      asset("rig", "name")),
+          {session,
+           {"observer", "text", "as in trials"},
+           {"kind", "text", "as in trials"},
+           {"experiment", "text", "its file"},
+           {"set", "text", "the --set values, as JSON"},
+           {"rig", "text", "its file"},
+           {"ipd_mm", "number", "eye separation"},
+           {"params", "text", "all of a model's parameters, as JSON"},
+           {"order_seed", "text", "hexadecimal"},
+           {"noise_seed", "text", "hexadecimal"},
+           {"yoked_to", "text", "the session whose trials this one replayed"},
+           {"started_utc", "text", "ISO 8601"},
+           {"finished", "integer", "1 or 0"},
+           {"overrides", "text", "unverified-timing, if any sitting had it"}}),
+      from_sql(database, "sittings",
+               "SELECT s.*, (SELECT min(seq) FROM attempt a WHERE a.session = s.session AND a.sitting = s.n) "
+               "FROM sitting s WHERE session = ? ORDER BY n",
+               {session,
+                {"sitting", "integer", "one for each start or resume"},
+                {"started_utc", "text", "ISO 8601"},
+                {"build", "text", "the version of Panum"},
+                {"gl_renderer", "text", "the graphics driver, and bits per colour"},
+                {"measured_hz", "number", "frames a second, at the start"},
+                {"clock_source", "text", "glx_oml (the driver's flip times) or swap_finish"},
+                {"overrides", "text", "unverified-timing, or empty"},
+                {"first_seq", "integer", "its first attempt"}}),
+      from_sql(database, "frames", "SELECT * FROM frame WHERE session = ? ORDER BY seq, n",
+               {session,
+                seq,
+                {"n", "integer", "counts the attempt's flips from 0"},
+                {"phase", "text", "its name, or blank after the last"},
+                {"due_us", "integer", clock},
+                {"shown_us", "integer", "when the flip came; it is late if over half a frame after due_us"}}),
+      from_sql(database, "gaze",
+               "SELECT *, left_h_deg - right_h_deg FROM gaze WHERE session = ? ORDER BY seq, t_us",
+               {session,
+                seq,
+                {"t_us", "integer", clock},
+                {"left_h_deg", "number", angle},
+                {"left_v_deg", "number", angle},
+                {"right_h_deg", "number", angle},
+                {"right_v_deg", "number", angle},
+                {"vergence_deg", "number", "left minus right; positive is converged"}}),
+      from_sql(
+          database, "events", "SELECT * FROM event WHERE session = ? ORDER BY n",
+          {session,
+           {"n", "integer", "counts the session's events"},
+           {"sitting", "integer", "as in sittings"},
+           seq,
+           {"t_us", "integer", clock},
+           {"kind", "text", "such as check, note, message, paused, early_key, held_key, hold or release"},
+           {"detail", "text", "the key, option or text"}}),
+  };
+}
+
+}  // namespace panum

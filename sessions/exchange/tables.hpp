@@ -1,0 +1,31 @@
+// A database as tidy tables, whatever the format that they are written in.
+#pragma once
+
+#include <functional>
+
+#include "sessions/exchange/csv.hpp"
+#include "sessions/store/database.hpp"
+
+namespace panum {
+
+struct Column {
+  std::string name;
+  std::string type;  // text, integer or number
+  std::string meaning;
+};
+
+struct TidyTable {
+  using Visit = std::function<void(const std::vector<Field>&)>;
+
+  std::string name;
+  std::vector<Column> columns;
+  /// Streams one session's rows.
+  std::function<void(const std::string& session, const Visit&)> rows;
+
+  [[nodiscard]] std::vector<std::string> names() const;
+};
+
+/// trials, sessions, sittings, frames, gaze and events.
+std::vector<TidyTable> tidy_tables(const Database& database);
+
+}  // namespace panum

@@ -1,0 +1,56 @@
+// POSIX: polls standard input.
+#include "sessions/lab/console.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+#include <utf8.h>
+
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+
+Console::Console(Controls& controls, Tell tell)
+    : controls_(controls), tell_(std::move(tell)), thread_([this] { listen(); }) {}
+
+Console::~Console() {
+  stopping_ = true;
+  thread_.join();
+}
+
+std::vector<Event> Console::take_notes() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(notes_, {});
+}
+
+void Console::listen() {
+  std::string line;
+  while (!stopping_) {
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    if (poll(&input, 1, 50) <= 0) continue;
+    // Reading the terminal from the background would suspend the run.
+    if (isatty(STDIN_FILENO) != 0 && tcgetpgrp(STDIN_FILENO) != getpgrp()) return;
+    char letter = 0;
+    if (read(STDIN_FILENO, &letter, 1) != 1) return;
+    if (letter == '\n') obey(trim(std::exchange(line, {})));
+    if (letter != '\n' && line.size() < 10'000) line += letter;
+  }
+}
+
+void Console::obey(std::string_view line) {
+  const std::string command = lower_case(line.substr(0, line.find(' ')));
+  if (command == "pause") {
+    controls_.pause = true;
+  } else if (command == "void") {
+    controls_.void_last = true;
+  } else if (command == "stop" || command == "abort") {
+    controls_.stop = true;
+  } else if (command == "note") {
+    const std::lock_guard lock(mutex_);
+    notes_.push_back(
+        {now_us(), "note", utf8::replace_invalid(std::string(trim(line.substr(command.size()))))});
+  } else if (!line.empty()) {
+    tell_(std::string(help));
+  }
+}
+
+}  // namespace panum

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "engine/screen.hpp"
+
+namespace panum {
+
+/// Takes a line for the operator to read.
+using Tell = std::function<void(const std::string&)>;
+
+/// The operator's commands, typed into the terminal and read on a thread of their own.
+class Console {
+ public:
+  static constexpr std::string_view help =
+      "Type pause, void, note TEXT or stop, then Return. On the participant's keyboard: F9, F10 and Escape.";
+
+  Console(Controls& controls, Tell tell);
+  ~Console();
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+
+  std::vector<Event> take_notes();
+
+ private:
+  void listen();
+  void obey(std::string_view line);
+
+  Controls& controls_;
+  Tell tell_;
+  std::mutex mutex_;
+  std::vector<Event> notes_;
+  std::atomic<bool> stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace panum

@@ -1,0 +1,75 @@
+#include "paradigms/procedure.hpp"
+#include "sessions/lab/booth.hpp"
+#include "stimuli/base/statistics.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+struct Verdict {
+  bool passed;
+  std::string detail;
+};
+
+Verdict judge(const std::string& name, const std::vector<double>& scores) {
+  if (name == "alignment") {
+    constexpr double limit_arcmin = 30;
+    const bool passed = std::abs(mean(scores)) <= limit_arcmin;
+    return {passed, fmt::format("the lines looked aligned at {} arcmin{}", mean(scores),
+                                passed ? "" : "; adjust the mirrors or offset_px")};
+  }
+  const auto right = static_cast<std::size_t>(std::ranges::count(scores, 1));
+  const std::size_t slips = name == "sides" ? 0 : 1;
+  const std::string score = fmt::format("{} of {} right", right, scores.size());
+  if (right + slips >= scores.size()) return {true, score};
+  if (name == "both-eyes") return {false, score + "; one eye may be covered or suppressed"};
+  if (right <= slips)
+    return {false, score +
+                       "; the eyes seem to be swapped, or the image mirrored. Check the glasses, swap_eyes "
+                       "and the flips"};
+  return {false, score + (name == "stereo" ? "; the participant may lack stereopsis"
+                                           : "; was the left eye closed?")};
+}
+
+std::optional<Verdict> try_once(const std::string& name, const Experiment& check, const Booth& booth) {
+  const double background = check.settings.number("background");
+  if (!booth.say(check.instructions.at(0), background)) return std::nullopt;
+  std::vector<double> scores;
+  for (Schedule schedule(check, {fresh_seed()}); const auto trial = schedule.next_trial();
+       schedule.record(status::ok, {})) {
+    const Outcome outcome = booth.show(trial->shown, trial->task);
+    if (outcome.status == status::interrupted) return std::nullopt;
+    scores.push_back(trial->key.answer ? static_cast<double>(outcome.response == trial->key.answer)
+                                       : *parse_number(*outcome.response));
+  }
+  return judge(name, scores);
+}
+
+}  // namespace
+
+bool run_opening_check(const std::string& name, const Booth& booth) {
+  const Experiment check =
+      parse_experiment(*Asset::make(name, std::string(find_named(embedded_checks(), name, "check").bytes)),
+                       {}, booth.setup.assets);
+  while (const auto verdict = try_once(name, check, booth)) {
+    const std::string result =
+        fmt::format("{}: {}: {}", name, verdict->passed ? "passed" : "FAILED", verdict->detail);
+    booth.log("check", result);
+    booth.tell("check " + result);
+    if (verdict->passed) return true;
+    Presentation question = message_screen(
+        fmt::format(
+            "Please call the experimenter.\n\nCheck {}.\n\nR repeats it, C goes on regardless, Escape stops.",
+            result),
+        check.settings.number("background"), booth.setup.viewing);
+    question.phases[0].until_key.clear();
+    Task task(find_named(task_types(), "choice", "task type"));
+    task.keys = {{"repeat", "r"}, {"continue", "c"}};
+    const Outcome decision = booth.show(question, task);
+    if (decision.response == "continue") booth.log("check", name + ": the operator went on regardless");
+    if (decision.response != "repeat") return decision.response.has_value();
+  }
+  return false;
+}
+
+}  // namespace panum

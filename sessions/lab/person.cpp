@@ -1,0 +1,105 @@
+#include "sessions/lab/person.hpp"
+
+#include "engine/feasibility.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+
+std::optional<Marker> Marker::find_in(std::string_view message) {
+  const std::size_t at = message.find("PANUM ");
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::vector<std::string> words = split(trim(message.substr(at)), ' ');
+  if (words.size() != 4) return std::nullopt;
+  const auto sitting = parse_number(words[2]);
+  const auto time_us = parse_number(words[3]);
+  if (!sitting || !time_us || *sitting < 1 || *sitting > 1e9 || std::abs(*time_us) > 1e15)
+    return std::nullopt;
+  return Marker{words[1], static_cast<std::size_t>(*sitting), std::llround(*time_us)};
+}
+
+Person::Person(const Experiment& experiment, Booth booth, const std::unique_ptr<Tracker>& tracker,
+               Marker sitting, std::function<void()> between_trials)
+    : experiment_(experiment),
+      booth_(std::move(booth)),
+      tracker_(tracker),
+      sitting_(std::move(sitting)),
+      between_trials_(std::move(between_trials)),
+      expected_trials_(Schedule(experiment, {}).expected_trials()) {}
+
+void Person::check(const Stage& stage, const Trial& trial) const {
+  for (const Finding& finding : examine(stage, trial.task)) {
+    if (finding.kind != Finding::warning) throw InputError(finding.text);
+  }
+}
+
+bool Person::ready_for(const Planned& planned) {
+  between_trials_();
+  const double background = planned.trial.shown.background;
+  for (; checks_done_ < experiment_.checks.size(); ++checks_done_) {
+    if (!run_opening_check(experiment_.checks[checks_done_], booth_)) return false;
+  }
+  for (; pages_read_ < experiment_.instructions.size(); ++pages_read_) {
+    if (!booth_.say(experiment_.instructions[pages_read_], background)) return false;
+  }
+  const std::size_t practice = experiment_.practice.count;
+  const std::size_t rest_every = experiment_.count("rest_every");
+  const bool moved_on = furthest_slot_ && planned.slot > *furthest_slot_;
+  furthest_slot_ = std::max(planned.slot, furthest_slot_.value_or(0));
+  if (moved_on && planned.slot == practice)
+    return booth_.say("That was the practice.\n\nPress Space to begin.", background);
+  if (moved_on && planned.slot > practice && rest_every > 0 && (planned.slot - practice) % rest_every == 0) {
+    return booth_.say(fmt::format("Take a rest. You have done {} trials.\n\nPress Space to go on.",
+                                  planned.slot - practice),
+                      background);
+  }
+  return !booth_.controls.any();
+}
+
+void Person::mark() {
+  sitting_.time_us = now_us();
+  tracker_->mark(sitting_.text());
+}
+
+Outcome Person::perform(Stage& stage, const Planned& planned, Rng /*noise*/) {
+  Microseconds round_trip_us = 0;
+  if (tracker_) {
+    round_trip_us = tracker_->align_clocks();
+    mark();
+  }
+  Outcome outcome = present(stage, planned.trial.task, booth_.screen, booth_.timing, booth_.controls);
+  if (tracker_) {
+    mark();
+    outcome.gaze = tracker_->samples(outcome.frames.front().shown_us - gaze_lead_us, sitting_.time_us);
+    outcome.events.push_back({sitting_.time_us, "tracker_round_trip_us", std::to_string(round_trip_us)});
+  }
+  return outcome;
+}
+
+void Person::recorded(const Planned& planned, const Outcome& outcome) {
+  if (outcome.status == status::interrupted) return;
+  const std::optional<std::string>& answer = planned.trial.key.answer;
+  if (answer && outcome.status == status::ok) {
+    ++scored_;
+    right_ += outcome.response == answer ? 1U : 0U;
+  }
+  for (const FrameRecord& frame : outcome.frames)
+    late_frames_ += is_late(frame.due_us, frame.shown_us, booth_.setup.rig.frame_hz()) ? 1U : 0U;
+  booth_.tell(fmt::format("trial {} of {}{}: {}, {}{}; {} in this sitting", planned.slot + 1,
+                          experiment_.track ? "about " : "", expected_trials_, outcome.status,
+                          outcome.response.value_or("no response"),
+                          scored_ > 0 ? fmt::format("; {} of {} right", right_, scored_) : "",
+                          count_of(late_frames_, "late frame")));
+
+  const std::string& feedback = experiment_.settings.text("feedback");
+  if (answer && outcome.response &&
+      (feedback == "all" || (feedback == "practice" && planned.role == status::practice))) {
+    const double background = planned.trial.shown.background;
+    const Presentation verdict{
+        background,
+        0,
+        {{"feedback", 400, "", {text_on(outcome.response == answer ? "Correct" : "Wrong", background)}}}};
+    std::ignore = booth_.show(verdict, Task(task_types().front()));
+  }
+}
+
+}  // namespace panum

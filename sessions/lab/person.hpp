@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/tracker.hpp"
+#include "sessions/lab/booth.hpp"
+#include "sessions/observer.hpp"
+
+namespace panum {
+
+/// The text that ties a moment in an eye tracker's own recording to a sitting's clock.
+struct Marker {
+  std::string session;
+  std::size_t sitting = 0;
+  Microseconds time_us = 0;
+
+  [[nodiscard]] std::string text() const { return fmt::format("PANUM {} {} {}", session, sitting, time_us); }
+  static std::optional<Marker> find_in(std::string_view message);
+};
+
+/// Gaze is kept from this long before a trial's first frame, for the baseline.
+inline constexpr Microseconds gaze_lead_us = 100'000;
+
+/// A participant for one sitting: instructions, checks and rests, then each trial on the screen.
+class Person final : public Observer {
+ public:
+  /// `tracker` may be empty, and may be replaced between trials.
+  Person(const Experiment& experiment, Booth booth, const std::unique_ptr<Tracker>& tracker, Marker sitting,
+         std::function<void()> between_trials);
+
+  void check(const Stage& stage, const Trial& trial) const override;
+  Outcome perform(Stage& stage, const Planned& planned, Rng noise) override;
+  [[nodiscard]] bool is_person() const override { return true; }
+  bool ready_for(const Planned& planned) override;
+  void recorded(const Planned& planned, const Outcome& outcome) override;
+  [[nodiscard]] std::string senses() const override { return "the display"; }
+
+ private:
+  void mark();
+
+  const Experiment& experiment_;
+  Booth booth_;
+  const std::unique_ptr<Tracker>& tracker_;
+  Marker sitting_;
+  std::function<void()> between_trials_;
+  std::size_t expected_trials_;
+  std::size_t checks_done_ = 0, pages_read_ = 0;
+  std::optional<std::size_t> furthest_slot_;
+  std::size_t right_ = 0, scored_ = 0, late_frames_ = 0;
+};
+
+}  // namespace panum

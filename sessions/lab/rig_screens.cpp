@@ -1,0 +1,188 @@
+// The rig tools that open the display.
+#include <chrono>
+
+#include "sessions/lab/booth.hpp"
+#include "sessions/lab/rig_tools.hpp"
+#include "sessions/lab/run.hpp"
+#include "stimuli/base/files.hpp"
+#include "stimuli/base/statistics.hpp"
+
+namespace panum {
+namespace {
+
+// Calls show(presentation, task) on this rig's display, paced by the clock.
+template <class Work>
+void with_screen(const Setup& setup, const Tell& tell, Work work) {
+  Controls controls;
+  with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
+    tell("ready");
+    work([&](const Presentation& shown, const Task& task) {
+      return present(Stage(shown, setup), task, screen, Timing::unverified, controls);
+    });
+  });
+}
+
+}  // namespace
+
+void show_rig_card(const Rig& rig, const Tell& tell) {
+  const Setup setup(rig, default_ipd_mm);
+  const double deg_per_mm = degrees(1 / rig.distance_mm);
+  Phase card{"card", std::nullopt, "space", {}};
+  for (const Eye eye : both_eyes) {
+    const std::string side(eye_name(eye));
+    const double y_deg = 60 * eye_share(eye) * deg_per_mm;
+    card.layers.push_back(
+        Layer::named("text", {{"text", eye == left_eye ? "LEFT eye: 100 mm" : "RIGHT eye: 100 mm"},
+                              {"eye", side},
+                              {"luminance", 0.0},
+                              {"size_deg", 9 * deg_per_mm},
+                              {"y_deg", y_deg + 12 * deg_per_mm}}));
+    card.layers.push_back(Layer::named("bar", {{"eye", side},
+                                               {"luminance", 0.0},
+                                               {"orientation_deg", 90.0},
+                                               {"length_deg", 100 * deg_per_mm},
+                                               {"width_arcmin", 60 * deg_per_mm},
+                                               {"y_deg", y_deg}}));
+    for (int mm = -50; mm <= 50; mm += 10) {
+      card.layers.push_back(Layer::named("bar", {{"eye", side},
+                                                 {"luminance", 0.0},
+                                                 {"length_deg", 4 * deg_per_mm},
+                                                 {"width_arcmin", 30 * deg_per_mm},
+                                                 {"x_deg", mm * deg_per_mm},
+                                                 {"y_deg", y_deg - 2 * deg_per_mm}}));
+    }
+  }
+  card.layers.push_back(Layer::named("cross", {{"luminance", 0.0}, {"size_deg", 10 * deg_per_mm}}));
+  tell(
+      "Each eye should read its own name, the right way round. On the glass, each ruler should be 100 mm "
+      "long. Space ends.");
+  with_screen(setup, tell, [&](auto show) { show({0.5, 0, {card}}, Task(task_types().front())); });
+}
+
+void measure_levels(const Rig& rig, int levels, const std::filesystem::path& readings, const Tell& tell) {
+  Task reading(find_named(task_types(), "magnitude", "task type"));
+  reading.settings = Parameters(reading.type->parameters, {{"min", 0.0}, {"max", 1e9}});
+  std::vector<PerEye<std::string>> typed(static_cast<std::size_t>(levels));
+  const auto level_at = [&](std::size_t i) {
+    return std::round(255.0 * static_cast<double>(i) / (levels - 1));
+  };
+  bool stopped = false;
+  for (const Eye eye : both_eyes) {
+    Rig plain = rig;
+    plain.dither = false;
+    for (RigEye& optics : plain.eyes)
+      optics = {optics.flip_horizontal, optics.flip_vertical, {}, optics.guns, 1, std::nullopt, 0};
+    if (rig.stereo == Stereo::anaglyph) plain.eyes[1 - eye].guns = {};
+    tell(
+        fmt::format("Put the photometer in the {} eye's place. For each level, type the reading on the "
+                    "display's keyboard, then Return.",
+                    eye_name(eye)));
+    with_screen({plain, default_ipd_mm}, tell, [&](auto show) {
+      const Viewing viewing = plain.viewing(default_ipd_mm);
+      const std::string prompt =
+          fmt::format("Photometer at the {} eye.\nType each reading, then Return.\n\nPress Space to begin.",
+                      eye_name(eye));
+      stopped = show(message_screen(prompt, 0.5, viewing), Task(task_types().front())).status != status::ok;
+      for (std::size_t i = 0; i < typed.size() && !stopped; ++i) {
+        const Outcome outcome = show({level_at(i) / 255, 0, {{"level", 50, "", {}}}}, reading);
+        stopped = outcome.status != status::ok;
+        if (stopped) return;
+        typed[i][eye] = outcome.response.value();
+        tell(fmt::format("{} eye, level {}: {}", eye_name(eye), level_at(i), typed[i][eye]));
+        std::string table = "level,left,right\n";
+        for (std::size_t row = 0; row < typed.size(); ++row)
+          table += fmt::format("{},{},{}\n", level_at(row), typed[row][left_eye], typed[row][right_eye]);
+        write_file(readings, table);
+      }
+    });
+    if (stopped) fail("stopped before the last level; any readings so far are in {}", readings.string());
+  }
+}
+
+RigVerdict test_rig(const Rig& rig, double seconds) {
+  const Setup setup(rig, default_ipd_mm);
+  RigVerdict verdict;
+  Controls controls;
+  with_display(rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
+    const RefreshMeasurement refresh = test_display(screen, facts, setup, 0.5, 120);
+    verdict.rows = {{"graphics", facts.gl_renderer},
+                    {"bits per colour", std::to_string(facts.bits)},
+                    {"flip clock", facts.clock_source},
+                    {"frames a second",
+                     fmt::format("{:.2f} measured, {} expected", refresh.measured_hz, rig.frame_hz())}};
+    const double field_deg = std::min(
+        20.0, 0.9 * std::min(setup.viewing.width_px, setup.viewing.height_px) / setup.viewing.px_per_deg());
+    std::array<double, 2> late_share{};
+    for (const int lifetime : {0, 1}) {
+      const Layer leaves = Layer::named(
+          "dead_leaves", {{"field_deg", field_deg}, {"refresh_frames", static_cast<double>(lifetime)}});
+      const Presentation shown{0.5, 0, {{"test", 500 * seconds, "", {leaves}}}};
+      const Outcome outcome =
+          present(Stage(shown, setup), Task(task_types().front()), screen,
+                  refresh.problem.empty() ? Timing::verified : Timing::unverified, controls);
+      const auto late = std::ranges::count_if(outcome.frames, [&](const FrameRecord& f) {
+        return is_late(f.due_us, f.shown_us, rig.frame_hz());
+      });
+      late_share[static_cast<std::size_t>(lifetime)] =
+          static_cast<double>(late) / static_cast<double>(outcome.frames.size());
+      verdict.rows.push_back(
+          {lifetime == 0 ? "late frames, still texture" : "late frames, fresh texture each frame",
+           fmt::format("{} of {}", late, outcome.frames.size())});
+    }
+    if (controls.any()) fail("the test was stopped");
+    constexpr double tolerable = 0.005;
+    verdict.fit = refresh.problem.empty() && late_share[0] <= tolerable;
+    verdict.summary =
+        verdict.fit
+            ? fmt::format(
+                  "This rig is FIT to use{}. Only a photodiode can confirm when light leaves the screen.",
+                  late_share[1] <= tolerable
+                      ? ""
+                      : " for still stimuli, but not for large ones that change on every frame")
+            : fmt::format(
+                  "This rig is NOT FIT to use: {}. See the troubleshooting page of the manual.",
+                  refresh.problem.empty() ? "too many frames of a still texture came late" : refresh.problem);
+  });
+  return verdict;
+}
+
+FrameBenchmark benchmark_frame(int frames) {
+  const Setup setup(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
+  const double px = 1 / setup.viewing.px_per_deg();
+  const Layer leaves = Layer::named("dead_leaves", {{"field_deg", 960 * px},
+                                                    {"field_height_deg", 1080 * px},
+                                                    {"margin_deg", 40 * px},
+                                                    {"count", 5000.0},
+                                                    {"min_radius_deg", 10 * px},
+                                                    {"max_radius_deg", 120 * px},
+                                                    {"depth_range_arcmin", 8 * px * arcmin_per_deg},
+                                                    {"contrast", 1.0},
+                                                    {"refresh_frames", 1.0}});
+  const Presentation shown{0.5, 1, {{"leaves", 0, "", {leaves}}}};
+  const Stage stage(shown, setup);
+  FrameBenchmark result;
+  Controls controls;
+  with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
+    constexpr int warm_up = 3;
+    StereoImage images;
+    std::vector<double> wall_ms;
+    std::vector<double> draw_ms;
+    for (int frame = 0; frame < warm_up + frames; ++frame) {
+      const Microseconds start_us = now_us();
+      stage.draw({0, frame}, images);
+      const Microseconds drawn_us = now_us();
+      screen.load(0, images);
+      screen.flip(0, false, 0);
+      if (frame == 0)
+        result.first_frame_unix_s =
+            std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+      if (frame < warm_up) continue;
+      wall_ms.push_back(static_cast<double>(now_us() - start_us) / 1000);
+      draw_ms.push_back(static_cast<double>(drawn_us - start_us) / 1000);
+    }
+    result = {median(wall_ms), median(draw_ms), result.first_frame_unix_s, facts.gl_renderer};
+  });
+  return result;
+}
+
+}  // namespace panum

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "sessions/report/page.hpp"
+
+namespace panum {
+
+/// Markdown for every key of every table, or for the one layer, task, model or section with this name.
+std::string reference(const std::string& name = {});
+
+/// The shipped experiments, rigs and models: kind, name and a line about each.
+TextRows catalogue();
+
+}  // namespace panum

@@ -1,0 +1,100 @@
+#include <set>
+
+#include "sessions/report/comparison_page.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+std::string span_of(const std::set<double>& values) {
+  const std::string low = fmt::format("{:.4g}", *values.begin());
+  const std::string high = fmt::format("{:.4g}", *values.rbegin());
+  return low == high ? low : low + " to " + high;
+}
+
+std::string describe_phase(const Stage& stage, std::size_t index, const PhaseTemplate& source) {
+  const Phase& phase = stage.shown().phases[index];
+  std::vector<std::string> layers;
+  for (const Layer& layer : phase.layers) layers.push_back(replace_all(layer.type->name, "_", " "));
+  std::string length =
+      phase.until_key.empty() ? "until the response" : "until " + phase.until_key + " was pressed";
+  if (phase.duration_ms)
+    length =
+        fmt::format("for {} ({:.0f} ms)", count_of(static_cast<std::size_t>(stage.frames(index)), "frame"),
+                    1000 * stage.time_s(stage.frames(index)));
+  if (const auto drawn = std::ranges::find(source.formulas, "duration_ms", &Formula::name);
+      drawn != source.formulas.end()) {
+    length = fmt::format("for {} ms", drawn->expression.formula());
+  }
+  return fmt::format("{} {}", layers.empty() ? "a blank screen" : join(layers, " and "), length);
+}
+
+std::string describe_apparatus(const Comparison& comparison) {
+  const Setup& setup = comparison.study.setup();
+  const Rig& rig = setup.rig;
+  std::set<double> ipds;
+  std::set<double> rates;
+  for (const Participant& person : comparison.people) {
+    for (const Session& session : person.sessions) ipds.insert(session.ipd_mm);
+    for (const Sitting& sitting : person.sittings) {
+      if (sitting.measured_hz && sitting.overrides.empty()) rates.insert(*sitting.measured_hz);
+    }
+  }
+  const auto range = rig.shared_luminance();
+  return fmt::format(
+      "Stimuli were drawn for a {} display of {} x {} pixels ({:.0f} x {:.0f} mm) at {:.0f} mm, which gives "
+      "{:.1f} pixels per degree, at {} frames a "
+      "second ({}), and for eyes {} mm apart. {} ",
+      rig.stereo_name, rig.resolution_px.x, rig.resolution_px.y, rig.size_mm.x, rig.size_mm.y,
+      rig.distance_mm, setup.viewing.px_per_deg(), rig.frame_hz(),
+      rates.empty() ? "not verified" : "measured: " + span_of(rates), span_of(ipds),
+      range
+          ? fmt::format(
+                "Each eye was linearised from photometer readings, over a shared range of {:.3g} to {:.3g}.",
+                range->x, range->y)
+          : fmt::format("The display was not calibrated; a gamma of {} was assumed.",
+                        rig.eyes[left_eye].gamma));
+}
+
+}  // namespace
+
+std::string methods_of(const Comparison& comparison) {
+  const Experiment& experiment = comparison.study.experiment();
+  std::set<double> counts;
+  for (const Participant& person : comparison.people)
+    counts.insert(static_cast<double>(person.trials.size()));
+  std::string text = fmt::format(
+      "{} gave {} usable trials{}. ",
+      count_of(comparison.people.size(), comparison.of_people ? "participant" : "simulated stand-in"),
+      span_of(counts), comparison.people.size() > 1 ? " each" : "");
+  if (comparison.imported) {
+    text +=
+        "The trials were imported from another program, so their stimuli and apparatus are not recorded "
+        "here. ";
+  } else {
+    const Stage stage(comparison.example.shown, comparison.study.setup());
+    std::vector<std::string> phases;
+    for (std::size_t i = 0; i < experiment.phases.size(); ++i)
+      phases.push_back(describe_phase(stage, i, experiment.phases[i]));
+    text +=
+        describe_apparatus(comparison) +
+        fmt::format("Each trial showed {}, on a background of {} of the display's white. The task: {} ",
+                    join(phases, ", then "), stage.shown().background, comparison.example.task.type->summary);
+    text += experiment.track
+                ? experiment.track->describe() + " "
+                : fmt::format("The {} were shuffled within each of {}. ",
+                              count_of(experiment.conditions(), "condition"),
+                              count_of(experiment.count("repeats") * experiment.count("passes"), "block"));
+  }
+  return text + fmt::format(
+                    "Each model took the same trials in the same order. Its chance of each response was "
+                    "exact where it has a likelihood, and otherwise "
+                    "estimated from {} repeats. Models were ranked by log likelihood on held-out {} (five "
+                    "folds), with a lapse rate, and any parameters "
+                    "named for fitting, chosen on the other folds. Intervals are 95%, from resampling "
+                    "participants and then trials. Analysis was by Panum {}.",
+                    comparison.repeats, experiment.track && experiment.conditions() > 1 ? "tracks" : "blocks",
+                    version());
+}
+
+}  // namespace panum

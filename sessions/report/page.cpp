@@ -1,0 +1,148 @@
+#include "sessions/report/page.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <boost/beast/core/detail/base64.hpp>
+#include <cmath>
+#include <fstream>
+
+#include "stimuli/base/error.hpp"
+#include "stimuli/base/files.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+constexpr std::string_view opening =
+    R"(<!DOCTYPE html><html lang="en"><head><meta name="generator" content="Panum">)";
+
+constexpr std::string_view style =
+    R"(<meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<style>
+body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h2 { margin-top: 2.2rem; border-bottom: 1px solid #ddd; font-size: 1.25rem }
+.finding { font-size: 1.15rem; border-left: 4px solid #0072b2; padding: .4rem 1rem; background: #f2f7fb }
+.notice { border-left: 4px solid #e69f00; padding: .4rem 1rem; background: #fdf7ea }
+table { border-collapse: collapse; margin: 1rem 0; font-size: .92rem; font-variant-numeric: tabular-nums; overflow-wrap: normal }
+th, td { text-align: left; padding: .25rem 1.1rem .25rem 0; border-bottom: 1px solid #e4e4e4; vertical-align: top }
+figure { margin: 1.5rem 0 } figcaption { color: #444; font-size: .92rem }
+svg { width: 100% } figure.single svg { max-width: 44rem } img { max-width: 100%; max-height: 26rem }
+</style>)";
+
+std::string escaped(std::string text) {
+  for (const auto& [from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+    text = replace_all(std::move(text), from, to);
+  return text;
+}
+
+}  // namespace
+
+Page::Page(const std::string& title)
+    : html_{fmt::format("{0}{1}<title>{2}</title></head><body>\n<h1>{2}</h1>\n", opening, style,
+                        escaped(title))} {}
+
+void Page::require_free(const std::filesystem::path& path, bool overwrite) {
+  std::string start(opening.size(), '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  require_new(path, overwrite || start == opening);
+}
+
+void Page::heading(const std::string& text) { html_.back() += "<h2>" + escaped(text) + "</h2>\n"; }
+void Page::paragraph(const std::string& text) { html_.back() += "<p>" + escaped(text) + "</p>\n"; }
+void Page::finding(const std::string& text) {
+  html_.back() += "<p class=\"finding\">" + escaped(text) + "</p>\n";
+}
+void Page::notice(const std::string& text) {
+  html_.back() += "<p class=\"notice\">" + escaped(text) + "</p>\n";
+}
+
+void Page::table(const TextRows& rows) {
+  if (rows.size() < 2) return;
+  std::string table = "<table>\n";
+  for (const auto& row : rows) {
+    table += "<tr>";
+    for (const std::string& cell : row)
+      table += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", escaped(cell));
+    table += "</tr>\n";
+  }
+  table += "</table>\n";
+  html_.back() +=
+      rows.size() <= 30
+          ? table
+          : fmt::format("<details><summary>Table of {} rows</summary>{}</details>\n", rows.size() - 1, table);
+}
+
+void Page::picture(std::string_view png, const std::string& caption) {
+  namespace base64 = boost::beast::detail::base64;
+  std::string encoded(base64::encoded_size(png.size()), '\0');
+  base64::encode(encoded.data(), png.data(), png.size());
+  html_.back() += fmt::format(
+      "<figure><img alt=\"{0}\" src=\"data:image/png;base64,{1}\"><figcaption>{0}</figcaption></figure>\n",
+      escaped(caption), encoded);
+}
+
+void Page::figure(Figure figure) {
+  if (figure.panels.empty()) return;
+  figures_.push_back(std::move(figure));
+  html_.emplace_back();
+}
+
+void Page::append(Page other) {
+  html_.back() += other.html_[0].substr(other.html_[0].find("</h1>") + 5);
+  html_.insert(html_.end(), other.html_.begin() + 1, other.html_.end());
+  std::ranges::move(other.figures_, std::back_inserter(figures_));
+}
+
+void Page::save(const std::filesystem::path& path, const std::filesystem::path& figure_folder) const {
+  std::vector<std::string> drawn(2 * figures_.size());
+  tbb::parallel_for(std::size_t{0}, drawn.size(), [&](std::size_t i) {
+    drawn[i] = i % 2 == 0 ? figures_[i / 2].svg() : figures_[i / 2].pdf();
+  });
+  std::string html = html_[0];
+  for (std::size_t i = 0; i < figures_.size(); ++i) {
+    const Figure& figure = figures_[i];
+    const std::string& svg = drawn[2 * i];
+    write_file(figure_folder / (figure.name + ".svg"), svg);
+    write_file(figure_folder / (figure.name + ".pdf"), drawn[2 * i + 1]);
+    write_file(figure_folder / (figure.name + ".csv"), figure.csv());
+    html += fmt::format("<figure{}>{}<figcaption><b>Figure {}.</b> {}</figcaption></figure>\n{}",
+                        figure.panels.size() == 1 ? " class=\"single\"" : "", svg.substr(svg.find("<svg")),
+                        i + 1, escaped(figure.caption), html_[i + 1]);
+  }
+  write_file(path, html + "</body></html>\n");
+}
+
+void Page::save(const std::filesystem::path& path) const {
+  save(path, path.parent_path() / (path.stem().string() + "_figures"));
+}
+
+std::string rounded(double value) {
+  if (std::abs(value) < 1e-9) return "0";
+  return std::abs(value) >= 100 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
+                                                         : fmt::format("{:.3g}", value);
+}
+
+std::string rounded(double value, const std::optional<Range>& interval) {
+  return interval
+             ? fmt::format("{} [{}, {}]", rounded(value), rounded(interval->low), rounded(interval->high))
+             : rounded(value);
+}
+
+std::string rounded(const Estimate& estimate) { return rounded(estimate.value, estimate.interval()); }
+
+std::string aligned(const TextRows& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      text += i + 1 == row.size() ? row[i] : fmt::format("{:{}}  ", row[i], widths[i]);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace panum

@@ -1,0 +1,92 @@
+#include "sessions/store/schema.hpp"
+#include "sessions/store/store.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+struct MergeSql {
+  std::string insert, same;
+};
+
+// Both statements take a whole row, as numbered values.
+MergeSql merge_sql(const Database& database, std::string_view table) {
+  std::vector<std::string> values;
+  std::vector<std::string> equal;
+  for (auto column = database.query("SELECT name, pk FROM pragma_table_info(?)", table);
+       column.executeStep();) {
+    const std::string name = column.getColumn(0).getString();
+    const std::string& value = values.emplace_back(fmt::format("?{}", values.size() + 1));
+    std::string test = fmt::format("{} {} {}", name, column.getColumn(1).getInt() > 0 ? "=" : "IS", value);
+    // A table's header may differ in letter case, and one simulation may have been run at two times.
+    if (name == "factors")
+      test = fmt::format(
+          "NOT EXISTS (SELECT lower(key), value FROM json_each(factors) EXCEPT SELECT lower(key), value FROM "
+          "json_each({}))",
+          value);
+    if (table == "sitting" && (name == "started_utc" || name == "build"))
+      test = fmt::format("({} OR clock_source IS NULL)", test);
+    equal.push_back(std::move(test));
+  }
+  return {fmt::format("INSERT OR IGNORE INTO {} VALUES({})", table, join(values, ", ")),
+          fmt::format("SELECT 1 FROM {} WHERE {}", table, join(equal, " AND "))};
+}
+
+void bind_row(SQLite::Statement& statement, const SQLite::Statement& row) {
+  statement.reset();
+  for (int i = 0; i < row.getColumnCount(); ++i) {
+    const SQLite::Column value = row.getColumn(i);
+    if (value.isNull()) statement.bind(i + 1);
+    if (value.isInteger()) statement.bind(i + 1, std::int64_t{value.getInt64()});
+    if (value.isFloat()) statement.bind(i + 1, value.getDouble());
+    if (value.isText()) statement.bind(i + 1, value.getString());
+    if (value.isBlob()) statement.bind(i + 1, value.getBytes() == 0 ? "" : value.getBlob(), value.getBytes());
+  }
+}
+
+}  // namespace
+
+std::size_t Store::merge(const Database& other) {
+  std::size_t added = 0;
+  other.execute("BEGIN");  // one snapshot, even of a file that is being written
+  write([&] {
+    for (const std::string_view table : table_names) {
+      const MergeSql sql = merge_sql(*this, table);
+      SQLite::Statement insert = query(sql.insert);
+      SQLite::Statement same = query(sql.same);
+      for (auto row = other.query(fmt::format("SELECT * FROM {}", table)); row.executeStep();) {
+        bind_row(insert, row);
+        if (insert.exec() > 0) {
+          ++added;
+          continue;
+        }
+        bind_row(same, row);
+        if (!same.executeStep()) {
+          refuse(
+              "{} has a row of {} ({}, {}) that differs from the one with that key already merged; were two "
+              "copies of one "
+              "session continued apart? Nothing was merged",
+              other.path().string(), table, row.getColumn(0).getString(),
+              row.getColumn(1).getString().substr(0, 40));
+        }
+      }
+    }
+  });
+  other.execute("COMMIT");
+  return added;
+}
+
+std::size_t merge_files(const std::vector<std::filesystem::path>& sources,
+                        const std::filesystem::path& target) {
+  for (const std::filesystem::path& source : sources)
+    std::ignore = Database(source);  // before the target is made
+  Store store(target, Store::Commits::at_the_end);
+  std::size_t added = 0;
+  for (const std::filesystem::path& source : sources) {
+    if (!std::filesystem::equivalent(source, target)) added += store.merge(Database(source));
+  }
+  store.commit();
+  return added;
+}
+
+}  // namespace panum

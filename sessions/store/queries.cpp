@@ -1,0 +1,126 @@
+#include "sessions/store/queries.hpp"
+
+#include "stimuli/base/json.hpp"
+
+namespace panum {
+
+std::vector<Session> read_sessions(const Database& database) {
+  std::vector<Session> sessions;
+  if (!database.has_tables()) return sessions;
+  for (auto row = database.query("SELECT * FROM session ORDER BY rowid"); row.executeStep();) {
+    const auto text = [&](int column) { return row.getColumn(column).getString(); };
+    sessions.push_back({text(0), text(1), text(2), values_of(Json::parse(text(3))),
+                        row.getColumn(4).getDouble(), parse_hex(text(5)), parse_hex(text(6)),
+                        optional_text(row.getColumn(7)), optional_text(row.getColumn(8))});
+  }
+  return sessions;
+}
+
+std::vector<Session> read_originals(const Database& database) {
+  std::vector<Session> sessions = read_sessions(database);
+  const bool has_people = std::ranges::any_of(sessions, &Session::is_human);
+  std::erase_if(sessions, [&](const Session& session) {
+    return has_people ? !session.is_human() : session.yoked_to.has_value();
+  });
+  if (sessions.empty())
+    refuse("{} holds only yoked models; use the file of the people that they followed",
+           database.path().string());
+  return sessions;
+}
+
+std::vector<Sitting> read_sittings(const Database& database, const std::string& session) {
+  std::vector<Sitting> sittings;
+  for (auto row = database.query("SELECT * FROM sitting WHERE session = ? ORDER BY n", session);
+       row.executeStep();) {
+    sittings.push_back({row.getColumn(2).getString(), row.getColumn(3).getString(),
+                        optional_text(row.getColumn(4)), optional_number(row.getColumn(5)),
+                        optional_text(row.getColumn(6)), row.getColumn(7).getString()});
+  }
+  return sittings;
+}
+
+bool is_finished(const Database& database, const std::string& session) {
+  return !read_events(database, session, "finished").empty();
+}
+
+std::string read_assets_key(const Database& database, const std::string& session) {
+  auto row = database.query(
+      "SELECT group_concat(role || asset) FROM session_asset WHERE session = ? AND role != 'weights'",
+      session);
+  row.executeStep();
+  return row.getColumn(0).getString();
+}
+
+SessionAssets read_assets(const Database& database, const std::string& session) {
+  SessionAssets assets;
+  for (auto row = database.query("SELECT role, name, bytes FROM session_asset JOIN asset ON hash = asset "
+                                 "WHERE session = ? AND role NOT IN ('weights', 'source')",
+                                 session);
+       row.executeStep();) {
+    assets[row.getColumn(0).getString()] =
+        Asset::make(row.getColumn(1).getString(), row.getColumn(2).getString());
+  }
+  return assets;
+}
+
+void for_each_result(const Database& database, const std::string& session,
+                     const std::function<bool(Result&)>& visit, std::size_t after_seq) {
+  for (auto row = database.query(
+           "SELECT seq, sitting, slot, block, track, status, response, rt_s, trial_id, spec, r.factors, "
+           "r.answer, measures "
+           "FROM results r JOIN trial t ON t.id = trial_id WHERE session = ? AND seq > ? ORDER BY seq",
+           session, after_seq);
+       row.executeStep();) {
+    const auto text = [&](int column) { return row.getColumn(column).getString(); };
+    const auto whole = [&](int column) { return whole_number(row.getColumn(column)); };
+    Result result{whole(0),
+                  whole(1),
+                  whole(2),
+                  whole(3),
+                  whole(4),
+                  text(5),
+                  optional_text(row.getColumn(6)),
+                  optional_number(row.getColumn(7)),
+                  {text(8), text(9), text(10), optional_text(row.getColumn(11))},
+                  text(12)};
+    if (!visit(result)) return;
+  }
+}
+
+Outcome read_timeline(const Database& database, const std::string& session, std::size_t seq,
+                      const std::vector<std::string>& phases) {
+  Outcome outcome;
+  outcome.onsets_us.resize(phases.size());
+  for (auto row = database.query(
+           "SELECT phase, due_us, shown_us FROM frame WHERE session = ? AND seq = ? ORDER BY n", session,
+           seq);
+       row.executeStep();) {
+    const auto found = std::ranges::find(phases, row.getColumn(0).getString());
+    const auto phase = static_cast<std::size_t>(found - phases.begin());
+    outcome.frames.push_back({found == phases.end() ? FrameRecord::blank : static_cast<int>(phase),
+                              row.getColumn(1).getInt64(), row.getColumn(2).getInt64()});
+    if (found != phases.end() && !outcome.onsets_us[phase])
+      outcome.onsets_us[phase] = outcome.frames.back().shown_us;
+  }
+  for (auto row =
+           database.query("SELECT * FROM gaze WHERE session = ? AND seq = ? ORDER BY t_us", session, seq);
+       row.executeStep();) {
+    const auto angle = [&](int column) {
+      return optional_number(row.getColumn(column)).value_or(std::nan(""));
+    };
+    outcome.gaze.push_back({row.getColumn(2).getInt64(), {angle(3), angle(5)}, {angle(4), angle(6)}});
+  }
+  return outcome;
+}
+
+std::vector<Event> read_events(const Database& database, const std::string& session, std::string_view kind) {
+  std::vector<Event> events;
+  for (auto row = database.query("SELECT t_us, detail FROM event WHERE session = ? AND kind = ? ORDER BY n",
+                                 session, kind);
+       row.executeStep();) {
+    events.push_back({row.getColumn(0).getInt64(), std::string(kind), row.getColumn(1).getString()});
+  }
+  return events;
+}
+
+}  // namespace panum

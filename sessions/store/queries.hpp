@@ -1,0 +1,45 @@
+#pragma once
+
+#include "sessions/recorder.hpp"
+#include "sessions/store/database.hpp"
+
+namespace panum {
+
+/// In the order in which they were added.
+std::vector<Session> read_sessions(const Database& database);
+/// The people, or the unyoked observers of a file that has no people.
+std::vector<Session> read_originals(const Database& database);
+std::vector<Sitting> read_sittings(const Database& database, const std::string& session);
+bool is_finished(const Database& database, const std::string& session);
+
+/// Equal for sessions whose experiment, rig and their files are the same.
+std::string read_assets_key(const Database& database, const std::string& session);
+/// All but a model's weights and an import's source.
+SessionAssets read_assets(const Database& database, const std::string& session);
+
+/// A row of the `results` view.
+struct Result {
+  std::size_t seq = 0, sitting = 0, slot = 0, block = 0, track = 0;
+  std::string status;
+  std::optional<std::string> response;
+  std::optional<double> rt_s;
+  TrialRecord trial;
+  std::string measures;  // JSON
+
+  /// Answered, with nothing amiss.
+  [[nodiscard]] bool completed() const {
+    return status == status::ok || status == status::practice || status == status::catch_trial;
+  }
+  [[nodiscard]] Planned planned() const { return {slot, block, track, status, trial_of(trial), trial}; }
+};
+
+/// In order, from the attempt after `after_seq`, until `visit` returns false.
+void for_each_result(const Database& database, const std::string& session,
+                     const std::function<bool(Result&)>& visit, std::size_t after_seq = 0);
+
+/// One trial's phase onsets and gaze, as they were when it ended.
+Outcome read_timeline(const Database& database, const std::string& session, std::size_t seq,
+                      const std::vector<std::string>& phases);
+std::vector<Event> read_events(const Database& database, const std::string& session, std::string_view kind);
+
+}  // namespace panum

@@ -1,0 +1,182 @@
+#include "sessions/store/store.hpp"
+
+#include <sqlite3.h>
+
+#include "sessions/store/schema.hpp"
+#include "stimuli/base/files.hpp"
+#include "stimuli/base/json.hpp"
+
+namespace panum {
+
+Store::Store(const std::filesystem::path& path, Commits commits)
+    : WriterLock(path), Database(path, SQLite::OPEN_READWRITE), commits_(commits) {}
+
+Store::~Store() {
+  statements_.clear();
+  if (!started_) return;
+  // Back to one self-contained file, which also opens from a read-only folder. If another program has it
+  // open, this fails and the file stays as it is, whole.
+  if (open_since_) connection_->tryExec("ROLLBACK");
+  sqlite3_busy_timeout(connection_->getHandle(), 0);
+  connection_->tryExec("PRAGMA wal_checkpoint(PASSIVE)");
+  connection_->tryExec("PRAGMA journal_mode = DELETE");
+}
+
+void Store::write(const std::function<void()>& inserts) {
+  // The open transaction is gone, so going on would leave a gap in some session.
+  if (!failure_.empty()) fail("{}", failure_);
+  try {
+    if (!std::exchange(started_, true)) {
+      // A write-ahead log lets a database browser read while a person runs. It does not work on network
+      // drives, where sweeps write, and a single transaction has no need of it.
+      if (commits_ != Commits::at_the_end) execute("PRAGMA journal_mode = WAL");
+      execute("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -64000");
+    }
+    if (!open_since_) {
+      execute("BEGIN IMMEDIATE");
+      open_since_ = std::chrono::steady_clock::now();
+      if (!has_tables())
+        execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
+                            application_id, format_version));
+    }
+    inserts();
+  } catch (const SQLite::Exception& error) {
+    connection_->tryExec("ROLLBACK");
+    open_since_.reset();
+    const int code = error.getErrorCode() & 0xff;
+    const char* advice = code == SQLITE_BUSY
+                             ? "; another program is holding the file, so close it there"
+                             : (code == SQLITE_FULL || code == SQLITE_IOERR ? "; the disk may be full" : "");
+    failure_ = fmt::format("cannot save to {}: {}{}. All that was saved before is safe", path().string(),
+                           error.what(), advice);
+    fail("{}", failure_);
+  }
+}
+
+void Store::commit() {
+  if (!open_since_) return;
+  write([&] {
+    execute("COMMIT");
+    open_since_.reset();
+  });
+  if (commits_ != Commits::every_row) return;
+  // Otherwise a copy of the main file alone, made after a crash, would lack these rows.
+  int logged = 0;
+  int copied = 0;
+  const int result = sqlite3_wal_checkpoint_v2(connection_->getHandle(), nullptr, SQLITE_CHECKPOINT_PASSIVE,
+                                               &logged, &copied);
+  held_back_ = result != SQLITE_OK || copied < logged;
+}
+
+template <class... Args>
+void Store::insert(const char* sql, const Args&... values) {
+  SQLite::Statement& statement = statements_.try_emplace(sql, *connection_, sql).first->second;
+  statement.tryReset();
+  bind_all(statement, values...);
+  statement.exec();
+}
+
+void Store::insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event) {
+  insert(
+      "INSERT INTO event VALUES(?1, (SELECT coalesce(max(n), 0) + 1 FROM event WHERE session = ?1), ?2, ?3, "
+      "?4, ?5, ?6)",
+      session, sitting_of_.at(session), seq, event.time_us, event.kind, event.detail);
+}
+
+void Store::insert_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze) {
+  for (const GazeSample& sample : gaze) {
+    insert("INSERT INTO gaze VALUES(?, ?, ?, ?, ?, ?, ?)", session, seq, sample.time_us,
+           sample.horizontal_deg[left_eye], sample.vertical_deg[left_eye], sample.horizontal_deg[right_eye],
+           sample.vertical_deg[right_eye]);
+  }
+}
+
+std::optional<std::size_t> Store::begin(const Session& session, const SessionAssets& assets,
+                                        const Sitting& sitting) {
+  if (has_tables() &&
+      count("SELECT count(*) FROM event WHERE session = ? AND kind = 'finished'", session.id) > 0)
+    return std::nullopt;
+  write([&] {
+    insert("INSERT OR IGNORE INTO session VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", session.id, session.kind,
+           session.observer, json_of(session.params).dump(), session.ipd_mm, hex(session.order_seed),
+           hex(session.noise_seed), session.yoked_to, session.job_hash);
+    for (const auto& [role, asset] : assets) {
+      const std::string name = std::filesystem::path(asset->name).filename().string();
+      const std::string key = hex(hash(name, asset->hash));
+      if (count("SELECT count(*) FROM asset WHERE hash = ?", key) == 0) {
+        SQLite::Statement statement = query("INSERT INTO asset VALUES(?, ?, ?)", key, name);
+        statement.bindNoCopy(3, asset->bytes.data(), static_cast<int>(asset->bytes.size()));
+        statement.exec();
+      }
+      insert("INSERT OR IGNORE INTO session_asset VALUES(?, ?, ?)", session.id, role, key);
+    }
+    const std::size_t number = sitting_of_[session.id] =
+        1 + count("SELECT count(*) FROM sitting WHERE session = ?", session.id);
+    insert("INSERT INTO sitting VALUES(?, ?, ?, ?, ?, ?, ?, ?)", session.id, number, sitting.started_utc,
+           sitting.build, sitting.gl_renderer, sitting.measured_hz, sitting.clock_source, sitting.overrides);
+  });
+  if (commits_ == Commits::every_row) commit();
+  return count("SELECT max(seq) FROM attempt WHERE session = ?", session.id);
+}
+
+void Store::attempt(const std::string& session, std::size_t seq, const Planned& planned) {
+  // Stop between trials, while the last one could still be saved.
+  if (commits_ == Commits::every_row && std::filesystem::space(path()).available < 4 * megabyte) {
+    fail(
+        "the disk that holds {} is nearly full. Every finished trial is saved; make room, then `panum "
+        "resume`",
+        path().string());
+  }
+  write([&] {
+    const TrialRecord& trial = planned.record;
+    insert("INSERT OR IGNORE INTO trial VALUES(?, ?, ?, ?)", trial.id, trial.spec, trial.factors,
+           trial.answer);
+    insert("INSERT INTO attempt VALUES(?, ?, ?, ?, ?, ?, ?)", session, seq, sitting_of_.at(session),
+           planned.slot, planned.block, planned.track, trial.id);
+  });
+  if (commits_ == Commits::every_row) commit();
+}
+
+void Store::outcome(const std::string& session, std::size_t seq, const Planned& planned,
+                    const Outcome& outcome) {
+  write([&] {
+    insert("INSERT INTO outcome VALUES(?, ?, ?, ?, ?, ?)", session, seq, outcome.status, outcome.response,
+           outcome.rt_s, json_of(outcome.measures).dump());
+    for (const Event& event : outcome.events) insert_event(session, seq, event);
+    if (!keeps_gaze) return;
+    for (std::size_t n = 0; n < outcome.frames.size(); ++n) {
+      const FrameRecord& frame = outcome.frames[n];
+      const std::string phase = frame.phase == FrameRecord::blank
+                                    ? "blank"
+                                    : planned.trial.shown.phases[static_cast<std::size_t>(frame.phase)].name;
+      insert("INSERT INTO frame VALUES(?, ?, ?, ?, ?, ?)", session, seq, n, phase, frame.due_us,
+             frame.shown_us);
+    }
+    insert_gaze(session, seq, outcome.gaze);
+  });
+  const bool batch_is_due = commits_ == Commits::in_batches &&
+                            std::chrono::steady_clock::now() - *open_since_ > std::chrono::seconds(2);
+  if (commits_ == Commits::every_row || batch_is_due) commit();
+}
+
+void Store::finish(const std::string& session) { event(session, {0, "finished", ""}); }
+
+void Store::event(const std::string& session, const Event& event) {
+  write([&] { insert_event(session, std::nullopt, event); });
+  if (commits_ == Commits::every_row) commit();
+}
+
+void Store::void_trial(const std::string& session, std::size_t seq) {
+  write([&] { insert("INSERT OR IGNORE INTO amendment VALUES(?, ?, 'void', '{}')", session, seq); });
+  commit();
+}
+
+void Store::attach_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze,
+                        const Values& measures) {
+  write([&] {
+    insert("INSERT INTO amendment VALUES(?, ?, 'gaze', ?)", session, seq, json_of(measures).dump());
+    insert_gaze(session, seq, gaze);
+  });
+}
+
+}  // namespace panum

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "sessions/analysis/observations.hpp"
+#include "sessions/recorder.hpp"
+
+namespace panum {
+
+class Database;
+
+inline constexpr double default_ipd_mm = 65;
+inline constexpr std::string_view default_rig = "reference";
+
+/// A file, or the name of a shipped one, with the folder that its own paths start from.
+struct Source {
+  AssetPointer file;
+  std::shared_ptr<const Assets> folder = std::make_shared<Assets>();
+};
+
+Source find_experiment(const std::string& file_or_name);
+Source find_rig(const std::string& file_or_name);
+Source shipped_experiment(std::string_view name);
+Source shipped_rig(std::string_view name);
+
+/// An experiment on a rig, for one pair of eyes, and everything that they were made from.
+class Study {
+ public:
+  Study(Source experiment, std::vector<std::string> overrides, Source rig, double ipd_mm);
+  static Study from_files(const std::string& experiment, const std::vector<std::string>& overrides = {},
+                          const std::string& rig = std::string(default_rig), double ipd_mm = default_ipd_mm);
+  static Study from_assets(const SessionAssets& assets, double ipd_mm);
+
+  [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
+  [[nodiscard]] const Setup& setup() const { return setup_; }
+  [[nodiscard]] Study with_ipd(double ipd_mm) const;
+
+  /// Complete once every trial has been resolved, since a trial may name a file.
+  [[nodiscard]] SessionAssets assets() const;
+  /// Of the content, not of the file names.
+  [[nodiscard]] Seed experiment_hash() const;
+  [[nodiscard]] Seed rig_hash() const;
+
+  [[nodiscard]] AnalysisPlan analysis_plan() const;
+
+ private:
+  Source experiment_source_, rig_source_;
+  std::vector<std::string> overrides_;
+  std::shared_ptr<const Experiment> experiment_;
+  Setup setup_;
+};
+
+/// Reads each distinct study in a file once.
+class StoredStudies {
+ public:
+  explicit StoredStudies(const Database& database) : database_(database) {}
+  Study of(const Session& session);
+
+ private:
+  const Database& database_;
+  std::map<std::string, Study> read_;
+};
+
+}  // namespace panum

@@ -1,0 +1,68 @@
+// Slurm schedules. Panum only plans, runs a shard and merges.
+#pragma once
+
+#include <filesystem>
+
+#include "sessions/simulate.hpp"
+
+namespace panum {
+
+/// One model with one setting of its parameters.
+struct SweepModel {
+  std::string label;  // as `--model` would take it
+  std::string name;
+  /// The parameters that take several values.
+  Values swept;
+};
+
+/// A planned sweep: a folder with a manifest, frozen copies of every input, and the shards finished so far.
+class Sweep {
+ public:
+  /// Checks every job before the folder is made.
+  static Sweep plan(const std::filesystem::path& sweep_file, const std::filesystem::path& folder,
+                    std::size_t shards);
+  explicit Sweep(const std::filesystem::path& folder);
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] std::size_t shards() const { return shards_; }
+  [[nodiscard]] std::size_t jobs() const { return jobs_.size(); }
+  [[nodiscard]] const std::vector<SweepModel>& models() const { return models_; }
+  [[nodiscard]] std::string job_name() const;
+  [[nodiscard]] std::vector<std::size_t> missing_shards() const;
+
+  /// Each shard's file appears whole or not at all, so a shard that is killed or run twice does no harm.
+  void run(const std::vector<std::size_t>& shards, const Progress& progress = no_progress) const;
+  /// Makes results.db from all the shards.
+  std::filesystem::path merge() const;
+
+  /// The frozen copies of the files to yoke to.
+  [[nodiscard]] std::vector<std::filesystem::path> yoked_files() const;
+  [[nodiscard]] std::vector<Cohort> cohorts() const;
+
+ private:
+  Sweep() = default;
+  [[nodiscard]] std::filesystem::path shard_file(std::size_t shard) const;
+
+  std::filesystem::path folder_, working_folder_;
+  std::size_t shards_ = 1, yoked_ = 0, observers_ = 1;
+  Seed seed_ = 1;
+  std::vector<SweepModel> models_;
+  std::vector<std::string> jobs_;
+};
+
+const ParameterTable& sweep_parameters();
+const ParameterTable& slurm_parameters();
+
+/// Writes results.csv and results.html beside the merged database.
+void report_sweep(const Sweep& sweep, const Progress& progress = no_progress);
+
+/// The array script that `submit_to_slurm` submits.
+std::string slurm_script(const Sweep& sweep, const Parameters& settings);
+/// The shards that Slurm has waiting or running. Empty, without asking it, if this sweep was never submitted.
+std::vector<std::size_t> shards_in_queue(const Sweep& sweep);
+/// Submits the missing shards that are not in the queue, and returns them.
+std::vector<std::size_t> submit_to_slurm(const Sweep& sweep);
+/// "0-3,7".
+std::string as_ranges(const std::vector<std::size_t>& numbers);
+
+}  // namespace panum
