@@ -37,6 +37,9 @@ struct GazeSample {
   [[nodiscard]] double vergence_deg() const { return horizontal_deg[left_eye] - horizontal_deg[right_eye]; }
 };
 
+/// Gaze is kept from this long before a trial's first frame, for the baseline.
+inline constexpr Microseconds gaze_lead_us = 100'000;
+
 struct Event {
   Microseconds time_us = 0;
   std::string kind, detail;

@@ -17,8 +17,10 @@ Tracker::Tracker(const TrackerSettings& settings, Controls& controls)
       listener_([this] { listen(); }) {
   send("panum-tracker 1");
   align_clocks();
-  if (settings_.sends_samples && !wait_until([&] { return !samples_.empty(); }, start_up_ms))
-    give_up("it sent no sample");
+  const auto has_baseline = [&] {
+    return !samples_.empty() && samples_.back().time_us - samples_.front().time_us > gaze_lead_us;
+  };
+  if (settings_.sends_samples && !wait_until(has_baseline, start_up_ms)) give_up("it sent no samples");
   if (const std::string reason = problem(); !reason.empty()) fail("{}", reason);
   started_ = true;
 }

@@ -15,9 +15,7 @@ Json spec_of(const Layer& layer, const Assets& assets) {
   spec["values"] = json_of(layer.values.given());
   for (const auto& [name, expression] : layer.live) spec["live"][name] = expression.formula();
   if (!layer.constants.empty()) spec["constants"] = json_of(layer.constants);
-  for (const auto& [name, value] : layer.values.given()) {
-    if (name.ends_with("file")) spec["hashes"][name] = hex(assets.get(to_text(value))->hash);
-  }
+  for (const auto& [name, file] : layer.files()) spec["hashes"][name] = hex(assets.get(file)->hash);
   return spec;
 }
 
@@ -46,6 +44,14 @@ Layer Layer::named(std::string_view type, const Values& values) {
 bool Layer::uses(std::string_view name) const {
   return std::ranges::any_of(
       live, [&](const auto& entry) { return std::ranges::count(entry.second.names(), name) > 0; });
+}
+
+std::map<std::string, std::string> Layer::files() const {
+  std::map<std::string, std::string> named;
+  for (const auto& [name, value] : values.given()) {
+    if (name.ends_with("file")) named[name] = to_text(value);
+  }
+  return named;
 }
 
 Parameters Layer::at(double time_s, double setting) const {

@@ -28,6 +28,8 @@ struct Layer {
   Values constants;
 
   [[nodiscard]] bool uses(std::string_view name) const;
+  /// The files that it names, by parameter.
+  [[nodiscard]] std::map<std::string, std::string> files() const;
   [[nodiscard]] Parameters at(double time_s, double setting) const;
 };
 

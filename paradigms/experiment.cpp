@@ -133,6 +133,13 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   trial.shown.phases.reserve(experiment.phases.size());
   for (const PhaseTemplate& phase : experiment.phases)
     trial.shown.phases.push_back(resolve_phase(phase, scope, seed));
+  // Asking for a file is what has it stored with the session.
+  for (const Phase& phase : trial.shown.phases) {
+    for (const Layer& layer : phase.layers) {
+      for (const auto& entry : layer.files())
+        at_place(experiment.name, [&] { return experiment.assets->get(entry.second); });
+    }
+  }
   fill(trial.task.settings, experiment.task.formulas, scope, seed);
   at_place(experiment.task.place, [&] { check_range(trial.task); });
   trial.key.answer = resolve_answer(experiment.task, trial, scope);

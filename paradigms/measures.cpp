@@ -5,7 +5,7 @@
 namespace panum {
 namespace {
 
-constexpr double baseline_ms = 100;
+constexpr double baseline_ms = gaze_lead_us / 1000.0;
 constexpr double longest_gap_ms = 55;  // a little over a frame at the slowest rig
 // Averaged over 20 ms, so that a tracker's sample-to-sample noise does not pass for a saccade.
 constexpr double saccade_deg_per_s = 30, saccade_span_ms = 20;

@@ -32,7 +32,7 @@ void for_each_possible_trial(const Experiment& experiment, const Ordering& order
   const std::vector<Values> levels = experiment.track->levels_to_check();
   // Draws differ from round to round, so each round is tried, at both ends and at one level between.
   const std::size_t rounds =
-      std::max(levels.size(), std::min<std::size_t>(experiment.track->most_trials(), 200));
+      std::max(levels.size(), std::min<std::size_t>(experiment.track->most_trials(), 500));
   for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
     progress("checking conditions", condition, experiment.conditions());
     for (std::size_t round = 0; round < rounds; ++round) {

@@ -74,6 +74,17 @@ std::shared_ptr<const Assets> model_files(const std::filesystem::path& folder, c
   });
 }
 
+Simulant own_simulant(const std::string& name, int version, ModelFactory factory) {
+  static const ParameterTable none;
+  return {name,
+          name,
+          std::string(kind::model),
+          version,
+          Parameters(none),
+          nullptr,
+          make_harness(std::move(factory))};
+}
+
 const ParameterTable& parameters_of(const std::string& typed) {
   const std::string name = name_in(typed);
   std::vector<std::string> known;
@@ -93,6 +104,8 @@ std::string with_parameter(const std::string& typed, const std::string& name, co
 
 void check_model_settings(const Experiment& experiment) {
   for (const auto& entry : experiment.model_defaults) {
+    // Read now, so that they are stored with a person's session and can be yoked to it later.
+    if (entry.second.contains("weights")) experiment.assets->get(to_text(entry.second.at("weights")));
     at_place(experiment.model_places.at(entry.first),
              [&] { return Parameters(parameters_of(entry.first), entry.second); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/model.hpp"
 #include "sessions/observer.hpp"
 #include "sessions/study.hpp"
 #include "stimuli/base/progress.hpp"
@@ -27,6 +28,9 @@ std::shared_ptr<const Assets> model_files(const std::filesystem::path& folder = 
 
 /// `name`, or `name:key=value,key=value`. What is typed wins over the experiment's settings for that model.
 Simulant make_simulant(const std::string& typed, const Study& study, const Assets& files);
+
+/// A model that is linked into a lab's own program.
+Simulant own_simulant(const std::string& name, int version, ModelFactory factory);
 
 /// The parameters of the model or oracle that `typed` names.
 const ParameterTable& parameters_of(const std::string& typed);

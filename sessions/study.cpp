@@ -123,6 +123,7 @@ Study Study::with_ipd(double ipd_mm) const {
 }
 
 SessionAssets Study::assets() const {
+  experiment_source_.folder->seal();
   SessionAssets assets;
   for (const auto& [role, source] :
        {std::pair<std::string, Source>("experiment", experiment_source_), {"rig", rig_source_}}) {

@@ -33,7 +33,8 @@ class Study {
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] Study with_ipd(double ipd_mm) const;
 
-  /// Complete once every trial has been resolved, since a trial may name a file.
+  /// Call it once every trial has been checked, since a trial may name a file. No other file can be read
+  /// after it.
   [[nodiscard]] SessionAssets assets() const;
   /// Of the content, not of the file names.
   [[nodiscard]] Seed experiment_hash() const;

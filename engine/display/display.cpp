@@ -49,7 +49,7 @@ class GlScreen final : public Screen {
       select(window);
       facts_.swaps_wait = SDL_GL_SetSwapInterval(1) == 0 && facts_.swaps_wait;
       glClear(GL_COLOR_BUFFER_BIT);
-      SDL_GL_SwapWindow(windows.windows[window].get());
+      swap(0);
     }
     driver_times_ = facts_.swaps_wait && driver_flip_time().has_value();
     if (driver_times_) facts_.clock_source = "glx_oml";
@@ -69,44 +69,41 @@ class GlScreen final : public Screen {
   Microseconds flip(std::size_t slot, bool photodiode_lit, Microseconds earliest_us) override {
     if (rig_.stereo == Stereo::frame_sequential) {
       compositor_.draw(slot, left_eye, photodiode_lit);
-      const Microseconds shown_us = swap(earliest_us);
+      swap(earliest_us);
+      const Microseconds shown_us = wait_for_swap();
       compositor_.draw(slot, right_eye, photodiode_lit);
       swap(earliest_us == 0 ? 0 : earliest_us + std::lround(1e6 / rig_.refresh_hz));
+      wait_for_swap();
       return shown_us;
     }
     if (rig_.stereo == Stereo::two_monitors) {
+      // Each is swapped before the other is selected, which may discard its back buffer. The time is the
+      // second's.
       for (const Eye place : both_eyes) {
         select(place);
         compositor_.draw(slot, place, photodiode_lit);
+        swap(earliest_us);
       }
     } else {
       compositor_.draw_both(slot, photodiode_lit);
+      swap(earliest_us);
     }
-    return swap(earliest_us);
+    return wait_for_swap();
   }
 
  private:
   void select(std::size_t window) {
-    if (windows_.windows.size() > 1)
-      SDL_GL_MakeCurrent(windows_.windows[window].get(), windows_.context.get());
+    if (SDL_GL_MakeCurrent(windows_.windows[window].get(), windows_.context.get()) != 0) {
+      fail("cannot draw on the second monitor: {}; put both on one X screen", SDL_GetError());
+    }
   }
 
-  Microseconds swap(Microseconds earliest_us) {
+  static void swap(Microseconds earliest_us) {
     if (earliest_us > 0) {
       glFinish();
       sleep_us(earliest_us - now_us());
     }
-    for (std::size_t window = 0; window < windows_.windows.size(); ++window) {
-      select(window);
-      SDL_GL_SwapWindow(windows_.windows[window].get());
-    }
-    // With two monitors, the frame has appeared when the later one shows it.
-    Microseconds shown_us = 0;
-    for (std::size_t window = 0; window < windows_.windows.size(); ++window) {
-      select(window);
-      shown_us = std::max(shown_us, wait_for_swap());
-    }
-    return shown_us;
+    SDL_GL_SwapWindow(SDL_GL_GetCurrentWindow());
   }
 
   Microseconds wait_for_swap() const {

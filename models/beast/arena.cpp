@@ -12,7 +12,8 @@ Arena::Arena(const Network& network, Seed seed) : network_(network), rng_(seed, 
   constexpr double speed = 2;
   while (spheres.size() < 6) {
     const glm::dvec3 centre{rng_.uniform(-6, 6), rng_.uniform(-6, 6), rng_.uniform(-6, 6)};
-    if (glm::length(centre) < keep_out + radius) continue;
+    // The first starts ahead, so that there is something to see.
+    if (glm::length(centre) < keep_out + radius || (spheres.empty() && centre.z < 3)) continue;
     spheres.push_back({centre, radius});
     velocities_.push_back(speed * glm::normalize(glm::dvec3{rng_.normal(), rng_.normal(), rng_.normal()}));
   }

@@ -16,9 +16,6 @@ struct Marker {
   static std::optional<Marker> find_in(std::string_view message);
 };
 
-/// Gaze is kept from this long before a trial's first frame, for the baseline.
-inline constexpr Microseconds gaze_lead_us = 100'000;
-
 /// A participant for one sitting: instructions, checks and rests, then each trial on the screen.
 class Person final : public Observer {
  public:

@@ -33,10 +33,13 @@ class Assets {
 
   AssetPointer get(const std::string& name) const;
   std::map<std::string, AssetPointer> used() const;
+  /// Refuses any further file, which would be missing from what has been stored.
+  void seal() const;
 
  private:
   Source source_;
   mutable std::mutex mutex_;
+  mutable bool sealed_ = false;
   mutable std::map<std::string, AssetPointer> used_;
 };
 

@@ -1,0 +1,38 @@
+# Two components: "program" is all that a lab needs, and "development" lets a C++ model build against Panum.
+foreach(page IN ITEMS man completion)
+  add_custom_command(TARGET panum POST_BUILD COMMAND panum ${page} > "${PROJECT_BINARY_DIR}/panum.${page}")
+endforeach()
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+set(doc "${CMAKE_INSTALL_DATADIR}/doc/panum")
+install(TARGETS panum)
+install(FILES "${PROJECT_BINARY_DIR}/panum.man" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" RENAME panum.1)
+install(FILES "${PROJECT_BINARY_DIR}/panum.completion" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME panum)
+install(FILES README.md LICENSE DESTINATION "${doc}")
+install(DIRECTORY docs DESTINATION "${doc}")
+install(DIRECTORY models/python DESTINATION "${CMAKE_INSTALL_DATADIR}/panum" PATTERN __pycache__ EXCLUDE)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
+set(package "${CMAKE_INSTALL_LIBDIR}/cmake/Panum")
+get_property(libraries GLOBAL PROPERTY PANUM_LIBRARIES)
+install(TARGETS ${libraries} EXPORT PanumTargets)
+install(EXPORT PanumTargets NAMESPACE Panum:: DESTINATION "${package}")
+install(DIRECTORY engine models paradigms sessions stimuli DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/panum"
+        FILES_MATCHING PATTERN "*.hpp" REGEX "/(absent|checks|cli|library|loaders|meshes|python|rigs)$" EXCLUDE)
+file(WRITE "${PROJECT_BINARY_DIR}/options.cmake" "set(PANUM_DISPLAY ${PANUM_DISPLAY})\nset(PANUM_MESHES ${PANUM_MESHES})\n")
+install(FILES scripts/cmake/PanumConfig.cmake scripts/cmake/dependencies.cmake "${PROJECT_BINARY_DIR}/options.cmake"
+        DESTINATION "${package}")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_COMPONENTS_ALL program)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The Panum authors")
+set(CPACK_PACKAGE_DESCRIPTION "Shows dichoptic trials to people and to simulated observers, and compares the two.")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME panum)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Run or loaded at run time, where the linker cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot, libegl1, libgl1-mesa-dri")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, python3-numpy")
+include(CPack)

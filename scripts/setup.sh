@@ -1,0 +1,43 @@
+# Shared by the other scripts: installs what is missing on Debian 12, configures and builds.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+python=${PYTHON:-/usr/bin/python3}
+
+build_packages=(
+  g++ cmake ninja-build pkg-config fonts-dejavu-core gnuplot-nox libegl1 libegl-mesa0 libgl1-mesa-dri
+  libassimp-dev libboost-dev libcli11-dev libeigen3-dev libembree-dev libfmt-dev libfreetype-dev libglew-dev
+  libglm-dev libhwy-dev libmuparser-dev libnlopt-dev libpng-dev libpugixml-dev libsdl2-dev libsqlite3-dev
+  libsqlitecpp-dev libtbb-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzip-dev nlohmann-json3-dev
+)
+test_packages=(
+  catch2 ffmpeg libxtst-dev python3-numpy python3-pandas python3-pytest python3-pytest-xdist python3-scipy
+  sqlite3 xauth xdotool xvfb
+)
+
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian, so nothing is installed; docs/install.md lists what is needed." >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build FOLDER TARGET [CMAKE OPTION...]
+build() {
+  cmake -S "$root" -B "$root/$1" -G Ninja -DPANUM_MESHES=ON --log-level=WARNING "${@:3}"
+  cmake --build "$root/$1" --target "$2" --parallel "$(nproc)"
+}
+
+# run_tests FOLDER
+run_tests() {
+  ctest --test-dir "$root/$1" --parallel "$(nproc)" --output-on-failure --timeout 3600
+  PANUM_BUILD="$root/$1" "$python" -B -m pytest "$root/tests/program" -q -rs -p no:cacheprovider -n 2 "${@:2}"
+}

@@ -1,0 +1,20 @@
+find_package(Catch2 REQUIRED CONFIG)
+file(GLOB library_tests CONFIGURE_DEPENDS library/*.cpp)
+add_executable(panum_tests ${library_tests})
+target_link_libraries(panum_tests PRIVATE Panum::sessions Catch2::Catch2WithMain)
+# The work is in the libraries, and tests compile in half the time like this.
+target_compile_options(panum_tests PRIVATE -O0)
+
+# One entry for each file's tag, so that what a file trains or draws is made once.
+foreach(tag IN ITEMS v1 distance beast analysis experiments stimuli frames lab readers)
+  add_test(NAME ${tag} COMMAND panum_tests "[${tag}]")
+  set_tests_properties(${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
+endforeach()
+
+if(PANUM_DISPLAY)
+  target_sources(panum_tests PRIVATE library/display/input_test.cpp)
+  target_link_libraries(panum_tests PRIVATE SDL2::SDL2)
+
+  add_executable(panum_benchmarks benchmarks/inner_loops.cpp library/allocations.cpp)
+  target_link_libraries(panum_benchmarks PRIVATE Panum::sessions X11::X11 X11::Xtst)
+endif()

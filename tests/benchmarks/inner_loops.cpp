@@ -1,0 +1,194 @@
+// Times what cannot be timed from the command line. Prints one JSON object.
+#include <fcntl.h>
+#include <tbb/global_control.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <thread>
+
+#include "models/model.hpp"
+#include "sessions/lab/run.hpp"
+#include "stimuli/base/json.hpp"
+#include "stimuli/base/png.hpp"
+#include "stimuli/base/statistics.hpp"
+#include "tests/library/allocations.hpp"
+
+// Last, because Xlib's macros and names clash with ordinary words.
+#include <X11/extensions/XTest.h>
+#include <X11/keysym.h>
+
+namespace panum {
+namespace {
+
+template <class Work>
+double median_ms(int times, Work work) {
+  std::vector<double> lengths_ms;
+  for (int i = 0; i < times; ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    work(i);
+    lengths_ms.push_back(
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+  }
+  return median(lengths_ms);
+}
+
+Setup reference_setup() { return {parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm}; }
+
+StereoImage leaves() {
+  const Presentation shown{
+      0.5, 1, {{"step", 100, "", {Layer::named("dead_leaves", {{"disparity_arcmin", 4.0}})}}}};
+  return *Stage(shown, reference_setup()).seen({});
+}
+
+// Milliseconds for each step, with the eyes somewhere new. `changed` sends a new picture as well.
+double step_ms(const char* model_name, const Values& values, bool changed) {
+  const ModelType& type = find_named(model_types(), model_name, "model");
+  const auto model = type.prepare(Parameters(type.parameters, values), "")();
+  const StereoImage images = leaves();
+  model->begin(Task(task_types()[0]), Rng(0));
+  return median_ms(3000, [&](int i) {
+    model->step({0, changed || i == 0, {i % 50 * 1e-3, 0}, 65, 28, &images, {}, nullptr});
+  });
+}
+
+Json quest() {
+  const Study study = Study::from_files(
+      "stereoacuity",
+      {"procedure.levels={from=-26,to=23.5,step=0.5}", "procedure.threshold={from=-26,to=23.5,step=0.5}",
+       "procedure.slope={from=1,to=5.75,step=0.25}", "procedure.lapse=[0,0.01,0.02,0.03,0.04]"});
+  const auto track = study.experiment().track->clone();
+  return {{"ms", median_ms(300, [&](int i) { track->record(i % 4 != 0); })}};
+}
+
+// Each layer at a usual size and at ten times the area, on a 4K screen with 60 px/deg.
+Json layers() {
+  const std::string rig =
+      "stereo='anaglyph'\nresolution_px=[3840,2160]\nsize_mm=[697,392]\ndistance_mm=624\nrefresh_hz=120";
+  const auto files = std::make_shared<Assets>([](const std::string& name) {
+    const int side = std::stoi(name);
+    std::vector<std::uint8_t> levels(static_cast<std::size_t>(side * side));
+    Rng rng(1);
+    for (std::uint8_t& level : levels) level = static_cast<std::uint8_t>(rng.below(256));
+    return encode_png({side, side}, levels);
+  });
+  const Setup setup(parse_rig(*Asset::make("4k", rig), {}), 63, files);
+  Json times;
+  for (const double deg : {9.7, 30.7}) {
+    const std::vector<std::pair<const char*, Values>> all{
+        {"dead_leaves", {{"field_deg", deg}, {"correlation", 0.5}}},
+        {"random_dots", {{"field_deg", deg}, {"target_deg", 3.0}}},
+        {"grating", {{"field_deg", deg}, {"aperture", "circle"}}},
+        {"noise", {{"field_deg", deg}}},
+        {"image", {{"file", std::to_string(std::lround(60 * deg))}}},
+        {"disc", {{"distance_cm", 50.0}, {"diameter_deg", deg}}},
+        {"sphere", {{"distance_iu", 9.0}, {"diameter_deg", deg}}},
+        {"nonius", {{"length_arcmin", 30 * deg}}},
+        {"cross", {{"size_deg", deg}}},
+        {"bar", {{"length_deg", deg}, {"orientation_deg", 30.0}}},
+        {"frame", {{"size_deg", deg}}},
+        {"text", {{"text", "Press Space"}, {"size_deg", deg / 7}}}};
+    for (const auto& [type, values] : all) {
+      const Presentation shown{0.5, 1, {{"p", 100, "", {Layer::named(type, values)}}}};
+      StereoImage images;
+      times[type].push_back(median_ms(7, [&](int) { Stage(shown, setup).draw({}, images); }));
+    }
+  }
+  return times;
+}
+
+double bytes_written_by_this_thread() {
+  std::array<char, 512> text{};
+  const int file = open("/proc/thread-self/io", O_RDONLY);
+  if (read(file, text.data(), text.size() - 1) <= 0) fail("cannot read this thread's counters");
+  close(file);
+  return std::strtod(std::strstr(text.data(), "\nwrite_bytes:") + 13, nullptr);
+}
+
+// Counts what the frame loop's thread does from a trial's first flip to its last.
+class Watched final : public Screen {
+ public:
+  explicit Watched(Screen& screen) : screen_(screen) {}
+  void load(std::size_t slot, const StereoImage& images) override { screen_.load(slot, images); }
+  void reserve(std::size_t slot) override { screen_.reserve(slot); }
+  std::optional<InputEvent> poll() override { return screen_.poll(); }
+  Microseconds rest() override { return screen_.rest(); }
+  Microseconds flip(std::size_t slot, bool lit, Microseconds earliest_us) override {
+    const Microseconds shown_us = screen_.flip(slot, lit, earliest_us);
+    const glm::dvec2 counts(testing::allocations(), bytes_written_by_this_thread());
+    if (in_trial.exchange(true)) total += counts - last_;
+    last_ = counts;
+    return shown_us;
+  }
+
+  std::atomic<bool> in_trial = false;
+  glm::dvec2 total{};
+
+ private:
+  Screen& screen_;
+  glm::dvec2 last_{};
+};
+
+// Keys go down at known times while a moving stimulus is being flipped.
+Json keys() {
+  const Setup setup = reference_setup();
+  const Presentation shown{
+      0.5,
+      1,
+      {{"moving", 200, "", {Layer::named("random_dots", {{"field_deg", 6.0}, {"refresh_frames", 1.0}})}}}};
+  Task task(find_named(task_types(), "choice", "task"));
+  task.keys = {{"pressed", "a"}};
+  std::vector<double> errors_ms;
+  Json result;
+  Controls controls;
+  with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
+    Display* keyboard = XOpenDisplay(nullptr);
+    Watched watched(screen);
+    Rng rng(1);
+    for (int trial = -1; trial < 200; ++trial) {
+      Microseconds pressed_us = 0;
+      watched.in_trial = false;
+      std::thread finger([&] {
+        while (!watched.in_trial) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(rng.uniform(20, 170)));
+        pressed_us = now_us();
+        for (const int down : {1, 0}) XTestFakeKeyEvent(keyboard, XKeysymToKeycode(keyboard, XK_a), down, 0);
+        XFlush(keyboard);
+      });
+      const Outcome outcome = present(Stage(shown, setup), task, watched, Timing::unverified, controls);
+      finger.join();
+      // In the first trial the driver compiles its shaders.
+      if (trial < 0) watched.total = {};
+      if (trial >= 0)
+        errors_ms.push_back(1000 * *outcome.rt_s -
+                            static_cast<double>(pressed_us - *outcome.onsets_us[0]) / 1000);
+    }
+    XCloseDisplay(keyboard);
+    result = {{"mean_ms", mean(errors_ms)},
+              {"sd_ms", standard_deviation(errors_ms)},
+              {"allocations", watched.total.x},
+              {"disk_bytes", watched.total.y}};
+  });
+  return result;
+}
+
+Json measure(const std::vector<std::string>& arguments) {
+  const std::string& what = arguments.at(0);
+  if (what == "keys") return keys();
+  if (what == "layers") return layers();
+  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  if (what == "quest") return quest();
+  if (what == "external") return {{"ms", step_ms("external", {{"command", arguments.at(1)}}, true)}};
+  return {{"ms", step_ms("v1", {}, false)}, {"with_new_picture_ms", step_ms("v1", {}, true)}};
+}
+
+}  // namespace
+}  // namespace panum
+
+int main(int argc, char** argv) {
+  try {
+    fmt::print("{}\n", panum::measure({argv + 1, argv + argc}).dump());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,255 @@
+"""Prints the tables of docs/performance.md. Sections: baselines, targets, commands, layers.
+
+TORCH_PYTHON names a Python with another PyTorch than Debian's.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "program"))
+from lab import BUILD, LEAVES, PANUM, ROOT, Desktop, write  # noqa: E402
+
+INNER = str(BUILD / "panum_benchmarks")
+BASELINES = HERE / "baselines"
+
+
+class Run:
+    """One command's output, wall time and peak memory."""
+
+    def __init__(self, *command, env=None):
+        self.started = time.time()
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env
+        )
+        self.output = process.stdout.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+        self.seconds, self.megabytes = time.time() - self.started, usage.ru_maxrss * 1024 / 1e6
+        assert status == 0, command
+
+    def number(self, pattern):
+        return float(re.search(pattern, self.output)[1])
+
+    def __getitem__(self, key):
+        return json.loads(self.output)[key]
+
+
+def panum(line, *more):
+    return Run(PANUM, *line.split(), *more)
+
+
+def fresh(suffix=".db"):
+    return tempfile.mktemp(suffix, dir=".")
+
+
+def table(*header):
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|")
+
+
+def row(*cells):
+    print(
+        "| "
+        + " | ".join(
+            f"{c:.3g}" if isinstance(c, float) and c < 1000 else f"{c:,.0f}" if isinstance(c, float) else c
+            for c in cells
+        )
+        + " |",
+        flush=True,
+    )
+
+
+NUMPY = """
+import time, statistics, vergence_numpy as v
+def ms(work, times):
+    lengths = []
+    for i in range(times):
+        start = time.perf_counter(); work(i); lengths.append(1e3 * (time.perf_counter() - start))
+    return statistics.median(lengths)
+pair = v.stimulus(0, 4 / 60)
+print("frame", ms(lambda i: v.commands(*pair), 500), "trial", ms(lambda i: v.closed_loop(*v.stimulus(i, 4 / 60), 29), 15))
+"""
+
+
+def one_round(screen):
+    """For each row: the baseline, then Panum."""
+    ptb = Run("octave-cli", "--no-history", "-q", BASELINES / "ptb_dead_leaves.m", env=screen.env)
+    frame = Run(PANUM, "bench", "frame", "--json", env=screen.env)
+    numpy = Run(sys.executable, "-B", "-c", NUMPY, env=os.environ | {"PYTHONPATH": str(BASELINES)})
+    v1 = Run(INNER, "v1")
+    trials = panum("simulate leaves.toml --model v1 --set repeats=500 --threads 1 --db", fresh())
+    unpinned = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS")}
+    torch = Run(os.environ.get("TORCH_PYTHON", sys.executable), BASELINES / "beast_torch.py", env=unpinned)
+    beast = panum("train beast --threads 1 --json --out", fresh(".weights"))
+    return [
+        (ptb.number(r"wall med (\S+)"), frame["wall_ms"]),
+        (ptb.number(r"FIRST (\S+)") - ptb.started, frame["first_frame_unix_s"] - frame.started),
+        (ptb.megabytes, frame.megabytes),
+        (numpy.number(r"frame (\S+)"), v1["ms"]),
+        (numpy.number(r"trial (\S+)"), trials.seconds),
+        (1e6 / torch.number(r"(\d+) samples/s"), 1e6 / beast["scenes_per_s"]),
+    ]
+
+
+def baselines(screen):
+    rounds = [one_round(screen) for _ in range(5)]
+    table("Work", "Baseline", "Its figure", "Panum", "Ratio", "Target")
+    works = [
+        ("Fresh stereo frame (ms)", "Psychtoolbox", "4"),
+        ("Launch to first frame (s)", "Psychtoolbox", "4"),
+        ("Peak memory for that (MB)", "Psychtoolbox", "1"),
+        ("V1 response to a stereo frame (ms)", "NumPy, OpenBLAS", "6"),
+        ("Whole simulated trial (ms)", "NumPy, OpenBLAS", "15"),
+        ("Beast training (µs a scene)", "PyTorch", "20"),
+    ]
+    for (work, baseline, target), pairs in zip(works, zip(*rounds, strict=True), strict=True):
+        theirs, ours = (median(figures) for figures in zip(*pairs, strict=True))
+        row(work, baseline, theirs, ours, theirs / ours, target)
+
+
+def targets(screen):
+    table("Work", "Measured", "Target")
+    row(
+        "Rasteriser alone, for that frame (ms)",
+        Run(PANUM, "bench", "frame", "--json", env=screen.env)["draw_ms"],
+        "8.3",
+    )
+    keys = Run(INNER, "keys", env=screen.env)
+    row("Reaction-time error: SD (ms)", keys["sd_ms"], "1")
+    row("Reaction-time error: mean (ms)", keys["mean_ms"], "")
+    row(
+        "Allocations, and bytes to disk, in the frame loop",
+        f"{keys['allocations']:.0f}, {keys['disk_bytes']:.0f}",
+        "0, 0",
+    )
+    row("QUEST+ choice among a million cells (ms)", Run(INNER, "quest")["ms"], "10")
+    write("idle.py", "from panum_model import *\nclass M(Model):\n needs = Needs(images=True)\nserve(M())")
+    row(
+        "A 252 x 252 stereo frame to Python and back (ms)",
+        Run(INNER, "external", f"{sys.executable} idle.py")["ms"],
+        "0.5",
+    )
+    write(
+        "counts.csv",
+        "x,k,n\n" + "".join(f"{x},{k},40\n" for x, k in enumerate([2, 3, 7, 12, 19, 27, 33, 36, 39, 40])),
+    )
+    fits = [
+        panum("fit --table counts.csv --x x --successes k --trials n --threads 1").seconds for _ in range(5)
+    ]
+    row("`fit --table`, five free parameters, with launch (ms)", 1000 * median(fits), "200")
+    row("`train beast`: peak memory (MB)", panum("train beast --out", fresh(".weights")).megabytes, "100")
+    for source in ("vergence", "distance", "beast"):
+        row(f"`reproduce {source}` (s)", panum(f"reproduce {source} --out {source}").seconds, "60")
+
+    design = "dead-leaves-contrast --set procedure.trials=30 --set practice=0 --set models.v1.scale=4"
+    panum(f"simulate {design} --model v1 --observers 12 --db twelve.db")
+    row(
+        "`compare`: 12 x 300 trials of 20°, 3 models at scale 4 (s)",
+        panum("compare twelve.db --out r.html").seconds,
+        "60",
+    )
+
+    write(
+        "s.toml",
+        'experiments = "leaves.toml"\nset = "repeats=500"\n[[model]]\nname = "v1"\nother_eye_weight = [0, 0.1, 0.3, 1]',
+    )
+    seconds = {1: [], 2: []}
+    for threads in (1, 2) * 3:
+        panum("sweep plan s.toml --shards 2 --out", folder := fresh(""))
+        seconds[threads].append(panum(f"sweep run {folder} --threads {threads}").seconds)
+    row("`sweep run`: 1,000 trials x 4 settings on one thread (s)", median(seconds[1]), "")
+    row("Speed-up on two threads", median(seconds[1]) / median(seconds[2]), "1.8")
+    row("`sweep merge` of those (s)", panum(f"sweep merge {folder}").seconds, "")
+    for trials in (100_000, 1_000_000):
+        design = f"convergence-distance --set practice=0 --set factors.distance_cm=[30,40,60,80] --set repeats={trials // 4}"
+        stored = panum(f"simulate {design} --model bayes-distance --db {trials}.db")
+        exported = panum(f"export {trials}.db --out {trials}")
+        figures = f"{stored.seconds:.1f} + {exported.seconds:.1f} s, {max(stored.megabytes, exported.megabytes):.0f} MB"
+        row(f"{trials:,} `bayes-distance` trials stored + exported", figures, "linear, 200 MB")
+
+
+def commands(_screen):
+    write(
+        "4k.toml",
+        "stereo='anaglyph'\nresolution_px=[3840,2160]\nsize_mm=[697,392]\ndistance_mm=624\nrefresh_hz=120",
+    )
+    python = f"external:command={sys.executable} {ROOT}/models/python/examples/cross_correlation.py"
+    times = {}
+    for n in (1000, 10_000):
+        write(
+            f"{n}.csv",
+            "who;x;hit\n"
+            + "".join(f"P{i % 10};{i % 7},5;{int(i * 7919 % 10 < 4 + i % 7)}\n" for i in range(n)),
+        )
+        spheres, distances = (
+            f"nearest-object --set repeats={n // 16}",
+            f"convergence-distance --set repeats={n // 7}",
+        )
+        for name, line, *more in [
+            ("check, with the audit, 4K", f"check {spheres} --rig 4k.toml"),
+            (
+                "check, with a conditions table",
+                f"check convergence-distance --set repeats=1 --set conditions='{n}.csv'",
+            ),
+            ("preview of the last trial, 4K", f"preview {spheres} --rig 4k.toml --trial {n - 20} --out p{n}"),
+            (
+                "simulate v1, 4K",
+                f"simulate leaves.toml --set repeats={n // 2} --rig 4k.toml --model v1 --db v{n}.db",
+            ),
+            ("simulate bayes-distance", f"simulate {distances} --model bayes-distance --db d{n}.db"),
+            ("simulate beast", f"simulate {spheres} --model beast --db b{n}.db"),
+            (
+                "simulate a Python model by QUEST+",
+                f"simulate stereoacuity --set procedure.trials={n} --db e{n}.db --model",
+                python,
+            ),
+            ("simulate --yoke, beast", f"simulate --yoke b{n}.db --model beast --db y{n}.db"),
+            ("fit sigma", f"fit d{n}.db"),
+            ("fit a psychometric function", f"fit b{n}.db"),
+            (
+                "compare, fitting sigma",
+                f"compare d{n}.db --model bayes-distance --fit sigma_half_deg --out d{n}.html",
+            ),
+            ("compare two beasts", f"compare b{n}.db --out b{n}.html"),
+            ("power, 8 observers", f"power {distances} --observers 4 --participants 1,2"),
+            ("import", f"import {n}.csv --participant who --correct hit --x x --db i{n}.db"),
+            ("merge three files", f"merge d{n}.db b{n}.db i{n}.db --db m{n}.db"),
+            ("export those as CSV", f"export m{n}.db --out csv{n}"),
+            ("export those as JSON Lines", f"export m{n}.db --format jsonl --out json{n}"),
+            ("export those as BIDS", f"export m{n}.db --format bids --out bids{n}"),
+            ("train beast, 100 scenes a trial", f"train beast --scenes {100 * n} --out {n}.weights"),
+            ("arena, a frame for 10 trials", f"arena --seconds {n / 300} --video {n}.mp4"),
+        ]:
+            times.setdefault(name, []).append(panum(line, *more))
+    table("Command", "1,000 trials (s)", "10,000 trials (s)", "Peak MB")
+    for name, (small, large) in times.items():
+        row(name, small.seconds, large.seconds, large.megabytes)
+
+
+def layers(_screen):
+    table("Layer", "9.7° (ms)", "30.7° (ms)")
+    for name, times in json.loads(Run(INNER, "layers").output).items():
+        row(f"`{name}`", *times)
+
+
+def main():
+    os.environ["PYTHONPATH"] = str(ROOT / "models/python")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        write("leaves.toml", LEAVES)
+        screen = Desktop(Path("x"), 1920, 1080, shared_memory=True)
+        try:
+            for section in (baselines, targets, commands, layers):
+                if section.__name__ in sys.argv or len(sys.argv) == 1:
+                    section(screen)
+        finally:
+            screen.close()
+
+
+main()

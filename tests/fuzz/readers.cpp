@@ -1,0 +1,62 @@
+// Any input must be read or refused. PANUM_READER chooses the reader.
+#include <cstdlib>
+
+#include "engine/feasibility.hpp"
+#include "models/beast/network.hpp"
+#include "models/external/external.hpp"
+#include "models/v1/readout.hpp"
+#include "paradigms/procedure.hpp"
+#include "sessions/exchange/recordings.hpp"
+
+namespace panum {
+namespace {
+
+// Any other exception ends the run.
+template <class Refusal = InputError, class Read>
+void attempt(Read read) {
+  try {
+    read();
+  } catch (const Refusal&) {
+    return;
+  }
+}
+
+void read_experiment(const std::string& bytes) {
+  static const Setup setup(parse_rig(*Asset::make("", std::string(embedded_rigs().front().bytes)), {}), 65);
+  attempt([&] { parse_rig(*Asset::make("rig", bytes), {}); });
+  attempt([&] {
+    const Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, setup.assets);
+    Schedule schedule(experiment, {});
+    for (int i = 0; i < 3; ++i) {
+      const auto planned = schedule.next();
+      if (!planned) return;
+      if (record_of(trial_of(planned->record), {}).id != planned->record.id) std::abort();
+      examine(Stage(planned->trial.shown, setup), planned->trial.task);
+      schedule.record(status::ok, planned->trial.key.answer);
+    }
+  });
+}
+
+void read(std::string_view reader, const std::string& bytes) {
+  if (reader == "experiment") read_experiment(bytes);
+  if (reader == "table")
+    attempt([&] { Calibration(read_table(bytes, "table"), left_eye, {true, true, true}); });
+  if (reader == "asc") attempt([&] { read_asc(bytes, "recording"); });
+  if (reader == "weights") {
+    attempt([&] { readout_from_toml(bytes, "weights"); });
+    attempt([&] { Network::from_bytes(bytes, "weights"); });
+  }
+  if (reader == "protocol") {
+    attempt<std::runtime_error>([&] { parse_needs(bytes); });
+    attempt<std::runtime_error>([&] { parse_velocity(bytes); });
+    attempt<std::runtime_error>([&] { parse_reply(bytes); });
+  }
+}
+
+}  // namespace
+}  // namespace panum
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  panum::read(std::getenv("PANUM_READER"), {data, size});
+  return 0;
+}

@@ -1,0 +1,24 @@
+import pytest
+from lab import Desktop
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def desktop(tmp_path):
+    """Starts an X server of any size."""
+    started = []
+
+    def start(width=800, height=600):
+        started.append(Desktop(tmp_path / f"x{len(started)}", width, height))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.close()

@@ -1,0 +1,215 @@
+"""Drives the built program as its users do: a command line, a screen and a keyboard."""
+
+import contextlib
+import json
+import os
+import sqlite3
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PANUM_BUILD", ROOT / "build")).resolve()
+PANUM = str(BUILD / "panum")
+SANITIZED = "PANUM_SANITIZED" in os.environ
+
+LEAVES = """
+title = "Leaves"
+repeats = 2
+checks = []
+factors = { step_arcmin = [-4, 4], nonius_arcmin = [0] }
+task = { type = "nonius", keys = { left = "Left", right = "Right" } }
+measures.vergence_arcmin = { type = "vergence", phase = "step", window_ms = [400, 480] }
+[[phase]]
+name = "fixate"
+until_key = "Space"
+layer = [{ type = "cross" }]
+[[phase]]
+name = "step"
+duration_ms = 400
+layer = [{ type = "dead_leaves", disparity_arcmin = "= step_arcmin" }]
+[[phase]]
+name = "probe"
+duration_ms = 80
+layer = [{ type = "nonius", offset_arcmin = "= nonius_arcmin" }]
+"""
+
+DOTS = """
+repeats = 2
+checks = []
+factors = { size = [1, 2, 4], side = [-1, 1] }
+[[phase]]
+name = "dots"
+duration_ms = 50
+layer = [{ type = "random_dots", field_deg = 4, target_deg = 2, target_disparity_arcmin = "= side * size" }]
+[task]
+type = "choice"
+keys = { far = "Up", near = "Down" }
+answer = { near = "= side > 0", far = "= side < 0" }
+"""
+
+
+def panum(*arguments, status=0, **options):
+    """Returns standard output; or the error output, if it is meant to fail."""
+    done = subprocess.run(
+        [PANUM, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=3000 if SANITIZED else 280,
+        **options,
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout if status == 0 else done.stdout + done.stderr
+
+
+def panum_json(*arguments):
+    return json.loads(panum(*arguments, "--json"))
+
+
+def write(name, text):
+    Path(name).parent.mkdir(exist_ok=True, parents=True)
+    Path(name).write_text(text)
+    return name
+
+
+def sets(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def rig(stereo="side-by-side", width=800, height=600, more="", name="rig.toml"):
+    """28 pixels to the degree."""
+    pitch_mm = 440 * np.radians(1) / 28
+    size = f"resolution_px = [{width}, {height}]\nsize_mm = [{width * pitch_mm}, {height * pitch_mm}]"
+    return write(name, f'stereo = "{stereo}"\n{size}\ndistance_mm = 440\nrefresh_hz = 60\n{more}\n')
+
+
+def sql(database, query, *values):
+    with contextlib.closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True, timeout=10)) as connection:
+        return connection.execute(query, values).fetchall()
+
+
+def column(database, query, *values):
+    return [row[0] for row in sql(database, query, *values)]
+
+
+def until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.005)
+    return result
+
+
+def reference_data(name):
+    if "PANUM_REFERENCE_DATA" not in os.environ:
+        pytest.skip("PANUM_REFERENCE_DATA is not set")
+    return Path(os.environ["PANUM_REFERENCE_DATA"]) / name
+
+
+def preview(source, *arguments):
+    """The two images that a model would be given."""
+    panum("preview", source, *arguments, "--out", "preview", "--overwrite")
+    return [np.load(f"preview_{eye}.npy") for eye in ("left", "right")]
+
+
+class Desktop:
+    def __init__(self, folder, width, height, shared_memory=False):
+        """Screenshots need its pixels in a file, which benchmarks do without."""
+        folder.mkdir()
+        pixels = [] if shared_memory else ["-fbdir", folder]
+        self.folder, self.sittings = folder, []
+        self.server = subprocess.Popen(
+            [
+                "Xvfb",
+                "-displayfd",
+                "1",
+                "-noreset",
+                "-nocursor",
+                *pixels,
+                "-screen",
+                "0",
+                f"{width}x{height}x24",
+            ],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self.env = os.environ | {"DISPLAY": ":" + self.server.stdout.readline().decode().strip()}
+        self.env["ASAN_OPTIONS"] = "detect_leaks=0"  # the GL drivers leak at exit
+
+    def close(self):
+        for sitting in self.sittings:
+            sitting.process.kill()
+            sitting.process.wait()
+        self.server.terminate()
+        self.server.wait()
+
+    def xdotool(self, *words):
+        subprocess.run(["xdotool", *words], env=self.env, check=True)
+
+    def press(self, *keys):
+        self.xdotool("key", "--delay", "4", *keys)
+
+    def screenshot(self):
+        """Rows, columns, then red, green and blue."""
+        dump = (self.folder / "Xvfb_screen0").read_bytes()
+        width, height = struct.unpack(">II", dump[16:24])
+        pixels = np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)
+        return pixels[..., 2::-1].astype(int)
+
+    def start(self, *arguments, ready="ready", **options):
+        self.sittings.append(Sitting(self, arguments, self.folder / f"log{len(self.sittings)}", options))
+        if ready:
+            self.sittings[-1].wait_for(ready)
+        return self.sittings[-1]
+
+    def run(self, experiment, *arguments, database="p.db", participant="P01", rig_file="rig.toml", **options):
+        return self.start(
+            *("run", experiment, "--rig", rig_file, "--participant", participant, "--ipd-mm", 63),
+            *("--db", database, "--unverified-timing", *arguments),
+            **options,
+        )
+
+    def resume(self, database="p.db", **options):
+        return self.start("resume", database, "--unverified-timing", **options)
+
+
+class Sitting:
+    def __init__(self, desktop, arguments, log, options):
+        self.desktop, self.log = desktop, log
+        with log.open("w") as out:
+            command = [PANUM, *map(str, arguments)]
+            self.process = subprocess.Popen(
+                command, env=desktop.env, stdin=subprocess.PIPE, stdout=out, stderr=out, text=True, **options
+            )
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def wait_for(self, words):
+        until(lambda: words in self.output or self.process.poll() is not None)
+        assert words in self.output, self.output
+
+    def type(self, line):
+        self.process.stdin.write(line + "\n")
+        self.process.stdin.flush()
+
+    def answer(self, *keys, until_output=None, seconds=120):
+        """Presses these keys over and over, until the program ends or says something."""
+
+        def done():
+            if self.process.poll() is not None or (until_output and until_output in self.output):
+                return True
+            return self.desktop.press(*keys)
+
+        until(done, seconds)
+
+    def finish(self, *keys, status=0):
+        if keys:
+            self.answer(*keys)
+        assert self.process.wait(30) == status, self.output
+        return self.output
