@@ -73,7 +73,8 @@ def ms(work, times):
         start = time.perf_counter(); work(i); lengths.append(1e3 * (time.perf_counter() - start))
     return statistics.median(lengths)
 pair = v.stimulus(0, 4 / 60)
-print("frame", ms(lambda i: v.commands(*pair), 500), "trial", ms(lambda i: v.closed_loop(*v.stimulus(i, 4 / 60), 29), 15))
+print("frame", ms(lambda i: v.commands(*pair), 500))
+print("trial", ms(lambda i: v.closed_loop(*v.stimulus(i, 4 / 60), 29), 15))
 """
 
 
@@ -157,7 +158,8 @@ def targets(screen):
 
     write(
         "s.toml",
-        'experiments = "leaves.toml"\nset = "repeats=500"\n[[model]]\nname = "v1"\nother_eye_weight = [0, 0.1, 0.3, 1]',
+        'experiments = "leaves.toml"\nset = "repeats=500"\n'
+        '[[model]]\nname = "v1"\nother_eye_weight = [0, 0.1, 0.3, 1]',
     )
     seconds = {1: [], 2: []}
     for threads in (1, 2) * 3:
@@ -167,10 +169,12 @@ def targets(screen):
     row("Speed-up on two threads", median(seconds[1]) / median(seconds[2]), "1.8")
     row("`sweep merge` of those (s)", panum(f"sweep merge {folder}").seconds, "")
     for trials in (100_000, 1_000_000):
-        design = f"convergence-distance --set practice=0 --set factors.distance_cm=[30,40,60,80] --set repeats={trials // 4}"
+        design = "convergence-distance --set practice=0 --set factors.distance_cm=[30,40,60,80]"
+        design += f" --set repeats={trials // 4}"
         stored = panum(f"simulate {design} --model bayes-distance --db {trials}.db")
         exported = panum(f"export {trials}.db --out {trials}")
-        figures = f"{stored.seconds:.1f} + {exported.seconds:.1f} s, {max(stored.megabytes, exported.megabytes):.0f} MB"
+        megabytes = max(stored.megabytes, exported.megabytes)
+        figures = f"{stored.seconds:.1f} + {exported.seconds:.1f} s, {megabytes:.0f} MB"
         row(f"{trials:,} `bayes-distance` trials stored + exported", figures, "linear, 200 MB")
 
 

@@ -52,9 +52,8 @@ with (
         while last_ms + 4 <= now_us() // 1000:
             last_ms += 4
             half = DEG_PER_S * (last_ms - start_ms) / 2000
-            asc.write(
-                f"{last_ms}\t{200 + half * PX_PER_DEG:.3f}\t300\t900\t{600 - half * PX_PER_DEG:.3f}\t300\t900\n"
-            )
+            half_px = half * PX_PER_DEG
+            asc.write(f"{last_ms}\t{200 + half_px:.3f}\t300\t900\t{600 - half_px:.3f}\t300\t900\n")
             slope = math.tan(math.radians(half))
             pupil.write(f"{last_ms / 1000:.3f},{-slope},0,1,{slope},0,1\n")
             if "--markers-only" not in sys.argv:

@@ -113,7 +113,8 @@ def test_exports_load_in_pandas_and_r_with_text_as_text_and_numbers_as_numbers(a
     )
     if not shutil.which("Rscript"):
         pytest.skip("R is not installed")
-    script = 'source("out/load.R"); t <- load_panum("trials", "out"); writeLines(c(unique(t$observer), min(t$level) * 2))'
+    script = """source("out/load.R"); t <- load_panum("trials", "out")
+        writeLines(c(unique(t$observer), min(t$level) * 2))"""
     assert subprocess.check_output(["Rscript", "-e", script], text=True).splitlines() == [
         *sorted(NASTY),
         "-5",

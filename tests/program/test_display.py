@@ -128,7 +128,8 @@ MODES = {
     "anaglyph red-green": ("glasses = 'red-green'", lambda s: [s[..., 0] - s[..., 2], s[..., 1]]),
     "anaglyph blue-red": ("glasses = 'blue-red'", lambda s: [s[..., 2] - s[..., 1], s[..., 0]]),
     "side-by-side mirrored": (
-        "left = { flip_horizontal = true, offset_px = [7, 3] }\nright = { flip_vertical = true, offset_px = [-2, 5] }",
+        "left = { flip_horizontal = true, offset_px = [7, 3] }\n"
+        "right = { flip_vertical = true, offset_px = [-2, 5] }",
         lambda s: [
             np.roll(grey(s)[:, 399::-1], (3, -7), (0, 1)),
             np.roll(grey(s)[::-1, 400:], (5, 2), (0, 1)),

@@ -17,7 +17,8 @@ def with_the_python_package(monkeypatch):
 
 
 def external(body, needs='tasks=("choice",), images=True'):
-    source = f"import os, sys, time\nfrom panum_model import *\nclass M(Model):\n  needs = Needs({needs})\n{body}\nserve(M())"
+    source = "import os, sys, time\nfrom panum_model import *\n"
+    source += f"class M(Model):\n  needs = Needs({needs})\n{body}\nserve(M())"
     return f"external:command={sys.executable} {write('model.py', source)}"
 
 
@@ -226,7 +227,8 @@ def test_an_external_model_gets_the_very_pixels_and_only_the_senses_that_it_aske
         [1] * 10, abs=0.01
     )
 
-    body = "  def step(self, g): self.lit = g.retinas.sum()\n  def respond(self): return Reply((15, 0), {'lit': self.lit})"
+    body = "  def step(self, g): self.lit = g.retinas.sum()\n"
+    body += "  def respond(self): return Reply((15, 0), {'lit': self.lit})"
     model = external(body, 'tasks=("pick",), retina_separation_mm=10')
     panum("simulate", "beast-pairs", "--set", "repeats=1", "--model", model, "--db", "b.db")
     assert sql("b.db", "SELECT DISTINCT response, measures ->> 'lit' > 50 FROM results") == [("right", 1)]

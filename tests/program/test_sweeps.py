@@ -72,17 +72,19 @@ def test_a_yoked_sweep_plots_fit_against_a_parameter():
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A real Slurm on this machine. It has no authentication, so it lives in a network namespace of its own."""
+    """A real Slurm. It has no authentication, so it lives in a network namespace of its own."""
     if (
         not shutil.which("slurmctld")
         or subprocess.run(["unshare", "-n", "true"], capture_output=True).returncode
     ):
         pytest.skip("needs Slurm, and root for a network namespace")
     host, folder = socket.gethostname().split(".")[0], tmp_path / "slurm"
-    settings = f"""ClusterName=test SlurmctldHost={host}(127.0.0.1) AuthType=auth/none CredType=cred/none SlurmUser=root
-        ProctrackType=proctrack/linuxproc TaskPlugin=task/none JobAcctGatherType=jobacct_gather/none MpiDefault=none
-        StateSaveLocation={folder} SlurmdSpoolDir={folder} SlurmctldPidFile={folder}/c.pid SlurmdPidFile={folder}/d.pid
-        SlurmdParameters=config_overrides ReturnToService=2 SchedulerParameters=batch_sched_delay=0,sched_interval=1"""
+    settings = f"""ClusterName=test SlurmctldHost={host}(127.0.0.1) AuthType=auth/none CredType=cred/none
+        SlurmUser=root ProctrackType=proctrack/linuxproc TaskPlugin=task/none
+        JobAcctGatherType=jobacct_gather/none MpiDefault=none StateSaveLocation={folder}
+        SlurmdSpoolDir={folder} SlurmctldPidFile={folder}/c.pid SlurmdPidFile={folder}/d.pid
+        SlurmdParameters=config_overrides ReturnToService=2
+        SchedulerParameters=batch_sched_delay=0,sched_interval=1"""
     nodes = (
         f"NodeName={host} NodeAddr=127.0.0.1 CPUs=1\nPartitionName=main Nodes=ALL Default=YES State=DOWN\n"
     )
