@@ -10,8 +10,8 @@ build_packages=(
   libsqlitecpp-dev libtbb-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzip-dev nlohmann-json3-dev
 )
 test_packages=(
-  catch2 ffmpeg libxtst-dev python3-numpy python3-pandas python3-pytest python3-pytest-xdist python3-scipy
-  sqlite3 xauth xdotool xvfb
+  catch2 ffmpeg libxtst-dev openbox python3-numpy python3-pandas python3-pytest python3-pytest-xdist
+  python3-scipy sqlite3 xauth xdotool xvfb
 )
 
 install_missing() {

@@ -20,7 +20,7 @@ SDL_Rect bounds_of(int monitor) {
   return bounds;
 }
 
-Window open_window(const Rig& rig, SDL_Rect bounds, bool fills_monitor, int bits) {
+Window open_window(const Rig& rig, SDL_Rect bounds, bool full_screen, int bits) {
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
@@ -29,7 +29,7 @@ Window open_window(const Rig& rig, SDL_Rect bounds, bool fills_monitor, int bits
   for (const auto gun : {SDL_GL_RED_SIZE, SDL_GL_GREEN_SIZE, SDL_GL_BLUE_SIZE})
     SDL_GL_SetAttribute(gun, bits);
   const Uint32 flags = SDL_WINDOW_OPENGL | SDL_WINDOW_ALLOW_HIGHDPI |
-                       (fills_monitor ? SDL_WINDOW_FULLSCREEN_DESKTOP : SDL_WINDOW_BORDERLESS);
+                       (full_screen ? SDL_WINDOW_FULLSCREEN_DESKTOP : SDL_WINDOW_BORDERLESS);
   return {SDL_CreateWindow("Panum", bounds.x, bounds.y, bounds.w, bounds.h, flags), SDL_DestroyWindow};
 }
 
@@ -76,9 +76,12 @@ RigWindows::RigWindows(const Rig& rig) {
     places.push_back(bounds_of(rig.second_monitor));
   }
   int bits = rig.bits == 0 && desktop_has_ten_bits(rig.monitor) ? 10 : std::max(8, rig.bits);
+  // On a bare X screen nobody answers a request for full screen, and SDL would wait 100 ms for it.
+  const bool full_screen =
+      !spanned && (std::string_view(SDL_GetCurrentVideoDriver()) != "x11" || x_has_window_manager());
   for (const SDL_Rect& place : places) {
-    Window window = open_window(rig, place, !spanned, bits);
-    if (!window && rig.bits == 0 && bits == 10) window = open_window(rig, place, !spanned, bits = 8);
+    Window window = open_window(rig, place, full_screen, bits);
+    if (!window && rig.bits == 0 && bits == 10) window = open_window(rig, place, full_screen, bits = 8);
     if (!window && rig.stereo == Stereo::quad_buffered) refuse_quad_buffers();
     if (!window && rig.bits == 10)
       refuse("this display offers no 10-bit window; remove bits = 10 from the rig to dither 8 bits");

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 #include "engine/screen.hpp"
 
@@ -19,6 +20,15 @@ void explain_lost_x_server() {
         stderr);
     std::_Exit(1);
   });
+}
+
+bool x_has_window_manager() {
+  const std::unique_ptr<Display, int (*)(Display*)> display(XOpenDisplay(nullptr), XCloseDisplay);
+  if (!display) return true;
+  // Only one client may redirect the root window's children, and a window manager must.
+  XWindowAttributes root{};
+  XGetWindowAttributes(display.get(), DefaultRootWindow(display.get()), &root);
+  return (root.all_event_masks & SubstructureRedirectMask) != 0;
 }
 
 std::optional<Microseconds> driver_flip_time() {

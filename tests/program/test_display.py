@@ -1,5 +1,7 @@
 """What reaches the screen, read back from the X server."""
 
+import shutil
+import subprocess
 import time
 
 import numpy as np
@@ -257,3 +259,23 @@ def test_a_rig_is_written_from_questions_checked_with_a_ruler_and_measured(deskt
             sitting.wait_for(f"{eye} eye, level {level}:")
     sitting.finish()
     assert "share 1 to 651" in panum("rig", "calibrate", "readings.csv")
+
+
+@pytest.mark.skipif(not shutil.which("openbox"), reason="needs a window manager")
+def test_under_a_window_manager_the_picture_fills_the_screen_and_takes_the_keys(desktop):
+    screen = desktop()
+    rig()
+    # A margin stands in for a desktop's panel, which an ordinary window may not cover.
+    write("rc.xml", "<openbox_config><margins><top>30</top></margins></openbox_config>")
+    command = ["openbox", "--sm-disable", "--config-file", "rc.xml", "--startup", "echo started"]
+    manager = subprocess.Popen(command, env=screen.env, stdout=subprocess.PIPE)
+    try:
+        manager.stdout.readline()
+        sitting = screen.run(write("still.toml", STILL))
+        until(lambda: column("p.db", "SELECT max(seq) FROM attempt") == [1])
+        wait_for_picture(screen, halves, levels(preview("p.db", "--trial", 1)))
+        sitting.finish("b")
+    finally:
+        manager.terminate()
+        manager.wait()
+    assert column("p.db", "SELECT response FROM results WHERE status = 'ok'") == ["b"]
