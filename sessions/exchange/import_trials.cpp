@@ -39,7 +39,14 @@ class Importer {
     std::set<std::string> options;
     std::set<double> numbers;
     bool numeric = !mapping.response.empty() && mapping.answer.empty();
+    const bool x_is_numeric = !x().empty() && std::ranges::any_of(table.rows, [&](const Row& row) {
+      return cell(row, x()).number.has_value();
+    });
     for (const Row& row : table.rows) {
+      if (x_is_numeric && !cell(row, x()).is_missing()) std::ignore = table.number(row, table.column(x()));
+      if (row.cells.size() > 2 &&
+          std::ranges::all_of(row.cells.begin() + 1, row.cells.end(), &Cell::is_missing))
+        refuse("{}: this row has nothing else in it, so it is no trial; delete it", table.place(row, 0));
       for (const std::string& name : {mapping.response, mapping.answer}) {
         if (name.empty() || cell(row, name).is_missing()) continue;
         options.insert(option_in(row, name));
@@ -168,6 +175,21 @@ class Importer {
   std::map<std::string, std::size_t> blocks_;
 };
 
+// From the values alone, so that a table saved again, or grown by more people, repeats nobody.
+std::string session_id(const Table& table, const std::string& participant,
+                       const std::vector<const Row*>& rows) {
+  std::uint64_t id = hash(participant);
+  for (const Row* row : rows) {
+    std::map<std::string, std::string> values;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+      const Cell& cell = row->cells[column];
+      if (!cell.is_missing()) values[column_key(table.columns[column])] = to_text(cell.value());
+    }
+    id = derive_seed(id, Json(values).dump());
+  }
+  return "s" + hex(id);
+}
+
 }  // namespace
 
 Imported import_trials(const std::filesystem::path& table_file, const ColumnMapping& mapping,
@@ -187,7 +209,7 @@ Imported import_trials(const std::filesystem::path& table_file, const ColumnMapp
   Store store(database, Store::Commits::at_the_end);
   Imported imported;
   for (const auto& [participant, rows] : people) {
-    const Session session{"s" + hex(derive_seed(source->hash, participant)),
+    const Session session{session_id(table, participant, rows),
                           std::string(kind::human),
                           participant,
                           {{"imported_from", table_file.filename().string()}},

@@ -255,6 +255,18 @@ def test_a_table_is_fitted_however_it_was_saved_or_refused_with_the_reason():
     assert 'row 3, column "k"' in panum(*fit, write("t.csv", "x,k,n\n1,5,9\n2,10,9\n"), status=2)
 
 
+def test_a_table_saved_again_or_grown_repeats_nobody_and_stray_text_is_refused():
+    def load(text, **options):
+        mapping = ["--participant", "who", "--correct", "hit", "--x", "x"]
+        return panum("import", write("t.csv", text), "--db", "t.db", *mapping, **options)
+
+    load("who,x,hit\nA,0.5,1\nA,1.5,0\n")
+    load("Results\r\n\r\nHit;Who;X\r\n1;A;0,50\r\n0;A;1,5\r\n1;B;0,5\r\n")
+    assert "row 3" in load("who,x,hit\nC,0.5,1\nC,about 1.5,0\n", status=2)
+    assert "row 3" in load("who,x,hit\nC,0.5,1\nchecked on Monday\n", status=2)
+    assert column("t.db", "SELECT observer FROM results ORDER BY 1") == ["A", "A", "B"]
+
+
 def test_published_depth_judgements_are_imported_fitted_and_compared():
     table = reference_data("human/konrad2016_depth_judgement.csv")
     mapping = [
