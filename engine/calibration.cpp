@@ -64,8 +64,10 @@ std::vector<Reading> median_readings(const Table& table, Eye eye, Guns guns) {
            table.file_name, lowest, highest);
   }
   std::vector<Reading> readings;
-  for (const auto& [level, values] : by_level)
+  readings.reserve(by_level.size());
+  for (const auto& [level, values] : by_level) {
     readings.push_back({std::min(1.0, level / full), median(values)});
+  }
   return readings;
 }
 
@@ -128,8 +130,9 @@ Calibration::Calibration(const Table& table, Eye eye, Guns guns)
   const double range = fit_line(powers_, luminances_).slope;
 
   std::vector<double> errors;
-  for (std::size_t i = 0; i < powers_.size(); ++i)
+  for (std::size_t i = 0; i < powers_.size(); ++i) {
     errors.push_back(std::abs(luminances_[i] - expected_at(powers_, luminances_, i)));
+  }
   // With few levels, a stray reading cannot be told from the curve's own shape; least of all at its ends.
   const double usual = std::max(0.001 * range, 10 * median(errors));
   for (std::size_t i = errors.size(); i-- > 0;) {

@@ -12,8 +12,9 @@ void examine_layer(const LayerType& type, const LayerInput& input, const Rig& ri
   };
   const Placement placement = type.place(input);
   for (const Eye eye : both_eyes) {
-    if (!is_shown_to(input.values, eye) || rig.visible(eye).contains(placement.apertures[eye].bounds()))
+    if (!is_shown_to(input.values, eye) || rig.visible(eye).contains(placement.apertures[eye].bounds())) {
       continue;
+    }
     const Viewing& viewing = input.viewing;
     note(Finding::cannot_show,
          fmt::format("leaves the {} eye's screen, which is {} x {} px ({:.1f} px/deg); make it smaller or "
@@ -87,8 +88,9 @@ std::vector<Finding> examine(const Stage& stage, const Task& task) {
     }
     for (const auto kind : {Finding::cannot_show, Finding::cannot_fuse, Finding::warning}) {
       const auto first = std::ranges::find(found, kind, &Finding::kind);
-      if (first != found.end())
+      if (first != found.end()) {
         findings.push_back({kind, fmt::format("in phase \"{}\", {}", phase.name, first->text)});
+      }
     }
   }
   return findings;

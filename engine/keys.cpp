@@ -12,18 +12,21 @@ std::string key_name(std::string_view typed) {
         "Left Ctrl|Right Ctrl|Left Alt|Right "
         "Alt|MouseLeft|MouseMiddle|MouseRight|PadLeft|PadRight|PadUp|PadDown",
         '|');
-    for (const char letter : std::string_view("abcdefghijklmnopqrstuvwxyz0123456789,./;'[]-=`\\+*"))
+    for (const char letter : std::string_view("abcdefghijklmnopqrstuvwxyz0123456789,./;'[]-=`\\+*")) {
       names.emplace_back(1, letter);
+    }
     for (int i = 1; i <= 8; ++i) names.push_back(fmt::format("F{}", i));
     for (int i = 1; i <= 32; ++i) names.push_back(fmt::format("Button{}", i));
     return names;
   }();
   std::string name = lower_case(typed);
-  if (name == stop_key || name == pause_key || name == void_key)
+  if (name == stop_key || name == pause_key || name == void_key) {
     refuse("the {} key is the operator's; choose another", typed);
+  }
   if (name == "enter") return "return";
-  if (std::ranges::find(known, name, lower_case) == known.end())
+  if (std::ranges::find(known, name, lower_case) == known.end()) {
     throw InputError(unknown_name("key name", typed, known));
+  }
   return name;
 }
 

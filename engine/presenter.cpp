@@ -62,8 +62,9 @@ class Showing {
     response_phase_ = phases_.size() - 1;
     for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
       flips += static_cast<std::size_t>(stage_.frames(phase));
-      if (task_.settings.has("phase") && phases_[phase].name == task_.settings.text("phase"))
+      if (task_.settings.has("phase") && phases_[phase].name == task_.settings.text("phase")) {
         response_phase_ = phase;
+      }
       if (changes(phase)) {
         ahead_[phase] =
             std::make_unique<DrawAhead>(stage_, phase, setting_, draw_ahead_pixels / phases_.size());

@@ -30,8 +30,9 @@ bool Responder::done() const {
 }
 
 void Responder::advance(Microseconds time_us) {
-  if (status_.empty() && opened_us_ && timeout_us_ && time_us > *opened_us_ + *timeout_us_)
+  if (status_.empty() && opened_us_ && timeout_us_ && time_us > *opened_us_ + *timeout_us_) {
     status_ = status::timeout;
+  }
 }
 
 const std::string* Responder::option_for(std::string_view key) const {
@@ -151,8 +152,9 @@ void Responder::summarise_holds(Microseconds end_us, Outcome& outcome) const {
 
 void Responder::finish(Microseconds end_us, Outcome& outcome) const {
   for (const auto& [event, as] : log_) {
-    if (as != hold_event)
+    if (as != hold_event) {
       outcome.events.push_back({event.time_us, std::string(as), std::string(event.key())});
+    }
   }
   if (task_.type->mode == ResponseMode::held) summarise_holds(end_us, outcome);
   if (status_.empty()) return;

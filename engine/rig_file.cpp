@@ -60,8 +60,9 @@ void check_together(const Rig& rig, const toml::table& root) {
   }
   const RigEye& left = rig.eyes[left_eye];
   const RigEye& right = rig.eyes[right_eye];
-  if (left.calibration.has_value() != right.calibration.has_value())
+  if (left.calibration.has_value() != right.calibration.has_value()) {
     refuse("{}: only one eye has a calibration; give both", rig.name);
+  }
   if (const auto range = rig.shared_luminance(); range && range->x >= range->y) {
     refuse("{}: the two eyes' calibrations share no luminance; are they in the same unit?", rig.name);
   }
@@ -72,10 +73,12 @@ void check_together(const Rig& rig, const toml::table& root) {
     refuse("{}: crosstalk applies only where both images fill one screen, with the same flips and offsets",
            rig.name);
   }
-  if (rig.arm_deg && overlaid)
+  if (rig.arm_deg && overlaid) {
     refuse_at(*root.get("arm_deg"), "arm_deg needs a separate image for each eye, not {}", rig.stereo_name);
-  if (root.contains("glasses") && rig.stereo != Stereo::anaglyph)
+  }
+  if (root.contains("glasses") && rig.stereo != Stereo::anaglyph) {
     refuse_at(*root.get("glasses"), "glasses needs stereo = \"anaglyph\"");
+  }
 }
 
 }  // namespace

@@ -17,11 +17,13 @@ std::optional<glm::dvec3> fixation_point_mm(const Stage& stage, const Moment& mo
 std::optional<Retinas> retinas_of(const Stage& stage, const Moment& moment, double separation_mm) {
   PerEye<std::vector<Sphere>> spheres;
   stage.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
-    if (input.values.has("aperture"))
+    if (input.values.has("aperture")) {
       refuse("its retinas show only spheres, and this trial has a {} layer", type.name);
+    }
     for (const Eye eye : both_eyes) {
-      if (type.name == "sphere" && is_shown_to(input.values, eye))
+      if (type.name == "sphere" && is_shown_to(input.values, eye)) {
         spheres[eye].push_back(sphere_iu(input.values, separation_mm, eye));
+      }
     }
   });
   if (spheres[left_eye].empty() && spheres[right_eye].empty()) return std::nullopt;

@@ -40,8 +40,9 @@ void Stage::draw(const Moment& moment, StereoImage& images) const {
     const Placement placement = type.place(input);
     PerEye<Paint> paint = type.paint(input, placement);
     for (const Eye eye : both_eyes) {
-      if (is_shown_to(input.values, eye))
+      if (is_shown_to(input.values, eye)) {
         marks[eye].push_back({placement.apertures[eye], std::move(paint[eye])});
+      }
     }
   });
   const auto draw_eye = [&](Eye eye) {

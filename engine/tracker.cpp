@@ -68,8 +68,9 @@ void Tracker::hear(std::string_view line) {
   const auto number = [&](std::size_t i) {
     if (i > 1 && lower_case(words[i]) == "nan") return std::nan("");
     const auto parsed = parse_number(words[i]);
-    if (!parsed || std::abs(*parsed) > 9e15)
+    if (!parsed || std::abs(*parsed) > 9e15) {
       fail("it said \"{}\", which breaks the protocol", line.substr(0, 200));
+    }
     return *parsed;
   };
   const std::lock_guard lock(mutex_);

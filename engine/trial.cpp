@@ -27,8 +27,9 @@ Layer layer_of(const Json& spec) {
         spec.at("version").dump(), layer.type->name, layer.type->version);
   }
   layer.values = Parameters(layer.type->parameters, values_of(spec.at("values")));
-  for (const auto& [name, formula] : values_of(spec.value("live", Json::object())))
+  for (const auto& [name, formula] : values_of(spec.value("live", Json::object()))) {
     layer.live.emplace(name, to_text(formula));
+  }
   layer.constants = values_of(spec.value("constants", Json::object()));
   return layer;
 }

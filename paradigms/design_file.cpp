@@ -14,8 +14,9 @@ void collect_words(const toml::node& node, std::set<std::string>& words) {
       if (key == "set") {
         for (const TomlEntry& entry : entries_of(table_of(child, "set"))) words.insert(entry.first);
       }
-      if (key != "title" && key != "instructions" && key != "type" && key != "name")
+      if (key != "title" && key != "instructions" && key != "type" && key != "name") {
         collect_words(child, words);
+      }
     }
   } else if (node.is_array()) {
     for (const toml::node* item : items_of(&node)) collect_words(*item, words);
@@ -45,10 +46,12 @@ std::vector<Value> levels_of(const toml::node& node, const std::string& name) {
     const Parameters range = read_parameters(*table, keys);
     const double steps =
         std::floor((range.number("to") - range.number("from")) / range.number("step") + 1e-9);
-    if (steps >= max_conditions)
+    if (steps >= max_conditions) {
       refuse_at(node, "{} has {:.0f} values and the limit is {}", name, steps + 1, max_conditions);
-    for (int i = 0; i <= steps; ++i)
+    }
+    for (int i = 0; i <= steps; ++i) {
       levels.emplace_back(std::round((range.number("from") + i * range.number("step")) * 1e12) / 1e12 + 0.0);
+    }
   } else {
     for (const toml::node* item : items_of(&node)) levels.push_back(value_of(*item, name));
   }
@@ -61,18 +64,21 @@ void ExperimentReader::add_column(const std::string& name, const std::string& pl
     refuse(R"({}: "{}" cannot be a name; use letters, digits and _, starting with a letter)", place, name);
   }
   if (is_reserved_name(name)) refuse(R"({}: Panum uses the name "{}" itself; choose another)", place, name);
-  if (std::ranges::count(experiment_.columns, column_key(name), column_key) > 0)
+  if (std::ranges::count(experiment_.columns, column_key(name), column_key) > 0) {
     refuse(R"({}: the name "{}" is used twice)", place, name);
-  if (experiment_.columns.size() >= Table::max_columns)
+  }
+  if (experiment_.columns.size() >= Table::max_columns) {
     refuse("{}: the limit is {} names", place, Table::max_columns);
+  }
   experiment_.columns.push_back(name);
 }
 
 std::string ExperimentReader::column_named(const toml::node& node) const {
   const std::string name = to_text(value_of(node, "a name"));
   const auto found = std::ranges::find(experiment_.columns, column_key(name), column_key);
-  if (found == experiment_.columns.end())
+  if (found == experiment_.columns.end()) {
     refuse_at(node, "{}", unknown_name("name", name, experiment_.columns));
+  }
   return *found;
 }
 
@@ -90,8 +96,9 @@ void ExperimentReader::read_conditions() {
       const std::vector<Value>& levels =
           experiment_.factors.emplace_back(Factor{name, levels_of(*node, name)}).levels;
       conditions *= static_cast<double>(levels.size());
-      if (conditions > max_conditions)
+      if (conditions > max_conditions) {
         refuse_at(*node, "the factors make over {} conditions, which is the limit", max_conditions);
+      }
     }
   }
   // By name, so that moving a line in the file changes no participant's order.
@@ -174,18 +181,21 @@ void ExperimentReader::read_procedure() {
     return;
   }
   for (const char* key : {"repeats", "passes"}) {
-    if (experiment_.count(key) != 1)
+    if (experiment_.count(key) != 1) {
       refuse_at(*root_.get(key),
                 "{} is for constant stimuli; for several tracks, add a factor such as track = [1, 2]", key);
+    }
   }
   std::vector<std::string> varied;
   for (const toml::node* item : items_of(&required_key(table, "vary", "vary = \"level\""))) {
     add_column(varied.emplace_back(to_text(value_of(*item, "vary"))), place_of(*item));
   }
-  if (varied.empty() || (type == "staircase" && varied.size() > 1))
+  if (varied.empty() || (type == "staircase" && varied.size() > 1)) {
     refuse_at(*table.get("vary"), "vary needs one name; only QUEST+ takes several");
-  if (const toml::node* success = table.get("success"))
+  }
+  if (const toml::node* success = table.get("success")) {
     experiment_.success = to_text(value_of(*success, "success"));
+  }
   if (type == "quest+") return read_quest(table, varied);
   const Parameters settings =
       read_parameters(table, staircase_parameters(), {"type", "vary", "step_sizes", "success"});
@@ -206,8 +216,9 @@ void ExperimentReader::read_extras() {
                                                   : std::get<double>(value_of(*node, count)));
     if (table == nullptr || !table->contains("set")) return;
     for (const auto& [name, value] : entries_of(table_of(*table->get("set"), "set"))) {
-      if (std::ranges::count(experiment_.columns, name) == 0)
+      if (std::ranges::count(experiment_.columns, name) == 0) {
         refuse_at(*value, "{}", unknown_name("name", name, experiment_.columns));
+      }
       extras.values[name] = value_of(*value, name);
     }
   };

@@ -23,8 +23,9 @@ void apply(const Formula& formula, const Values& scope, Seed seed, Use use) {
 }
 
 void fill(Parameters& values, const std::vector<Formula>& formulas, const Values& scope, Seed seed) {
-  for (const Formula& formula : formulas)
+  for (const Formula& formula : formulas) {
     apply(formula, scope, seed, [&](Value value) { values.set(formula.name, std::move(value)); });
+  }
 }
 
 Phase resolve_phase(const PhaseTemplate& source, const Values& scope, Seed seed) {
@@ -51,8 +52,9 @@ std::optional<std::string> resolve_answer(const TaskTemplate& source, const Tria
                                           const Values& scope) {
   std::optional<std::string> answer = source.answer;
   const Seed seed = trial.shown.seed;
-  if (source.answer_formula)
+  if (source.answer_formula) {
     apply(*source.answer_formula, scope, seed, [&](const Value& value) { answer = to_text(value); });
+  }
   for (const Formula& test : source.answer_tests) {
     apply(test, scope, seed, [&](const Value& value) {
       if (!std::get<bool>(Parameter::flag(test.name, false, "").checked(value))) return;
@@ -131,13 +133,15 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
     apply(draw, scope, seed, [&](const Value& value) { scope[draw.name] = factors[draw.name] = value; });
   }
   trial.shown.phases.reserve(experiment.phases.size());
-  for (const PhaseTemplate& phase : experiment.phases)
+  for (const PhaseTemplate& phase : experiment.phases) {
     trial.shown.phases.push_back(resolve_phase(phase, scope, seed));
+  }
   // Asking for a file is what has it stored with the session.
   for (const Phase& phase : trial.shown.phases) {
     for (const Layer& layer : phase.layers) {
-      for (const auto& entry : layer.files())
+      for (const auto& entry : layer.files()) {
         at_place(experiment.name, [&] { return experiment.assets->get(entry.second); });
+      }
     }
   }
   fill(trial.task.settings, experiment.task.formulas, scope, seed);

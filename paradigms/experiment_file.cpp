@@ -118,9 +118,10 @@ void ExperimentReader::read_analysis() {
     for (const char* key : {"x", "offset", "step", "distance", "second_distance"}) {
       if (table.contains(key)) analysis.settings.set(key, column_named(*table.get(key)));
     }
-    if (table.contains("y"))
+    if (table.contains("y")) {
       at_place(place_of(*table.get("y")),
                [&] { find_named(experiment_.measures, analysis.settings.text("y"), "measure"); });
+    }
     if (const toml::node* option = table.get("option")) {
       analysis.settings.set(
           "option",
@@ -143,8 +144,9 @@ void ExperimentReader::read_models() {
   for (const auto& [model, node] : entries_of(table_of(*models, "models"))) {
     experiment_.model_places[model] = place_of(*node);
     Values& defaults = experiment_.model_defaults[model];
-    for (const auto& [name, value] : entries_of(table_of(*node, model)))
+    for (const auto& [name, value] : entries_of(table_of(*node, model))) {
       defaults[name] = value_of(*value, name);
+    }
   }
 }
 
@@ -182,8 +184,9 @@ Experiment parse_experiment(const Asset& file, const std::vector<std::string>& o
     refuse("{} has {} trials and the limit is {}; lower repeats or use fewer conditions", file.name,
            each * experiment.conditions(), max_trials);
   }
-  if (experiment.track && experiment.conditions() > 1000)
+  if (experiment.track && experiment.conditions() > 1000) {
     refuse("{} has over 1000 adaptive tracks, which is the limit", file.name);
+  }
   return experiment;
 }
 

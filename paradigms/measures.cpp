@@ -86,9 +86,10 @@ const ParameterTable& measure_parameters() {
 
 std::string Measure::describe() const {
   if (type() == "previous") return fmt::format("{} on the trial before", settings.text("of"));
-  if (type() == "target_x")
+  if (type() == "target_x") {
     return fmt::format("the fixated layer's centre in the {} eye's image, px right of its centre",
                        settings.text("eye"));
+  }
   const char* what = type() == "vergence" ? "mean vergence less baseline, arcmin"
                                           : (type() == "vergence_velocity" ? "vergence velocity, arcmin/s"
                                                                            : "vergence latency, ms");

@@ -37,16 +37,18 @@ std::vector<std::vector<std::size_t>> ordered_groups(const Experiment& experimen
 
 std::vector<std::size_t> latin_order(std::size_t size, std::size_t row) {
   std::vector<std::size_t> order(size);
-  for (std::size_t i = 0; i < size; ++i)
+  for (std::size_t i = 0; i < size; ++i) {
     order[i] = (row % size + (i % 2 == 1 ? (i + 1) / 2 : size - i / 2)) % size;
+  }
   if (size % 2 == 1 && row / size % 2 == 1) std::ranges::reverse(order);
   return order;
 }
 
 Schedule::Schedule(const Experiment& experiment, const Ordering& ordering)
     : experiment_(experiment), ordering_(ordering), groups_(ordered_groups(experiment, ordering)) {
-  for (std::size_t i = 0; experiment.track && i < experiment.conditions(); ++i)
+  for (std::size_t i = 0; experiment.track && i < experiment.conditions(); ++i) {
     tracks_.push_back(experiment.track->clone());
+  }
   queue_practice();
 }
 
@@ -66,15 +68,17 @@ void Schedule::queue_block() {
   const std::size_t rounds = adaptive() ? experiment_.track->most_trials() : experiment_.count("repeats");
   for (; group_ < groups_.size() * experiment_.count("passes"); ++group_, round_ = 0) {
     std::vector<std::size_t> conditions = groups_[group_ % groups_.size()];
-    if (adaptive())
+    if (adaptive()) {
       std::erase_if(conditions, [&](std::size_t condition) { return tracks_[condition]->finished(); });
+    }
     if (round_ == rounds || conditions.empty()) continue;
     Rng(ordering_.seed, "block", ++block_).shuffle(conditions);
     for (const std::size_t condition : conditions) {
       // One catch trial falls at random within each run of ordinary ones.
       if (const std::size_t run = experiment_.catches.count - 1; experiment_.catches.count > 0) {
-        if (main_trials_ % run == Rng(ordering_.seed, "catch", main_trials_ / run).below(run))
+        if (main_trials_ % run == Rng(ordering_.seed, "catch", main_trials_ / run).below(run)) {
           push(condition, main_trials_ / run, status::catch_trial);
+        }
       }
       push(condition, round_, status::ok);
       ++main_trials_;
@@ -111,8 +115,9 @@ void Schedule::record(std::string_view status, const std::optional<std::string>&
   queue_.pop_front();
   previous_ = std::move(asked_.factors);
   const bool spoiled = status == status::bad_timing || status == status::voided;
-  if (spoiled && slot.role != status::practice && slot.repeats++ < ordering_.max_repeats)
+  if (spoiled && slot.role != status::practice && slot.repeats++ < ordering_.max_repeats) {
     queue_.push_back(slot);
+  }
   const std::optional<std::string>& wanted = experiment_.success ? experiment_.success : asked_.answer;
   if (adaptive() && status == status::ok && wanted) tracks_[slot.condition]->record(response == wanted);
 }

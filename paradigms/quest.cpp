@@ -77,8 +77,9 @@ class Quest final : public Track {
 
   [[nodiscard]] std::vector<Values> levels_to_check() const override {
     std::vector<Values> all;
-    for (Eigen::Index cell = 0; cell < tables_->success.cols(); ++cell)
+    for (Eigen::Index cell = 0; cell < tables_->success.cols(); ++cell) {
       all.push_back(point(tables_->stimuli, cell));
+    }
     return all;
   }
 
@@ -89,9 +90,11 @@ class Quest final : public Track {
     const auto sizes = [](const std::vector<Grid>& grids) {
       std::vector<std::string> parts;
       parts.reserve(grids.size());
-      for (const Grid& grid : grids)
-        if (grid.values.size() > 1)
+      for (const Grid& grid : grids) {
+        if (grid.values.size() > 1) {
           parts.push_back(fmt::format("{} ({})", grid.name, count_of(grid.values.size(), "value")));
+        }
+      }
       return join(parts, ", ");
     };
     return fmt::format("QUEST+ chooses {} to learn most about {}. It stops after {} with an answer.",
@@ -134,8 +137,9 @@ const std::vector<NamedFunction>& quest_functions() {
 std::unique_ptr<Track> make_quest(std::vector<Grid> stimuli, std::vector<Grid> parameters,
                                   const Expression& chance_of_success, std::size_t trials) {
   const double cells = cells_of(stimuli) * cells_of(parameters);
-  if (cells > max_cells)
+  if (cells > max_cells) {
     refuse("the QUEST+ table has {:.3g} cells and the limit is {:.3g}; use coarser grids", cells, max_cells);
+  }
   for (const Grid& grid : parameters) {
     if (grid.values.size() == 1 && (grid.name == "threshold" || grid.name == "mean")) {
       refuse(
@@ -144,8 +148,9 @@ std::unique_ptr<Track> make_quest(std::vector<Grid> stimuli, std::vector<Grid> p
           grid.name);
     }
   }
-  if (cells_of(parameters) == 1 || cells_of(stimuli) == 1)
+  if (cells_of(parameters) == 1 || cells_of(stimuli) == 1) {
     refuse("QUEST+ needs more than one level, and a parameter with more than one value");
+  }
   auto tables = std::make_shared<Tables>(Tables{std::move(stimuli), std::move(parameters), {}, {}});
   tables->success.resize(std::lround(cells_of(tables->parameters)), std::lround(cells_of(tables->stimuli)));
   tbb::parallel_for(tbb::blocked_range<Eigen::Index>(0, tables->success.cols()), [&](const auto& range) {

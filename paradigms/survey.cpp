@@ -44,8 +44,9 @@ void for_each_possible_trial(const Experiment& experiment, const Ordering& order
          {std::pair(&experiment.practice, status::practice), {&experiment.catches, status::catch_trial}}) {
       Values overrides = extras->values;
       overrides.merge(experiment.track->levels());
-      if (extras->count > 0)
+      if (extras->count > 0) {
         visit(resolve(experiment, {experiment.condition(condition), overrides, role, 0}), 0);
+      }
     }
   }
 }
@@ -53,8 +54,9 @@ void for_each_possible_trial(const Experiment& experiment, const Ordering& order
 std::string Problem::describe() const {
   Values brief = factors;
   for (auto& entry : brief) {
-    if (const auto* number = std::get_if<double>(&entry.second))
+    if (const auto* number = std::get_if<double>(&entry.second)) {
       entry.second = fmt::format("{:.5g}", *number);
+    }
   }
   std::string text = numbers.front() > 0 ? fmt::format("trial {}", numbers.front()) : "a possible trial";
   if (!brief.empty()) text += " (" + to_text(brief) + ")";
@@ -76,8 +78,9 @@ void check_measures(const Experiment& experiment, const Stage& stage) {
   for (const Measure& measure : experiment.measures) {
     if (!measure.needs_gaze()) continue;
     int frames = 1;  // the eyes are sampled once more as the screen goes blank
-    for (std::size_t phase = measure.phase; phase < stage.shown().phases.size(); ++phase)
+    for (std::size_t phase = measure.phase; phase < stage.shown().phases.size(); ++phase) {
       frames += stage.model_frames(phase);
+    }
     if (measure.to_ms > 1000 * stage.time_s(frames) + 0.002) {
       refuse(
           "{}: the window of {} ends at {} ms, but the trial ends {:.0f} ms after that phase begins; shorten "

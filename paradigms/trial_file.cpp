@@ -68,8 +68,9 @@ void ExperimentReader::read_draws() {
   if (draws == nullptr) return;
   for (const auto& [name, node] : entries_of(table_of(*draws, "draws"))) {
     const auto text = formula_text(*node);
-    if (!text && !node->is_number())
+    if (!text && !node->is_number()) {
       refuse_at(*node, R"x(a draw is a number or an expression, as in {} = "= choice(-1, 1)")x", name);
+    }
     experiment_.draws.push_back(
         formula(name, text ? *text : to_text(value_of(*node, name)), *node, "draw/" + name));
     add_column(name, place_of(*node));
@@ -98,8 +99,9 @@ LayerTemplate ExperimentReader::read_layer(const toml::table& table, const std::
 
 void ExperimentReader::read_phases() {
   const auto nodes = items_of(&required_key(root_, "phase", "[[phase]]"));
-  if (nodes.empty() || nodes.size() > max_phases)
+  if (nodes.empty() || nodes.size() > max_phases) {
     refuse_at(*root_.get("phase"), "a trial needs from 1 to {} phases", max_phases);
+  }
   const TaskTemplate& task = experiment_.task;
   const ResponseMode mode = task.fixed.type->mode;
   std::set<std::string> names{"blank"};
@@ -108,14 +110,16 @@ void ExperimentReader::read_phases() {
     PhaseTemplate phase{Parameters(phase_parameters()), {}, {}};
     const std::string name = table.contains("name") ? to_text(value_of(*table.get("name"), "name"))
                                                     : fmt::format("phase{}", names.size());
-    if (name.starts_with('=') || !names.insert(name).second)
+    if (name.starts_with('=') || !names.insert(name).second) {
       refuse_at(table, R"(this phase cannot be called "{}"; give it a name of its own)", name);
+    }
     phase.formulas = read_values(table, {"layer"}, name, phase.fixed);
     phase.fixed.set("name", name);
     if (phase.fixed.has("until_key")) key_at(*table.get("until_key"));
     const bool waits_for_response = !table.contains("duration_ms") && !table.contains("until_key");
-    if (table.contains("duration_ms") && table.contains("until_key"))
+    if (table.contains("duration_ms") && table.contains("until_key")) {
       refuse_at(table, "a phase takes duration_ms or until_key, not both");
+    }
     if (waits_for_response &&
         (node != nodes.back() || mode == ResponseMode::none || mode == ResponseMode::held)) {
       refuse_at(table, "this phase needs duration_ms or until_key; only the last may wait for a response");
@@ -153,8 +157,9 @@ void ExperimentReader::read_keys(const toml::table& table) {
     task.settings.set("unfused_key", *used.insert(key_at(*table.get("unfused_key"))).first);
   }
   if (task.is("rating")) {
-    for (int point = 1; point <= task.settings.whole("points"); ++point)
+    for (int point = 1; point <= task.settings.whole("points"); ++point) {
       task.keys[std::to_string(point)] = std::to_string(point);
+    }
   }
   if (task.is("rating") || (task.type->mode != ResponseMode::key && task.type->mode != ResponseMode::held)) {
     if (table.contains("keys")) refuse_at(*table.get("keys"), "a {} task takes no keys", task.type->name);
@@ -162,8 +167,9 @@ void ExperimentReader::read_keys(const toml::table& table) {
   }
   const toml::node& keys = required_key(table, "keys", R"(keys = { left = "Left", right = "Right" })");
   for (const auto& [option, node] : entries_of(table_of(keys, "keys"))) {
-    if (!used.insert(task.keys[option] = key_at(*node)).second)
+    if (!used.insert(task.keys[option] = key_at(*node)).second) {
       refuse_at(*node, "the key \"{}\" has two meanings", task.keys[option]);
+    }
   }
   const auto& sets = task.type->option_sets;
   if (!sets.empty() && std::ranges::count(sets, names_of(task.keys)) == 0) {
@@ -175,15 +181,18 @@ void ExperimentReader::read_keys(const toml::table& table) {
 
 void ExperimentReader::read_answer(const toml::node& node) {
   TaskTemplate& task = experiment_.task;
-  if (task.fixed.type->mode != ResponseMode::key)
+  if (task.fixed.type->mode != ResponseMode::key) {
     refuse_at(node, "a {} task has no right answer", task.fixed.type->name);
+  }
   if (const auto* tests = node.as_table()) {
     for (const auto& [option, test] : entries_of(*tests)) {
       const auto text = formula_text(*test);
-      if (!text)
+      if (!text) {
         refuse_at(*test, R"(say when "{0}" is right with an expression, as in {0} = "= side > 0")", option);
-      if (!task.fixed.is("pick") && !task.fixed.keys.contains(option))
+      }
+      if (!task.fixed.is("pick") && !task.fixed.keys.contains(option)) {
         refuse_at(*test, "{}", unknown_name("option", option, names_of(task.fixed.keys)));
+      }
       task.answer_tests.push_back(formula(option, *text, *test, "answer/" + option));
     }
   } else if (const auto text = formula_text(node)) {
@@ -200,8 +209,9 @@ void ExperimentReader::read_task() {
   task.fixed = Task(type_of(table, task_types(), "task type"));
   task.formulas = read_values(table, {"type", "keys", "answer"}, "task", task.fixed.settings);
   for (const Formula& formula : task.formulas) {
-    if (formula.name == "points" || formula.name == "unfused_key")
+    if (formula.name == "points" || formula.name == "unfused_key") {
       refuse("{}: {} cannot be an expression", formula.place, formula.name);
+    }
   }
   read_keys(table);
   if (const toml::node* answer = table.get("answer")) read_answer(*answer);
@@ -213,8 +223,9 @@ void ExperimentReader::read_task() {
     refuse_at(table,
               "an adaptive procedure needs an answer in [task], or success = \"an option\" in [procedure]");
   }
-  if (experiment_.settings.text("feedback") != "none" && !task.has_answer())
+  if (experiment_.settings.text("feedback") != "none" && !task.has_answer()) {
     refuse_at(table, "feedback needs an answer in [task]");
+  }
 }
 
 }  // namespace panum

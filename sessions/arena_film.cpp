@@ -99,8 +99,9 @@ class Film {
       lines.push_back(
           line(sphere.centre, {sphere.centre.x, -Arena::wall, sphere.centre.z}, 0.3F, faint[channel]));
     };
-    for (std::size_t i = 0; i < arena.spheres.size(); ++i)
+    for (std::size_t i = 0; i < arena.spheres.size(); ++i) {
       add(arena.spheres[i], i == arena.nearest ? orange : ink);
+    }
     add({{}, 0.55}, blue);
     std::ranges::sort(discs, std::greater(), &Disc::radius);  // all are one size, so the largest is in front
     const Aperture view{{266, 270}, {266, 270}};
@@ -149,8 +150,9 @@ double film_arena(const Network& network, const ArenaRequest& request, const Pro
   const auto frame_file = [&](std::size_t number) {
     return request.frames / fmt::format("frame{:05}.png", number);
   };
-  for (std::size_t number = 1; !request.frames.empty() && number <= total; ++number)
+  for (std::size_t number = 1; !request.frames.empty() && number <= total; ++number) {
     require_new(frame_file(number), request.overwrite);
+  }
   std::optional<Process> encoder;
   if (!request.video.empty()) {
     require_new(request.video, request.overwrite);

@@ -99,14 +99,16 @@ std::optional<MonocularAudit> audit_monocular_cues(const Study& study) {
     const Stage stage(trials[i].shown, study.setup());
     for (std::size_t phase = 0; phase < trials[i].shown.phases.size(); ++phase) {
       stage.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
-        for (const Aperture& aperture : type.place(input).apertures)
+        for (const Aperture& aperture : type.place(input).apertures) {
           areas[phase] = areas[phase].with(aperture.bounds().within(input.viewing.screen()));
+        }
       });
     }
   }
   if (trials.size() < 50 || areas.empty() ||
-      targets.colwise().sum().maxCoeff() == static_cast<float>(trials.size()))
+      targets.colwise().sum().maxCoeff() == static_cast<float>(trials.size())) {
     return std::nullopt;
+  }
 
   PerEye<Eigen::MatrixXf> features;
   features.fill(Eigen::MatrixXf(trials.size(), areas.size() * 2 * cells * cells));

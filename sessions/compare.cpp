@@ -78,8 +78,9 @@ std::vector<Ceiling> ceilings_of(const std::vector<Observations>& people, const 
     }
     const Predictions other_pass = from_others(person, own_and_others[0], plan, same_trial);
     const auto is_repeated = [](const Prediction& p) { return !p.responses.empty() || !p.numbers.empty(); };
-    if (2 * std::ranges::count_if(other_pass, is_repeated) > std::ssize(person))
+    if (2 * std::ranges::count_if(other_pass, is_repeated) > std::ssize(person)) {
       within.add(person, plan, {&other_pass, 1});
+    }
     if (people.size() < 2) continue;
     const Predictions by_condition = from_others(person, own_and_others[1], plan, same_condition);
     const Predictions by_trial = from_others(person, own_and_others[1], plan, same_trial);
@@ -88,8 +89,9 @@ std::vector<Ceiling> ceilings_of(const std::vector<Observations>& people, const 
   std::vector<Ceiling> ceilings;
   for (const auto& [name, scores] :
        {std::pair("their own other pass", &within), {"the other participants", &across}}) {
-    if (!scores->log_likelihoods.empty())
+    if (!scores->log_likelihoods.empty()) {
       ceilings.push_back({name, group_mean(scores->log_likelihoods), scores->kappa()});
+    }
   }
   return ceilings;
 }
@@ -113,10 +115,11 @@ Comparison start_comparison(const CompareRequest& request) {
                first.dataset.session.params.contains("imported_from")};
   c.people = std::move(people);
 
-  if (!c.of_people)
+  if (!c.of_people) {
     c.notices.insert(
         c.notices.begin(),
         "No person took part: the observers compared with the models here are simulated stand-ins.");
+  }
   for (const Participant& person : c.people) {
     if (std::ranges::count(person.sittings, unverified_timing, &Sitting::overrides) == 0) continue;
     c.notices.push_back(
@@ -249,8 +252,9 @@ Comparison compare(const CompareRequest& request, const Progress& progress) {
   }
   const PerTrial& best =
       scores[static_cast<std::size_t>(c.ranking().front() - c.models.data())].log_likelihoods;
-  for (std::size_t m = 0; m < c.models.size(); ++m)
+  for (std::size_t m = 0; m < c.models.size(); ++m) {
     c.models[m].behind_best = group_mean(best, &scores[m].log_likelihoods);
+  }
   return c;
 }
 

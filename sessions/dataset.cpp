@@ -8,11 +8,13 @@ namespace {
 
 Trace trace_of(const Experiment& experiment, const Outcome& outcome, bool from_rest) {
   const auto measure = std::ranges::find_if(experiment.measures, &Measure::needs_gaze);
-  if (measure == experiment.measures.end() || outcome.gaze.empty() || !outcome.onsets_us[measure->phase])
+  if (measure == experiment.measures.end() || outcome.gaze.empty() || !outcome.onsets_us[measure->phase]) {
     return {{}, 0, "no_samples"};
+  }
   double to_ms = 0;
-  for (const Measure& other : experiment.measures)
+  for (const Measure& other : experiment.measures) {
     to_ms = std::max(to_ms, other.phase == measure->phase ? other.to_ms : 0);
+  }
   return vergence_trace(outcome.gaze, *outcome.onsets_us[measure->phase], to_ms, from_rest);
 }
 
@@ -50,8 +52,9 @@ class Memory final : public Recorder {
                       outcome.measures};
     trial.values.insert(planned.trial.key.factors.begin(), planned.trial.key.factors.end());
     list_for(datasets[index], outcome.status).push_back(std::move(trial));
-    if (with_traces_ && outcome.status == status::ok)
+    if (with_traces_ && outcome.status == status::ok) {
       datasets[index].traces.push_back(trace_of(*experiment, outcome, true));
+    }
   }
 
   std::vector<Dataset> datasets;

@@ -51,10 +51,11 @@ std::filesystem::path run_demo(const Tell& tell, const Progress& progress) {
     stand_in(database, progress);
   }
   Comparison comparison = compare({{database}}, progress);
-  if (desktop)
+  if (desktop) {
     comparison.notices.emplace_back(
         "This is a demonstration: the screen's size is as the monitor claims, and the distance and eye "
         "separation are assumed.");
+  }
   tell(finding_of(comparison));
   Page page = comparison_page(comparison);
   page.heading("Distance from convergence: the Bayesian observer and published means");

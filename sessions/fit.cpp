@@ -16,10 +16,12 @@ void add_tracks(const Schedule& schedule, const Experiment& experiment, Fits& fi
     const TrackResult result = schedule.tracks()[i]->result();
     const std::string condition =
         experiment.conditions() > 1 ? "track " + to_text(experiment.condition(i)) : "track";
-    for (const auto& [name, value] : result.estimates)
+    for (const auto& [name, value] : result.estimates) {
       fits.values.push_back({condition, name, std::get<double>(value), {}});
-    for (const std::string& warning : result.warnings)
+    }
+    for (const std::string& warning : result.warnings) {
       fits.notes.push_back(fmt::format("{}: {}", condition, warning));
+    }
   }
 }
 
@@ -43,12 +45,15 @@ std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const P
     plan.known_nonius_points = session.yoked_to.has_value();
     Fits& fits = sessions[i].fits = fit_observer(dataset.trials, plan, session.ipd_mm);
     sessions[i].trials = dataset.trials.size();
-    for (const auto& [reason, trials] : dataset.excluded)
+    for (const auto& [reason, trials] : dataset.excluded) {
       fits.notes.push_back(fmt::format("{} left out as {}", trials.size(), reason));
-    if (fits.values.empty() && fits.notes.empty())
+    }
+    if (fits.values.empty() && fits.notes.empty()) {
       fits.notes.emplace_back("there is no response or measure to fit");
-    if (studies[i].experiment().track && !session.yoked_to)
+    }
+    if (studies[i].experiment().track && !session.yoked_to) {
       add_tracks(replay_schedule(own, session, studies[i]), studies[i].experiment(), fits);
+    }
     progress("fitting sessions", ++done, sessions.size());
   });
   return sessions;

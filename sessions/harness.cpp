@@ -23,8 +23,9 @@ NoniusLines find_nonius(const Stage& stage) {
   for (std::size_t phase = 0; phase < stage.shown().phases.size(); ++phase) {
     if (stage.model_frames(phase) == 0) continue;
     stage.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
-      if (type.name == "nonius")
+      if (type.name == "nonius") {
         lines = {phase, input.values.number("offset_arcmin") + input.values.number("disparity_arcmin")};
+      }
     });
   }
   if (!lines) refuse("a nonius task needs a nonius layer in a phase that takes time");
@@ -46,8 +47,9 @@ std::string pick_by_direction(const Direction& turn, const Presentation& shown, 
 void take_reply(const Reply& reply, const Trial& trial, const Rng& noise, Outcome& outcome) {
   const Task& task = trial.task;
   for (const auto& [name, value] : reply.measures) {
-    if (is_reserved_name(name) || trial.key.factors.contains(name))
+    if (is_reserved_name(name) || trial.key.factors.contains(name)) {
       refuse("the model's measure \"{}\" has the name of another column; rename one", name);
+    }
     if (std::isfinite(value)) outcome.measures[name] = value;
   }
   const auto* turn = std::get_if<Direction>(&reply.answer);
@@ -58,8 +60,9 @@ void take_reply(const Reply& reply, const Trial& trial, const Rng& noise, Outcom
   if (task.is("none")) return;
   const auto* number = std::get_if<double>(&reply.answer);
   if (task.keys.empty()) {
-    if (number == nullptr || !std::isfinite(*number))
+    if (number == nullptr || !std::isfinite(*number)) {
       fail("the model must answer a {} task with a number", task.type->name);
+    }
     outcome.response = to_text(Value(std::clamp(*number, task.scale("min"), task.scale("max"))));
   } else if (turn != nullptr && task.is("pick")) {
     outcome.response = pick_by_direction(*turn, trial.shown, task, noise.fork("tie"));
@@ -67,9 +70,10 @@ void take_reply(const Reply& reply, const Trial& trial, const Rng& noise, Outcom
     outcome.response = number != nullptr
                            ? to_text(Value(*number))
                            : (turn != nullptr ? "a direction" : std::get<std::string>(reply.answer));
-    if (!task.keys.contains(*outcome.response))
+    if (!task.keys.contains(*outcome.response)) {
       fail("the model answered \"{}\", and the options are {}", *outcome.response,
            join(names_of(task.keys), ", "));
+    }
   }
 }
 
@@ -97,8 +101,9 @@ class Harness final : public Observer {
       if (stage.model_frames(phase) == 0) continue;
       layers += trial.shown.phases[phase].layers.size();
       if (needs_.vergence_noise_half_deg && fixation_point_mm(stage, {phase})) ++targets;
-      if (needs_.retina_separation_mm && retinas_of(stage, {phase}, *needs_.retina_separation_mm))
+      if (needs_.retina_separation_mm && retinas_of(stage, {phase}, *needs_.retina_separation_mm)) {
         spheres = true;
+      }
     }
     if (needs_.retina_separation_mm && !spheres) refuse("it looks at spheres, and this trial shows none");
     if (const std::size_t wanted = task.is("farther") ? 2 : 1;
@@ -108,8 +113,9 @@ class Harness final : public Observer {
     }
     if (!needs_.images) return;
     if (layers == 0) refuse("it needs pixels, and this trial has no stimulus");
-    if (needs_.lit_background && trial.shown.background == 0)
+    if (needs_.lit_background && trial.shown.background == 0) {
       refuse("it works in contrast, which a black background does not have");
+    }
     for (const Finding& finding : examine(stage, task)) {
       if (finding.kind == Finding::cannot_show) throw InputError(finding.text);
     }
@@ -174,8 +180,9 @@ class Harness final : public Observer {
         glimpse.changed = stage.starts_picture(moment);
         if (n >= looked_at || !(glimpse.changed || needs_.eyes)) continue;
         if (glimpse.changed && needs_.images) glimpse.images = (images = stage.seen(moment)).get();
-        if (glimpse.changed && needs_.retina_separation_mm)
+        if (glimpse.changed && needs_.retina_separation_mm) {
           retinas = retinas_of(stage, moment, *needs_.retina_separation_mm);
+        }
         glimpse.retinas = retinas ? &*retinas : nullptr;
         // One measurement for each phase, so that a long look does not average the noise away.
         const auto target_mm =
@@ -211,8 +218,9 @@ class Harness final : public Observer {
       const NoniusLines lines = find_nonius(stage);
       double point_arcmin = control.judgement_bias_arcmin;
       for (std::size_t n = 0; n < outcome.frames.size(); ++n) {
-        if (outcome.frames[n].phase == static_cast<int>(lines.phase))
+        if (outcome.frames[n].phase == static_cast<int>(lines.phase)) {
           point_arcmin += eyes[n].horizontal_deg * arcmin_per_deg / stage.model_frames(lines.phase);
+        }
       }
       outcome.measures[nonius_point_measure] = point_arcmin;
       evidence_arcmin = lines.offset_arcmin - point_arcmin;

@@ -6,13 +6,15 @@ namespace {
 class Oracle : public Observer {
  public:
   explicit Oracle(const Study& study) : success_(study.experiment().success) {
-    if (const AnalysisPlan plan = study.analysis_plan(); !success_ && !plan.option.empty())
+    if (const AnalysisPlan plan = study.analysis_plan(); !success_ && !plan.option.empty()) {
       success_ = plan.option;
+    }
   }
 
   void check(const Stage& /*stage*/, const Trial& trial) const override {
-    if (trial.task.type->mode != ResponseMode::key)
+    if (trial.task.type->mode != ResponseMode::key) {
       refuse("it can only choose among options, and this is a {} task", trial.task.type->name);
+    }
   }
 
   [[nodiscard]] std::string senses() const override { return "the right answer, which no real observer has"; }
@@ -26,8 +28,9 @@ class Oracle : public Observer {
     double draw = rng.uniform();
     for (const auto& entry : trial.task.keys) {
       double chance = 1 / options;
-      if (wanted)
+      if (wanted) {
         chance = entry.first == wanted ? chance_of_success : (1 - chance_of_success) / (options - 1);
+      }
       outcome.measures[std::string(probability_prefix) + entry.first] = chance;
       if (draw > 0 && chance > 0) outcome.response = entry.first;
       draw -= chance;
@@ -45,8 +48,9 @@ class Scripted final : public Oracle {
  public:
   Scripted(const Parameters& parameters, const Study& study)
       : Oracle(study), script_(parameters.text("correct")) {
-    if (script_.empty() || script_.find_first_not_of("01") != std::string::npos)
+    if (script_.empty() || script_.find_first_not_of("01") != std::string::npos) {
       refuse("correct must be a string of 0 and 1, as in correct=1101");
+    }
   }
 
   Outcome perform(Stage& /*stage*/, const Planned& planned, Rng noise) override {
@@ -75,18 +79,21 @@ class PsychometricOracle final : public Oracle {
               parameters.number("width"),
               parameters.number("lapse"),
               parameters.number_or("guess", guess)};
-    if (curve_.in_logs() && curve_.threshold <= 0)
+    if (curve_.in_logs() && curve_.threshold <= 0) {
       refuse("threshold must be above 0, because {} is on a logarithmic scale", x_);
+    }
   }
 
   void check(const Stage& stage, const Trial& trial) const override {
     Oracle::check(stage, trial);
     const auto found = trial.key.factors.find(x_);
-    if (found == trial.key.factors.end())
+    if (found == trial.key.factors.end()) {
       refuse("name what it responds to with x=NAME: {}",
              unknown_name("name", x_, names_of(trial.key.factors)));
-    if (!std::holds_alternative<double>(found->second))
+    }
+    if (!std::holds_alternative<double>(found->second)) {
       refuse("{} is not a number; name another factor with x=NAME", x_);
+    }
   }
 
   Outcome perform(Stage& /*stage*/, const Planned& planned, Rng noise) override {

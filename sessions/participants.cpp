@@ -24,8 +24,9 @@ std::vector<Participant::Part> read_parts(const std::vector<std::filesystem::pat
       const Study study = studies.of(session);
       const std::string& name = study.experiment().name;
       if (!experiment.empty() && experiment != study.experiment().title() && experiment != name &&
-          experiment + ".toml" != name)
+          experiment + ".toml" != name) {
         continue;
+      }
       Participant::Part part{file, study, read_dataset(database, session, study, true)};
       // Copies of one session count once.
       const auto copy =
@@ -55,8 +56,9 @@ void add_part(Participant::Part part, Participant& person, std::vector<std::stri
   for (Sitting& sitting : read_sittings(database, session.id)) person.sittings.push_back(std::move(sitting));
   person.trials.insert(person.trials.end(), part.dataset.trials.begin(), part.dataset.trials.end());
   for (Trace& trace : part.dataset.traces) person.traces.push_back(std::move(trace));
-  for (const auto& [reason, trials] : part.dataset.excluded)
+  for (const auto& [reason, trials] : part.dataset.excluded) {
     person.excluded[reason].insert(person.excluded[reason].end(), trials.begin(), trials.end());
+  }
   person.frames += database.count("SELECT count(*) FROM frame WHERE session = ?", session.id);
   person.late_frames +=
       database.count("SELECT count(*) FROM frame WHERE session = ? AND shown_us - due_us > ?", session.id,
@@ -64,12 +66,14 @@ void add_part(Participant::Part part, Participant& person, std::vector<std::stri
   for (const char* kind : {"check", "note"}) {
     for (const Event& event : read_events(database, session.id, kind)) {
       person.remarks.push_back(event.kind + " " + event.detail);
-      if (event.kind == "check" && event.detail.ends_with("regardless"))
+      if (event.kind == "check" && event.detail.ends_with("regardless")) {
         notices.push_back(fmt::format("{} failed an opening check ({}).", session.label(), event.detail));
+      }
     }
   }
-  if (!is_finished(database, session.id))
+  if (!is_finished(database, session.id)) {
     notices.push_back(fmt::format("A session of {} is unfinished.", session.label()));
+  }
   person.parts.push_back(std::move(part));
 }
 
@@ -101,15 +105,18 @@ std::vector<Participant> read_participants(const std::vector<std::filesystem::pa
   for (const auto& [what, groups] :
        {std::pair("versions of the experiment", &by_experiment), {"rigs", &by_rig}}) {
     std::vector<std::string> lists;
-    for (const auto& entry : *groups)
+    for (const auto& entry : *groups) {
       lists.push_back("(" + join(std::vector(entry.second.begin(), entry.second.end()), ", ") + ")");
-    if (lists.size() > 1)
+    }
+    if (lists.size() > 1) {
       notices.push_back(fmt::format("This pools {} different {}: {}. The methods describe the first.",
                                     lists.size(), what, join(lists, " and ")));
+    }
   }
   for (const Participant& person : people) {
-    if (person.sessions.size() > 1)
+    if (person.sessions.size() > 1) {
       notices.push_back(fmt::format("{} sessions of {} are pooled.", person.sessions.size(), person.label()));
+    }
   }
   return people;
 }

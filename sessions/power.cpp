@@ -112,8 +112,9 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
   }
   if (request.trials.empty()) request.trials = {(longest + 3) / 4, (longest + 1) / 2, longest};
   for (const std::size_t trials : request.trials) {
-    if (trials == 0 || trials > longest)
+    if (trials == 0 || trials > longest) {
       refuse("--trials {} is not within the experiment's {}; lengthen it with --set", trials, longest);
+    }
   }
 
   std::vector<std::vector<std::vector<Analysed>>> pools(
@@ -135,9 +136,10 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
     for (std::size_t t = 0; t < request.trials.size(); ++t) {
       add_recovery(pools[m][t], models[m], request.trials[t], power);
       for (const std::size_t participants : request.participants) {
-        if (models.size() > 1)
+        if (models.size() > 1) {
           power.wins.push_back({models[m].label, request.trials[t], participants,
                                 win_share(pools[m][t], m, participants, request)});
+        }
       }
     }
   }
@@ -146,9 +148,10 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
 
 TextRows Power::win_rows() const {
   TextRows rows{{"True model", "Trials", "Participants", "Ranked first"}};
-  for (const Wins& w : wins)
+  for (const Wins& w : wins) {
     rows.push_back({w.truth, std::to_string(w.trials), std::to_string(w.participants),
                     fmt::format("{:.0f}%", 100 * w.share)});
+  }
   return rows;
 }
 

@@ -24,8 +24,9 @@ std::vector<Value> grid_for(const Parameter& parameter, const std::string& reque
                                                {"noise_sd", 0.1, 1.6, 5}}};
   std::vector<Value> values;
   if (const std::size_t equals = request.find('='); equals != std::string::npos) {
-    for (const std::string& typed : split(request.substr(equals + 1), ','))
+    for (const std::string& typed : split(request.substr(equals + 1), ',')) {
       values.push_back(parameter.parsed(trim(typed)));
+    }
     return values;
   }
   if (!parameter.choices.empty()) return {parameter.choices.begin(), parameter.choices.end()};
@@ -46,8 +47,9 @@ bool has_distance_likelihood(const std::string& model, const AnalysisPlan& plan)
 Predictions distance_predictions(const Observations& person, const AnalysisPlan& plan,
                                  const Session& session) {
   Parameters parameters(parameters_of("bayes-distance"));
-  for (const Parameter& parameter : parameters.table())
+  for (const Parameter& parameter : parameters.table()) {
     parameters.set(parameter.name, session.params.at(parameter.name));
+  }
   const DistanceObserver observer = distance_observer(parameters, session.ipd_mm);
   DistanceReport report = distance_report(parameters);
   // With no noise the 400 cells of the likelihood would be spikes.
@@ -90,8 +92,9 @@ std::vector<Contender> contenders_for(const std::vector<std::string>& models,
             contender.fitted.emplace_back(before.fitted[i])[name] = value;
           }
         }
-        if (contender.candidates.size() > max_candidates)
+        if (contender.candidates.size() > max_candidates) {
           refuse("--fit makes over {} settings of {}, which is the limit", max_candidates, contender.label);
+        }
       }
     }
     if (std::ranges::count(known, name) == 0) refuse("--fit: {}", unknown_name("parameter", name, known));
@@ -101,8 +104,9 @@ std::vector<Contender> contenders_for(const std::vector<std::string>& models,
 
 std::vector<std::string> all_candidates(std::span<const Contender> contenders) {
   std::vector<std::string> all;
-  for (const Contender& contender : contenders)
+  for (const Contender& contender : contenders) {
     all.insert(all.end(), contender.candidates.begin(), contender.candidates.end());
+  }
   return all;
 }
 
@@ -113,8 +117,9 @@ bool predicts_exactly(const Simulant& model, const Study& study, const AnalysisP
 Predictions predict(const Observations& person, const AnalysisPlan& plan,
                     std::span<const Dataset* const> repeats) {
   const Session& session = repeats.front()->session;
-  if (has_distance_likelihood(to_text(session.params.at("model")), plan))
+  if (has_distance_likelihood(to_text(session.params.at("model")), plan)) {
     return distance_predictions(person, plan, session);
+  }
   Predictions predictions(person.size());
   for (const Dataset* repeat : repeats) {
     if (!std::ranges::equal(repeat->trials, person, {}, &Observation::trial_id, &Observation::trial_id)) {
@@ -123,12 +128,14 @@ Predictions predict(const Observations& person, const AnalysisPlan& plan,
     for (std::size_t i = 0; i < person.size(); ++i) {
       const Observation& trial = repeat->trials[i];
       Prediction& prediction = predictions[i];
-      if (const auto number = is_discrete(plan) ? std::nullopt : scored_number(plan, trial))
+      if (const auto number = is_discrete(plan) ? std::nullopt : scored_number(plan, trial)) {
         prediction.numbers.push_back(*number);
+      }
       if (is_discrete(plan) && trial.response) prediction.responses.push_back(*trial.response);
       for (const std::string& option : plan.options) {
-        if (const auto chance = trial.number(std::string(probability_prefix) + option))
+        if (const auto chance = trial.number(std::string(probability_prefix) + option)) {
           prediction.probabilities[option] += *chance / static_cast<double>(repeats.size());
+        }
       }
     }
   }

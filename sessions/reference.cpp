@@ -75,9 +75,10 @@ TextRows catalogue() {
     const std::string_view title = file.bytes.substr(file.bytes.find("\ntitle = \"") + 10);
     rows.push_back({"experiment", std::string(file.name), std::string(title.substr(0, title.find('"')))});
   }
-  for (const EmbeddedFile& file : embedded_rigs())
+  for (const EmbeddedFile& file : embedded_rigs()) {
     rows.push_back(
         {"rig", std::string(file.name), std::string(file.bytes.substr(2, file.bytes.find('\n') - 2))});
+  }
   for (const ModelType& type : model_types()) rows.push_back({"model", type.name, type.summary});
   for (const OracleType& type : oracle_types()) rows.push_back({"oracle", type.name, type.summary});
   return rows;

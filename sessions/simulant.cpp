@@ -139,8 +139,9 @@ Simulant make_simulant(const std::string& typed, const Study& study, const Asset
       simulant.observer = oracle->make(parameters, study);
       return simulant;
     }
-    if (simulant.name == "beast" && !parameters.has("weights"))
+    if (simulant.name == "beast" && !parameters.has("weights")) {
       parameters.set("weights", std::string(default_beast_weights));
+    }
     if (parameters.has("weights")) simulant.weights = folder->get(parameters.text("weights"));
     const ModelType& type = find_named(model_types(), simulant.name, "model");
     simulant.version = type.version;

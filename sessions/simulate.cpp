@@ -93,8 +93,9 @@ void check_size(const std::vector<Simulant>& models, const SimulationOptions& op
   }
   std::set<std::string_view> labels;
   for (const Simulant& model : models) {
-    if (!labels.insert(model.label).second)
+    if (!labels.insert(model.label).second) {
       refuse("the model {} is named twice; use --observers for more of one model", model.label);
+    }
   }
 }
 
@@ -185,8 +186,9 @@ Cohort plan_yoked(const std::filesystem::path& file, const Session& original, co
   Cohort cohort{study, replay, false, trials, {}, {}, models};
   for (std::size_t model = 0; model < models.size(); ++model) {
     const bool once = options.needs_no_repeats && options.needs_no_repeats(models[model]);
-    for (std::size_t observer = 0; observer < (once ? 1 : options.observers); ++observer)
+    for (std::size_t observer = 0; observer < (once ? 1 : options.observers); ++observer) {
       add_seat(cohort, model, observer, order_hash, original.id, options);
+    }
   }
   return cohort;
 }
@@ -221,8 +223,9 @@ SimulationCount simulate(const std::vector<Cohort>& cohorts, Recorder& recorder,
     first_unit.push_back(first_unit.back() + (cohort.adaptive ? 1 : cohort.expected_trials));
     for (std::size_t s = 0; s < cohort.seats.size(); ++s) {
       SessionAssets assets = cohort.study.assets();
-      if (const AssetPointer& weights = cohort.models[cohort.model_of_seat[s]].weights)
+      if (const AssetPointer& weights = cohort.models[cohort.model_of_seat[s]].weights) {
         assets["weights"] = weights;
+      }
       const auto recorded = shared.begin(cohort.seats[s].session, assets, sitting);
       ++(recorded ? count.sessions : count.skipped);
       if (!recorded || (cohort.adaptive && first_unit[c] % shard.count != shard.index)) continue;
@@ -233,8 +236,9 @@ SimulationCount simulate(const std::vector<Cohort>& cohorts, Recorder& recorder,
   const auto run_cohort = [&](std::size_t c) {
     if (seats[c].empty()) return;
     LoopState state;
-    if (!cohorts[c].adaptive)
+    if (!cohorts[c].adaptive) {
       state.is_mine = [&](std::size_t seq) { return (first_unit[c] + seq) % shard.count == shard.index; };
+    }
     // In a group of its own, so that another cohort's failure cannot cancel half of a batch; and isolated, so
     // that a waiting thread does not start further cohorts.
     tbb::task_group_context own(tbb::task_group_context::isolated);

@@ -56,16 +56,18 @@ std::string slurm_script(const Sweep& sweep, const Parameters& settings) {
 std::vector<std::size_t> shards_in_queue(const Sweep& sweep) {
   std::vector<std::size_t> queued;
   if (!std::filesystem::exists(sweep.folder() / "submitted") &&
-      std::filesystem::is_empty(sweep.folder() / "logs"))
+      std::filesystem::is_empty(sweep.folder() / "logs")) {
     return queued;
+  }
   const std::string listing =
       run_program({"squeue", "--noheader", "--array", "--states=PENDING,RUNNING,SUSPENDED,CONFIGURING",
                    "--format=%K", "--name=" + sweep.job_name()});
   const std::vector<std::size_t> missing = sweep.missing_shards();
   for (const std::string& line : split(listing, '\n')) {
     const auto shard = parse_number(trim(line));
-    if (shard && std::ranges::binary_search(missing, static_cast<std::size_t>(*shard)))
+    if (shard && std::ranges::binary_search(missing, static_cast<std::size_t>(*shard))) {
       queued.push_back(static_cast<std::size_t>(*shard));
+    }
   }
   std::ranges::sort(queued);
   return queued;

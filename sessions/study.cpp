@@ -17,8 +17,9 @@ Source shipped(std::string_view name, EmbeddedFiles files, std::string_view what
 
 Source find_source(const std::string& file_or_name, Source (*by_name)(std::string_view)) {
   const std::filesystem::path path(file_or_name);
-  if (!std::filesystem::is_regular_file(path) && !path.has_extension() && !path.has_parent_path())
+  if (!std::filesystem::is_regular_file(path) && !path.has_extension() && !path.has_parent_path()) {
     return by_name(file_or_name);
+  }
   return {Asset::make(file_or_name, read_file(path, max_experiment_bytes)),
           Assets::in_folder(path.parent_path())};
 }
@@ -66,10 +67,12 @@ void choose_score(const Experiment& experiment, AnalysisPlan& plan) {
     const auto factor = std::ranges::find(experiment.factors, name, &Factor::name);
     return !name.empty() && (factor == experiment.factors.end() || factor->levels.size() > 1);
   };
-  if (plan.task == "report" && plan.measure.empty())
+  if (plan.task == "report" && plan.measure.empty()) {
     plan.measure = "share_" + (plan.option.empty() ? plan.options[0] : plan.option);
-  if (plan.task == "none" && plan.measure.empty() && !experiment.measures.empty())
+  }
+  if (plan.task == "none" && plan.measure.empty() && !experiment.measures.empty()) {
     plan.measure = experiment.measures[0].name;
+  }
   if (!plan.measure.empty() || plan.task == "none") {
     plan.score = Score::measure;
   } else if (plan.options.empty() || (plan.task == "rating" && plan.option.empty())) {
@@ -145,8 +148,9 @@ AnalysisPlan Study::analysis_plan() const {
   const Task task = Schedule(e, {}).next_trial()->task;
   plan.task = task.type->name;
   plan.options = names_of(task.keys);
-  if (task.type->mode == ResponseMode::typed || task.type->mode == ResponseMode::adjusted)
+  if (task.type->mode == ResponseMode::typed || task.type->mode == ResponseMode::adjusted) {
     plan.range = {task.scale("min"), task.scale("max")};
+  }
   plan.log_response = task.settings.has("min_cm");
   plan.option = named("option");
   plan.measure = named("y");
@@ -171,7 +175,8 @@ AnalysisPlan Study::analysis_plan() const {
            (plan.score == AnalysisPlan::Score::vergence && (name == plan.offset || name == plan.step));
   });
   for (const std::string& preferred : {plan.task == "nonius" ? plan.offset : "", plan.distance}) {
-    std::ranges::stable_partition(varying, [&](const std::string& name) { return name == preferred; });
+    std::stable_partition(varying.begin(), varying.end(),
+                          [&](const std::string& name) { return name == preferred; });
   }
   if (varying.empty()) return plan;
   plan.x = varying.front();
@@ -181,8 +186,9 @@ AnalysisPlan Study::analysis_plan() const {
 
 Study StoredStudies::of(const Session& session) {
   const std::string key = read_assets_key(database_, session.id);
-  if (!read_.contains(key))
+  if (!read_.contains(key)) {
     read_.emplace(key, Study::from_assets(read_assets(database_, session.id), session.ipd_mm));
+  }
   return read_.at(key).with_ipd(session.ipd_mm);
 }
 

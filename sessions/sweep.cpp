@@ -25,8 +25,9 @@ std::vector<SweepModel> read_models(const toml::table& root) {
       const Parameter* parameter = parameter_for(entry, parameters, {"name"});
       if (parameter == nullptr) continue;
       const std::vector<Value> levels = levels_of(*entry.second, entry.first);
-      if (settings.size() * levels.size() > max_simulated_sessions)
+      if (settings.size() * levels.size() > max_simulated_sessions) {
         refuse_at(*entry.second, "this makes over {} settings, which is the limit", max_simulated_sessions);
+      }
       for (const SweepModel& before : std::exchange(settings, {})) {
         for (const Value& level : levels) {
           at_place(place_of(*entry.second), [&] { return parameter->checked(level); });
@@ -83,8 +84,9 @@ class InFolder {
 // Each experiment is kept as a session with no trials, and each file that a model names under the hash of its
 // name.
 void freeze(const std::vector<Study>& studies, const Assets& files, const fs::path& folder) {
-  for (const auto& [name, asset] : files.used())
+  for (const auto& [name, asset] : files.used()) {
     write_file(folder / "inputs" / hex(hash(name)), asset->bytes);
+  }
   if (studies.empty()) return;
   Store store(folder / "inputs" / "experiments.db", Store::Commits::at_the_end);
   for (const Study& study : studies) {
@@ -117,19 +119,22 @@ const ParameterTable& sweep_parameters() {
 
 Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_t shards) {
   if (shards == 0 || shards > 100'000) refuse("--shards must be from 1 to 100000");
-  if (fs::exists(folder) && !fs::is_empty(folder))
+  if (fs::exists(folder) && !fs::is_empty(folder)) {
     refuse("{} is not empty; plan each sweep in a folder of its own", folder.string());
+  }
   const toml::table root = parse_toml(read_file(sweep_file, max_experiment_bytes), sweep_file.string());
   const Parameters settings =
       read_parameters(root, sweep_parameters(), {"experiments", "set", "yoke", "model", "slurm"});
   const Parameters slurm = root.contains("slurm")
                                ? read_parameters(table_of(*root.get("slurm"), "slurm"), slurm_parameters())
                                : Parameters(slurm_parameters());
-  if (root.contains("experiments") == root.contains("yoke"))
+  if (root.contains("experiments") == root.contains("yoke")) {
     refuse("{}: give either experiments = [...] or yoke = [...]", sweep_file.string());
+  }
   for (const char* key : {"set", "rig", "ipd_mm"}) {
-    if (root.contains("yoke") && root.contains(key))
+    if (root.contains("yoke") && root.contains(key)) {
       refuse_at(*root.get(key), "{} cannot be used with yoke, which replays the stored trials", key);
+    }
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(folder));
   const ScratchFolder scratch;
@@ -169,9 +174,10 @@ Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_
                 {"repeats", sweep.observers_},
                 {"seed", sweep.seed_},
                 {"jobs", sweep.jobs_}};
-  for (const SweepModel& model : sweep.models_)
+  for (const SweepModel& model : sweep.models_) {
     manifest["models"].push_back(
         {{"label", model.label}, {"name", model.name}, {"swept", json_of(model.swept)}});
+  }
   sweep.folder_ = target;
   const std::string script = slurm_script(sweep, slurm);
   fs::create_directories(target / "logs");
@@ -182,12 +188,14 @@ Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_
 }
 
 Sweep::Sweep(const fs::path& folder) : folder_(fs::absolute(folder)) {
-  if (!fs::exists(folder / "manifest.json"))
+  if (!fs::exists(folder / "manifest.json")) {
     refuse("{} holds no sweep; make one with `panum sweep plan`", folder.string());
+  }
   try {
     const Json manifest = Json::parse(read_file(folder / "manifest.json", 200 * megabyte));
-    if (manifest.at("format_version") != manifest_version)
+    if (manifest.at("format_version") != manifest_version) {
       refuse("{} was planned by a newer Panum", folder.string());
+    }
     working_folder_ = manifest.at("working_folder").get<std::string>();
     manifest.at("shards").get_to(shards_);
     manifest.at("yoked_files").get_to(yoked_);
@@ -244,9 +252,10 @@ std::vector<Cohort> Sweep::cohorts() const {
 
 void Sweep::run(const std::vector<std::size_t>& shards, const Progress& progress) const {
   const std::vector<Cohort> planned = cohorts();
-  if (jobs_in(planned) != jobs_)
+  if (jobs_in(planned) != jobs_) {
     fail("this Panum would run other jobs than those in {}; use the version that planned them, or plan again",
          folder_.string());
+  }
   const InFolder here(working_folder_);
   for (const std::size_t shard : shards) {
     if (shard >= shards_) refuse("--shard must be from 0 to {}", shards_ - 1);
@@ -262,9 +271,10 @@ void Sweep::run(const std::vector<std::size_t>& shards, const Progress& progress
 }
 
 fs::path Sweep::merge() const {
-  if (const auto missing = missing_shards(); !missing.empty())
+  if (const auto missing = missing_shards(); !missing.empty()) {
     refuse("shards {} of {} have not finished; see `panum sweep status`", as_ranges(missing),
            folder_.string());
+  }
   std::vector<fs::path> files;
   for (std::size_t shard = 0; shard < shards_; ++shard) files.push_back(shard_file(shard));
   merge_files(files, folder_ / "results.db");

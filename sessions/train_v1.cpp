@@ -39,14 +39,16 @@ Readout train_v1(bool multi_scale, Seed seed, const Progress& progress) {
     PerEye<ContrastImage> contrast;
     for (const Eye eye : both_eyes) contrast[eye].look_at(images[eye]);
     std::vector<GaborBank> banks;
-    for (const int scale : recipe.scales)
+    for (const int scale : recipe.scales) {
       banks.emplace_back(GaborSettings().at_scale(scale, multi_scale), setup.viewing.px_per_deg());
+    }
     // Turning the eyes by -d is the same as a disparity of d.
     const auto respond = [&](Vergence disparity) {
       TrainingSample sample{disparity, {}};
-      for (GaborBank& bank : banks)
+      for (GaborBank& bank : banks) {
         sample.responses.push_back(
             odd_responses(bank.moments(contrast, {-disparity.horizontal_deg, -disparity.vertical_deg}), {}));
+      }
       return sample;
     };
     Rng rng(seed, "disparities", texture);
@@ -54,9 +56,10 @@ Readout train_v1(bool multi_scale, Seed seed, const Progress& progress) {
       const double u = rng.uniform(-1, 1);
       return std::copysign(largest * std::pow(std::abs(u), recipe.power), u);
     };
-    for (std::size_t i = 0; i < disparities; ++i)
+    for (std::size_t i = 0; i < disparities; ++i) {
       samples[texture * disparities + i] =
           respond({draw(recipe.range.horizontal_deg), draw(recipe.range.vertical_deg)});
+    }
     probes[2 * texture] = respond({1 / arcmin_per_deg, 0});
     probes[2 * texture + 1] = respond({0, 1 / arcmin_per_deg});
   });

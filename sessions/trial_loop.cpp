@@ -22,14 +22,16 @@ void play(Turn& turn, std::span<const Seat> seats, const Study& study, bool adap
     std::optional<Outcome>& outcome = turn.outcomes.emplace_back();
     if (turn.seq <= seat.recorded && !adaptive) continue;
     // A staircase may reach levels that could not be checked beforehand.
-    if (adaptive)
+    if (adaptive) {
       at_place(fmt::format("trial {} ({})", turn.seq, to_text(trial.key.factors)),
                [&] { seat.observer->check(stage, trial); });
+    }
     Outcome done =
         seat.observer->perform(stage, turn.planned, Rng(seat.session.noise_seed, "trial", turn.seq));
     if (done.status == status::ok) done.status = turn.planned.role;
-    if (done.status == status::interrupted)
+    if (done.status == status::interrupted) {
       std::tie(done.response, done.rt_s) = std::pair(std::nullopt, std::nullopt);
+    }
     done.measures.merge(measure_gaze(measures, trial.key.factors, done, !seat.observer->is_person()));
     done.measures.insert(of_stimulus.begin(), of_stimulus.end());
     outcome = std::move(done);
@@ -65,8 +67,9 @@ bool run_trials(Procedure& procedure, std::span<const Seat> seats, const Study& 
       if (!one_by_one) procedure.record(planned->role, std::nullopt);
       Values previous = std::exchange(state.previous_factors, planned->trial.key.factors);
       ++state.seq;
-      if (!state.is_mine || state.is_mine(state.seq))
+      if (!state.is_mine || state.is_mine(state.seq)) {
         batch.push_back({state.seq, std::move(*planned), std::move(previous), {}, nullptr});
+      }
     }
     if (batch.empty()) return std::ranges::count(stopped, true) == 0;
 

@@ -106,8 +106,9 @@ void draw(const Shading& shading, const Aperture& aperture, const Tiling& tiling
       const auto passed = rows.row(y);
       opacity.fill(1);
       shading(area.x0, y, {luminance.data(), pixels.size()}, {opacity.data(), pixels.size()});
-      for (std::size_t i = 0; i < pixels.size(); ++i)
+      for (std::size_t i = 0; i < pixels.size(); ++i) {
         pixels[i] += passed[i] * opacity[i] * (luminance[i] - pixels[i]);
+      }
     }
   });
 }
@@ -116,8 +117,9 @@ void draw(const Shading& shading, const Aperture& aperture, const Tiling& tiling
 
 void rasterise(std::span<const Mark> marks, EyeImage& image) {
   image.patch = {};
-  for (const Mark& mark : marks)
+  for (const Mark& mark : marks) {
     image.patch = image.patch.with(mark.aperture.bounds().within(image.screen()));
+  }
   image.pixels.assign(image.patch.area(), image.background);
   for (const Mark& mark : marks) {
     const Tiling tiling{mark.aperture.bounds().within(image.screen())};

@@ -164,8 +164,9 @@ void Compositor::grow(Picture& picture, glm::ivec2 size) {
   size = glm::max(size, glm::max(picture.capacity, 1));
   if (size == picture.capacity) return;
   glTexImage2D(GL_TEXTURE_RECTANGLE, 0, GL_R32F, size.x, size.y, 0, GL_RED, GL_FLOAT, nullptr);
-  if (glGetError() != GL_NO_ERROR)
+  if (glGetError() != GL_NO_ERROR) {
     fail("the graphics driver has no room for an image of {} x {} pixels", size.x, size.y);
+  }
   picture.capacity = size;
 }
 

@@ -17,12 +17,14 @@ void sleep_us(Microseconds length_us) { std::this_thread::sleep_for(std::chrono:
 class Current {
  public:
   explicit Current(const RigWindows& windows) : window_(windows.windows[0].get()) {
-    if (SDL_GL_MakeCurrent(window_, windows.context.get()) != 0)
+    if (SDL_GL_MakeCurrent(window_, windows.context.get()) != 0) {
       fail("cannot use OpenGL: {}", SDL_GetError());
+    }
     // Without GLX, as on Wayland, GLEW reports an error although it has loaded everything.
     const GLenum result = glewInit();
-    if ((result != GLEW_OK && result != GLEW_ERROR_NO_GLX_DISPLAY) || !GLEW_VERSION_3_3)
+    if ((result != GLEW_OK && result != GLEW_ERROR_NO_GLX_DISPLAY) || !GLEW_VERSION_3_3) {
       fail("Panum needs OpenGL 3.3");
+    }
     glGetError();
   }
   ~Current() { SDL_GL_MakeCurrent(window_, nullptr); }

@@ -9,8 +9,9 @@ namespace {
 
 std::string name_of(const SDL_Keysym& key) {
   // By position, because some layouts need Shift for digits.
-  if (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_0)
+  if (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_0) {
     return std::to_string((key.scancode - SDL_SCANCODE_1 + 1) % 10);
+  }
   const std::string name = replace_all(lower_case(SDL_GetKeyName(key.sym)), "keypad ", "");
   return name == "enter" ? "return" : name;
 }

@@ -26,8 +26,9 @@ Window open_window(const Rig& rig, SDL_Rect bounds, bool full_screen, int bits) 
   SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
   SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
   SDL_GL_SetAttribute(SDL_GL_STEREO, rig.stereo == Stereo::quad_buffered ? 1 : 0);
-  for (const auto gun : {SDL_GL_RED_SIZE, SDL_GL_GREEN_SIZE, SDL_GL_BLUE_SIZE})
+  for (const auto gun : {SDL_GL_RED_SIZE, SDL_GL_GREEN_SIZE, SDL_GL_BLUE_SIZE}) {
     SDL_GL_SetAttribute(gun, bits);
+  }
   const Uint32 flags = SDL_WINDOW_OPENGL | SDL_WINDOW_ALLOW_HIGHDPI |
                        (full_screen ? SDL_WINDOW_FULLSCREEN_DESKTOP : SDL_WINDOW_BORDERLESS);
   return {SDL_CreateWindow("Panum", bounds.x, bounds.y, bounds.w, bounds.h, flags), SDL_DestroyWindow};
@@ -83,8 +84,9 @@ RigWindows::RigWindows(const Rig& rig) {
     Window window = open_window(rig, place, full_screen, bits);
     if (!window && rig.bits == 0 && bits == 10) window = open_window(rig, place, full_screen, bits = 8);
     if (!window && rig.stereo == Stereo::quad_buffered) refuse_quad_buffers();
-    if (!window && rig.bits == 10)
+    if (!window && rig.bits == 10) {
       refuse("this display offers no 10-bit window; remove bits = 10 from the rig to dither 8 bits");
+    }
     if (!window) fail("cannot open a window: {}", SDL_GetError());
     windows.push_back(std::move(window));
   }
@@ -136,8 +138,9 @@ void play_in_window(const std::string& title, glm::ivec2 size_px, double frame_h
   auto due_us = static_cast<double>(now_us());
   for (auto rgb = next_frame(); !rgb.empty(); rgb = next_frame()) {
     for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
-      if (event.type == SDL_QUIT || (event.type == SDL_KEYDOWN && event.key.keysym.sym == SDLK_ESCAPE))
+      if (event.type == SDL_QUIT || (event.type == SDL_KEYDOWN && event.key.keysym.sym == SDLK_ESCAPE)) {
         return;
+      }
     }
     SDL_Surface* surface = SDL_GetWindowSurface(window.get());
     if (surface == nullptr) fail("cannot draw in the window: {}", SDL_GetError());

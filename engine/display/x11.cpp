@@ -37,8 +37,9 @@ std::optional<Microseconds> driver_flip_time() {
   std::int64_t refreshes = 0;
   std::int64_t swaps = 0;
   if (glXWaitForSbcOML(glXGetCurrentDisplay(), glXGetCurrentDrawable(), 0, &system_us, &refreshes, &swaps) ==
-      0)
+      0) {
     return std::nullopt;
+  }
   // The extension does not say which clock it reads. Trust it only if that is the steady one.
   const Microseconds shown_us =
       from_steady(std::chrono::steady_clock::time_point(std::chrono::microseconds(system_us)));

@@ -32,8 +32,9 @@ void Arena::move() {
     glm::dvec3& velocity = velocities_[i];
     sphere.centre += velocity / double{steps_per_second};
     for (int axis = 0; axis < 3; ++axis) {
-      if (std::abs(sphere.centre[axis]) > wall - sphere.radius && sphere.centre[axis] * velocity[axis] > 0)
+      if (std::abs(sphere.centre[axis]) > wall - sphere.radius && sphere.centre[axis] * velocity[axis] > 0) {
         velocity[axis] *= -1;
+      }
     }
     if (glm::length(sphere.centre) < keep_out + sphere.radius && glm::dot(sphere.centre, velocity) < 0) {
       velocity = glm::reflect(velocity, glm::normalize(sphere.centre));

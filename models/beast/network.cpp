@@ -67,8 +67,9 @@ void softmax(Row& z) {
     total = hn::Add(total, e);
   }
   const auto share = hn::Div(hn::Set(d, 1.0F), hn::SumOfLanes(d, total));
-  for (std::size_t k = 0; k < padded; k += hn::Lanes(d))
+  for (std::size_t k = 0; k < padded; k += hn::Lanes(d)) {
     hn::StoreU(hn::Mul(hn::LoadU(d, &z[k]), share), d, &z[k]);
+  }
 }
 
 void descend(Row* weights, LitInputs lit, const Row& gradient, float rate, LitInputs next) {

@@ -38,8 +38,9 @@ std::string Network::to_bytes() const {
 
 Network Network::from_bytes(std::string_view bytes, const std::string& file_name) {
   const std::string_view format = take_line(bytes);
-  if (!format.starts_with(magic))
+  if (!format.starts_with(magic)) {
     refuse("{} is not a beast weights file; make one with `panum train beast`", file_name);
+  }
   if (format.substr(magic.size()) != format_version) {
     refuse("{} is damaged, or comes from a newer Panum than this one", file_name);
   }

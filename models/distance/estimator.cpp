@@ -71,8 +71,9 @@ double DistanceObserver::measurement_for(double estimate_cm) const {
   if (estimator == Estimator::median) {
     return root_of([&](double measured) { return estimate_cm - estimate(measured); }, -5 * sigma(), pi / 2);
   }
-  if (estimator == Estimator::exponential_prior)
+  if (estimator == Estimator::exponential_prior) {
     return t - square(sigma() / std::sin(t)) * h / prior_length_cm;
+  }
   return t - jacobian_pull(estimator) * square(sigma()) * estimate_cm / h;
 }
 

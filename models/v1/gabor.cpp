@@ -22,8 +22,9 @@ void for_each_tap(std::size_t count, double first_px, double sigma_px, const Per
   for (std::size_t j = 0; j < orientations; ++j) {
     std::complex<double> carrier = std::polar(1 / total, wave[j][axis] * first_px);
     const std::complex<double> turn = std::polar(1.0, wave[j][axis]);
-    for (std::size_t t = 0; t < count; ++t, carrier *= turn)
+    for (std::size_t t = 0; t < count; ++t, carrier *= turn) {
       set(t, j, std::complex<float>(gaussian[t] * carrier));
+    }
   }
 }
 

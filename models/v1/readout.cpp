@@ -39,8 +39,9 @@ Tied odd_responses(const Moments& moments, const Normalisation& normalisation) {
   double total = 0;
   static const auto shifts = [] {
     std::array<std::complex<double>, phases / 2> positive{};
-    for (std::size_t m = 0; m < positive.size(); ++m)
+    for (std::size_t m = 0; m < positive.size(); ++m) {
       positive[m] = std::polar(1.0, 2 * pi * static_cast<double>(m + 1) / phases);
+    }
     return positive;
   }();
   for (std::size_t j = 0; j < orientations; ++j) {
@@ -109,8 +110,9 @@ Readout learn_readout(std::span<const int> scales, std::span<const TrainingSampl
     }
     Eigen::Index next = 0;
     for (ScaleWeights& at_scale : readout) {
-      for (double& weight : at_scale.weights.*axis)
+      for (double& weight : at_scale.weights.*axis) {
         weight = weights[next++] * asked / commanded / at_scale.scale;
+      }
     }
   }
   return readout;

@@ -59,8 +59,9 @@ class V1 final : public Model {
   void build_filters(double px_per_deg) {
     banks_.clear();
     const GaborSettings finest{parameters_.number("frequency_cpd"), parameters_.number("pooling_sd_deg")};
-    for (const ScaleWeights& weights : readout_)
+    for (const ScaleWeights& weights : readout_) {
       banks_.emplace_back(finest.at_scale(weights.scale, readout_.size() > 1), px_per_deg);
+    }
     px_per_deg_ = px_per_deg;
   }
 

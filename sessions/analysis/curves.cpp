@@ -54,8 +54,10 @@ Binning::Binning(const AnalysisPlan& plan, std::span<const Observations* const> 
     }
   }
   const std::size_t levels = std::set(xs.begin(), xs.end()).size();
-  if (levels <= most_points || (plan.varied.empty() && levels <= 4 * most_points && xs.size() >= 4 * levels))
+  if (levels <= most_points ||
+      (plan.varied.empty() && levels <= 4 * most_points && xs.size() >= 4 * levels)) {
     return;
+  }
   std::ranges::sort(xs);
   for (auto first = xs.begin(); first != xs.end();) {
     const auto last = std::upper_bound(
@@ -111,8 +113,9 @@ Curves group_curves(std::span<const Curves> observers, const Rng& rng) {
       }
     }
   }
-  for (const auto& [where, estimates] : cells)
+  for (const auto& [where, estimates] : cells) {
     group[where.first][where.second].y = estimate_group(estimates, rng);
+  }
   return group;
 }
 

@@ -17,8 +17,9 @@ Tally tally(std::span<const DistanceTrial> trials, double report_step, double di
     return step == 0 ? x : std::exp(std::round(std::log(x) / step) * step);
   };
   Tally counts;
-  for (const DistanceTrial& trial : trials)
+  for (const DistanceTrial& trial : trials) {
     ++counts[rounded(trial.distance_cm, distance_step)][rounded(trial.report_cm, report_step)];
+  }
   return counts;
 }
 
@@ -111,8 +112,9 @@ MeansFit fit_means(std::span<const DistanceTrial> means, DistanceCurve curve, Di
   const auto error = [&](double log_sigma) {
     observer.sigma_half_deg = std::exp(log_sigma);
     double sum = 0;
-    for (const DistanceTrial& mean : means)
+    for (const DistanceTrial& mean : means) {
       sum += square((observer.*curve)(mean.distance_cm) - mean.report_cm);
+    }
     return std::sqrt(sum / static_cast<double>(means.size()));
   };
   const auto [log_sigma, rmse_cm] =

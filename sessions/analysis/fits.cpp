@@ -15,9 +15,10 @@ std::string within(const std::string& condition, const std::string& note) {
 
 void add_sigma(const std::string& condition, const SigmaFit& fit, Fits& fits) {
   fits.values.push_back({condition, "sigma_half_deg", fit.sigma_half_deg, fit.interval});
-  if (fit.on_bound)
+  if (fit.on_bound) {
     fits.notes.push_back(
         within(condition, "a parameter ended at the limit of its range, so do not rely on this fit"));
+  }
 }
 
 void fit_typed_distances(const Observations& trials, const AnalysisPlan& plan, double ipd_mm, Fits& fits) {
@@ -62,12 +63,14 @@ void fit_intervals(const Observations& trials, const AnalysisPlan& plan, double 
 void fit_shares(const Observations& trials, const AnalysisPlan& plan, Fits& fits) {
   std::map<std::string, std::vector<Level>> panels;
   for (const Observation& trial : trials) {
-    if (trial.number(plan.x) && plan.y(trial))
+    if (trial.number(plan.x) && plan.y(trial)) {
       panels[plan.panel(trial)].push_back({*trial.number(plan.x), *plan.y(trial), 1});
+    }
   }
   PsychometricOptions options{plan.sigmoid, plan.log_x, {}, {}, true};
-  if (plan.option.empty() && plan.task != "yes_no")
+  if (plan.option.empty() && plan.task != "yes_no") {
     options.guess = 1.0 / static_cast<double>(plan.options.size());
+  }
   for (auto& [panel, levels] : panels) fits.add(panel, fit_psychometric(std::move(levels), options));
 }
 

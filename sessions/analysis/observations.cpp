@@ -9,9 +9,10 @@ namespace panum {
 std::vector<double> column_where(const Observations& trials, const std::string& column, const Values& where) {
   std::vector<double> values;
   for (const Observation& trial : trials) {
-    if (std::ranges::all_of(where,
-                            [&](const auto& entry) { return trial.values.at(entry.first) == entry.second; }))
+    if (std::ranges::all_of(
+            where, [&](const auto& entry) { return trial.values.at(entry.first) == entry.second; })) {
       values.push_back(trial.number(column).value());
+    }
   }
   return values;
 }

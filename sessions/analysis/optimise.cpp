@@ -21,8 +21,9 @@ Optimum maximise(const std::function<double(const std::vector<double>&)>& object
   Optimum best{start, objective(start)};
   if (free.empty()) return best;
   std::function<double(const double*)> evaluate = [&](const double* at) {
-    for (std::size_t i = 0; i < free.size(); ++i)
+    for (std::size_t i = 0; i < free.size(); ++i) {
       start[free[i]] = std::lerp(ranges[free[i]].low, ranges[free[i]].high, at[i]);
+    }
     const double value = std::max(objective(start), -1e12);
     if (value > best.value) best = {start, value};
     return value;

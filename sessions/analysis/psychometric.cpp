@@ -49,8 +49,9 @@ class LikelihoodTable {
           1 /
           (1 + std::exp(reach * (1 - 2 * static_cast<double>(i) / static_cast<double>(rows_.size() - 1))));
       rows_[i].setZero();
-      for (std::size_t e = 0; e < etas.size(); ++e)
+      for (std::size_t e = 0; e < etas.size(); ++e) {
         rows_[i][static_cast<int>(e)] = static_cast<float>(log_likelihood(level, p, etas[e]) - peak);
+      }
     }
   }
 
@@ -92,10 +93,12 @@ class Posterior {
     const auto fade = [](double share) {
       return std::log(std::max(1e-12, (1 + std::cos(pi * std::clamp(share, 0.0, 1.0))) / 2));
     };
-    if (axis == threshold_axis)
+    if (axis == threshold_axis) {
       return fade(std::max(tested_.low - value, value - tested_.high) / (spread / 2));
-    if (axis == width_axis)
+    }
+    if (axis == width_axis) {
       return fade(2 - std::exp(value) / spacing_) + fade((std::exp(value) - spread) / (2 * spread));
+    }
     return 9 * std::log1p(-value);  // Beta(1, 10)
   }
 
@@ -135,8 +138,9 @@ class Posterior {
     std::vector<LikelihoodTable> tables;
     for (const Level& level : levels_) tables.emplace_back(level, values[eta_axis]);
     PerEta eta_prior = PerEta::Constant(-1e30F);
-    for (std::size_t e = 0; e < cells[eta_axis]; ++e)
+    for (std::size_t e = 0; e < cells[eta_axis]; ++e) {
       eta_prior[static_cast<int>(e)] = static_cast<float>(priors[eta_axis][e]);
+    }
 
     const std::size_t rates = cells[lapse_axis] * cells[guess_axis];
     std::vector<PerEta> densities;
@@ -160,8 +164,9 @@ class Posterior {
                          .log();
           PerEta sum = eta_prior + static_cast<float>(priors[threshold_axis][t] + priors[width_axis][w] +
                                                       priors[lapse_axis][l] + priors[guess_axis][g]);
-          for (std::size_t i = 0; i < tables.size(); ++i)
+          for (std::size_t i = 0; i < tables.size(); ++i) {
             tables[i].add(log_odds[static_cast<Eigen::Index>(i)], sum);
+          }
           densities.push_back(sum);
           if (sum.maxCoeff() <= most) continue;
           Eigen::Index e = 0;
@@ -217,8 +222,9 @@ std::vector<Level> pooled(std::vector<Level> levels) {
   };
   // Blocks of several trials stay apart, because their scatter is what measures overdispersion.
   if (levels.size() > most_levels ||
-      std::ranges::all_of(levels, [](const Level& level) { return level.trials == 1; }))
+      std::ranges::all_of(levels, [](const Level& level) { return level.trials == 1; })) {
     pool_by([](double x) { return x; });
+  }
   if (levels.size() > most_levels) {
     pool_by([low = levels.front().x, high = levels.back().x](double x) {
       return std::round((x - low) / (high - low) * (most_levels - 1));
@@ -238,8 +244,9 @@ std::string why_not(const std::vector<Level>& levels) {
   double trials = 0;
   double successes = 0;
   double sum_x = 0;
-  for (const Level& level : levels)
+  for (const Level& level : levels) {
     trials += level.trials, successes += level.successes, sum_x += level.trials * level.x;
+  }
   if (trials < 8) return fmt::format("{} trials are too few to fit", trials);
   double trend = 0;
   double variance = 0;
@@ -284,8 +291,9 @@ void judge_fit(const std::vector<Level>& levels, PsychometricFit& fit) {
   // Wilson and Hilferty's approximation to the gamma distribution with those moments.
   const double spread = variance / (9 * square(expected));
   fit.deviance_p = 1 - normal_cdf((std::cbrt(fit.deviance / expected) - 1 + spread) / std::sqrt(spread));
-  if (fit.deviance_p < 0.01)
+  if (fit.deviance_p < 0.01) {
     fit.warnings.emplace_back("the data scatter more about the curve than chance allows");
+  }
 }
 
 }  // namespace

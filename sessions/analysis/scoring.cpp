@@ -30,8 +30,9 @@ std::vector<int> fold_of_each(const Observations& person, const AnalysisPlan& pl
     if (unit == &Observation::track && plan.varied.empty()) continue;
     std::map<std::size_t, int> number_of;
     std::vector<int> fold;
-    for (const Observation& trial : person)
+    for (const Observation& trial : person) {
       fold.push_back(number_of.emplace(trial.*unit, number_of.size()).first->second % folds);
+    }
     if (number_of.size() > 1 || unit == &Observation::seq) return fold;
   }
   return {};
@@ -42,12 +43,14 @@ double on_scale(const AnalysisPlan& plan, double number) {
 }
 
 Range range_of(const Observations& person, const AnalysisPlan& plan) {
-  if (plan.range.low < plan.range.high)
+  if (plan.range.low < plan.range.high) {
     return {on_scale(plan, plan.range.low), on_scale(plan, plan.range.high)};
+  }
   Range range{HUGE_VAL, -HUGE_VAL};
-  for (const Observation& trial : person)
+  for (const Observation& trial : person) {
     range = {std::min(range.low, *scored_number(plan, trial)),
              std::max(range.high, *scored_number(plan, trial))};
+  }
   return {range.low, std::max(range.high, range.low + 1e-6)};
 }
 
@@ -117,12 +120,14 @@ HeldOut held_out(const Observations& person, const AnalysisPlan& plan,
       for (const double lapse : lapses) {
         const Eigen::ArrayXd logs = ((1 - lapse) * column + lapse * chance).log();
         Eigen::Array<double, folds, 1> without = Eigen::Array<double, folds, 1>::Constant(logs.sum());
-        if (without[0] > best_total)
+        if (without[0] > best_total) {
           std::tie(best_total, result.best_candidate) = std::pair(without[0], candidate);
+        }
         for (std::size_t i = 0; i < fold.size(); ++i) without[fold[i]] -= logs[static_cast<Eigen::Index>(i)];
         for (std::size_t i = 0; i < fold.size(); ++i) {
-          if (without[fold[i]] > best_without[fold[i]])
+          if (without[fold[i]] > best_without[fold[i]]) {
             result.log_likelihoods[i] = logs[static_cast<Eigen::Index>(i)];
+          }
         }
         best_without = best_without.max(without);
       }
@@ -166,8 +171,9 @@ std::optional<Estimate> error_consistency(const Observations& person, const Anal
     const auto count = static_cast<double>(pairs.size());
     Pair means{pairs[0].own * 0, pairs[0].own * 0};
     for (const Pair& pair : pairs) means = {means.own + pair.own / count, means.others + pair.others / count};
-    for (const Pair& pair : pairs)
+    for (const Pair& pair : pairs) {
       beyond_chance.push_back(((pair.own - means.own) * (pair.others - means.others)).sum());
+    }
     room += count * (1 - (means.own * means.others).sum());
   }
   if (room < 1e-9) return std::nullopt;

@@ -18,8 +18,9 @@ void put(Json& object, const std::string& name, const Estimate& estimate) {
 Json json_of_fits(const Fits& fits) {
   Json list = Json::array();
   for (const FittedValue& value : fits.values) {
-    if (list.empty() || list.back()["condition"] != value.condition)
+    if (list.empty() || list.back()["condition"] != value.condition) {
       list.push_back({{"condition", value.condition}});
+    }
     list.back()[value.name] = value.value;
     if (value.interval) list.back()[value.name + "_ci95"] = json_of_range(*value.interval);
   }
@@ -121,11 +122,12 @@ int power(const Arguments& a) {
   const Power found = estimate_power(study, request, show_progress);
   if (!a.out.empty()) power_page(study, request, found).save(a.out);
   Json result{{"wins", Json::array()}, {"recovery", Json::array()}};
-  for (const Power::Wins& w : found.wins)
+  for (const Power::Wins& w : found.wins) {
     result["wins"].push_back({{"model", w.truth},
                               {"trials", w.trials},
                               {"participants", w.participants},
                               {"ranked_first", w.share}});
+  }
   for (const Power::Recovery& r : found.recovery) {
     result["recovery"].push_back({{"model", r.truth},
                                   {"trials", r.trials},

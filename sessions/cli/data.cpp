@@ -10,8 +10,9 @@ int export_data(const Arguments& a) {
   ExportOptions options = a.exporting;
   options.style = {a.separator == "tab" ? '\t' : a.separator[0], a.decimal[0], ""};
   options.overwrite = a.overwrite;
-  for (const auto& name : export_database(a.subject, a.out, options, show_progress))
+  for (const auto& name : export_database(a.subject, a.out, options, show_progress)) {
     fmt::print("{}\n", (a.out / name).string());
+  }
   return 0;
 }
 

@@ -19,8 +19,9 @@ RunOptions run_options(const Arguments& a, const std::string& database) {
 
 int report_sitting(bool finished, const std::string& database) {
   if (finished) fmt::print("finished; the data are in {}\n", database);
-  if (!finished)
+  if (!finished) {
     tell(fmt::format("stopped. Every finished trial is saved; continue with `panum resume {}`", database));
+  }
   return finished ? 0 : 1;
 }
 
@@ -60,8 +61,9 @@ int check(const Arguments& a) {
   const Survey found = survey_for_people(study, {derive_seed(a.seed.value_or(1), "order")}, show_progress);
   std::array<std::vector<std::string>, 2> errors_and_warnings;
   auto& [errors, warnings] = errors_and_warnings;
-  for (const Problem& problem : found.problems)
+  for (const Problem& problem : found.problems) {
     (problem.finding.kind == Finding::warning ? warnings : errors).push_back(problem.describe());
+  }
   const auto audit = errors.empty() && !a.no_audit ? audit_monocular_cues(study) : std::nullopt;
   if (const double clipped = errors.empty() ? crosstalk_clipping(study) : 0; clipped > 0) {
     warnings.push_back(
@@ -73,10 +75,11 @@ int check(const Arguments& a) {
     Json result{
         {"trials", found.trials}, {"minutes", found.minutes}, {"impossible", errors}, {"warnings", warnings}};
     if (experiment.track) result["procedure"] = experiment.track->describe();
-    if (audit)
+    if (audit) {
       result["monocular"] = {{"accuracy", audit->accuracy},
                              {"chance", audit->chance},
                              {"cue_found", audit->leaks[left_eye] || audit->leaks[right_eye]}};
+    }
     fmt::print("{}\n", result.dump());
   } else {
     fmt::print("{}: {}{} in {}, about {:.0f} min, on {} ({:.1f} px/deg)\n", experiment.title(),
@@ -88,9 +91,10 @@ int check(const Arguments& a) {
     if (audit) fmt::print("{}\n", audit->describe());
   }
   std::fflush(stdout);
-  if (!errors.empty())
+  if (!errors.empty()) {
     refuse("{} cannot be shown to a person on {}:\n  {}", experiment.name, study.setup().rig.name,
            join(std::span(errors).first(std::min<std::size_t>(errors.size(), 50)), "\n  "));
+  }
   return 0;
 }
 

@@ -49,8 +49,9 @@ class Command {
             [=, &target](const std::string& typed) {
               if constexpr (std::is_same_v<Target, std::vector<std::size_t>>) {
                 target.clear();
-                for (const std::string& item : split(typed, ','))
+                for (const std::string& item : split(typed, ',')) {
                   target.push_back(whole_in(name, item, least, most));
+                }
               } else {
                 target = static_cast<std::conditional_t<std::is_integral_v<Target>, Target, std::uint64_t>>(
                     whole_in(name, typed, least, most));
@@ -166,12 +167,14 @@ class Program {
       const auto [app, path] = to_do[commands.size()];
       CommandHelp& entry = commands.emplace_back(CommandHelp{path, app->get_description(), {}, {}});
       for (const CLI::Option* option : app->get_options()) {
-        if (option != app->get_help_ptr())
+        if (option != app->get_help_ptr()) {
           entry.arguments.emplace_back(option->get_name(), option->get_description());
+        }
       }
-      for (const CLI::App* child : app->get_subcommands({}))
+      for (const CLI::App* child : app->get_subcommands({})) {
         to_do.emplace_back(
             child, (path.empty() ? "" : path + " ") + entry.subcommands.emplace_back(child->get_name()));
+      }
     }
     return commands;
   }
@@ -385,8 +388,9 @@ class Program {
         add(rig, "test", "Measure the refresh and late frames, and say whether the rig is fit to use",
             command::rig_test);
     test.number("--seconds", a_.seconds, 0.2, 3600, "10 by default");
-    for (Command& tool : std::array{card, levels, test})
+    for (Command& tool : std::array{card, levels, test}) {
       tool.subject("RIG", "a file, or the name of a shipped one")->required();
+    }
   }
 
   void add_sweep() {
@@ -404,8 +408,9 @@ class Program {
     status.json();
     Command merge =
         add(sweep, "merge", "Merge the shards, and write a table and a plot", command::sweep_merge);
-    for (Command& step : std::array{run, status, merge})
+    for (Command& step : std::array{run, status, merge}) {
       step.subject("DIR", "the planned folder")->required();
+    }
   }
 
   CLI::App app_{"experiments in binocular vision, for people and models", "panum"};

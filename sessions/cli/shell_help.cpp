@@ -15,8 +15,9 @@ std::string manual_page(const std::vector<CommandHelp>& commands) {
   for (const CommandHelp& command : commands) {
     if (!command.subcommands.empty()) continue;
     page += fmt::format(".SS {}\n{}\n", roff("panum " + command.path), roff(command.about));
-    for (const auto& [name, meaning] : command.arguments)
+    for (const auto& [name, meaning] : command.arguments) {
       page += fmt::format(".TP\n.B {}\n{}\n", roff(name), roff(meaning));
+    }
   }
   return page +
          ".SH EXIT STATUS\n0 on success, 2 for bad input, 1 otherwise.\n.SH SEE ALSO\nThe manual in "

@@ -23,9 +23,10 @@ void CsvWriter::row(const std::vector<Field>& fields) {
       std::string text = to_text(*field);
       if (text.find_first_of("=+-@'\t\r") == 0) text.insert(0, 1, '\'');
       // A tab-separated file has no agreed quoting of line ends.
-      if (style_.separator == '\t')
+      if (style_.separator == '\t') {
         std::ranges::replace_if(
             text, [](char c) { return c == '\t' || c == '\n' || c == '\r'; }, ' ');
+      }
       const bool plain =
           text.find_first_of(style_.separator == '\t' ? "\"" : "\",;\t\r\n") == std::string::npos;
       line_ += plain ? (text.empty() ? style_.missing : text)

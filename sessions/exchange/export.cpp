@@ -48,8 +48,9 @@ struct Exporter {
       CsvWriter writer(out, style);
       writer.header({"table", "column", "type", "meaning"});
       for (const TidyTable& table : tables) {
-        for (const Column& column : table.columns)
+        for (const Column& column : table.columns) {
           writer.row({table.name, column.name, column.type, column.meaning});
+        }
       }
     });
   }
@@ -124,9 +125,10 @@ struct Exporter {
     stream_to(folder / "participants.tsv", [&](std::ostream& out) {
       CsvWriter writer(out, tsv);
       writer.header({"participant_id", "observer", "kind", "ipd_mm"});
-      for (std::size_t i = 0; i < subjects.size(); ++i)
+      for (std::size_t i = 0; i < subjects.size(); ++i) {
         writer.row(
             {fmt::format("sub-{:03}", i + 1), subjects[i]->observer, subjects[i]->kind, subjects[i]->ipd_mm});
+      }
     });
     const Json columns{{"observer", {{"Description", trials.columns[1].meaning}}},
                        {"kind", {{"Description", trials.columns[2].meaning}}},
@@ -151,16 +153,19 @@ std::vector<fs::path> export_database(const fs::path& file, const fs::path& fold
                                       const ExportOptions& options, const Progress& progress) {
   const std::string format = to_text(
       Parameter::choice("format", "csv", {"csv", "jsonl", "sqlite", "bids"}, "").checked(options.format));
-  if (options.style.separator == options.style.decimal_mark)
+  if (options.style.separator == options.style.decimal_mark) {
     refuse("with a decimal comma, add --separator ';' or --separator tab");
+  }
   const Database database(file);
-  if (fs::exists(folder) && !fs::is_directory(folder))
+  if (fs::exists(folder) && !fs::is_directory(folder)) {
     refuse("{} is a file; --out names a folder", folder.string());
+  }
   const fs::path first = format == "sqlite"
                              ? file.filename()
                              : fs::path(format == "bids" ? "participants.tsv" : "trials." + format);
-  if (fs::exists(folder / first) && fs::equivalent(folder / first, file))
+  if (fs::exists(folder / first) && fs::equivalent(folder / first, file)) {
     refuse("the copy would replace {} itself; choose another folder", file.string());
+  }
   require_new(folder / first, options.overwrite);
 
   const ScratchFolder scratch(folder);
@@ -175,9 +180,10 @@ std::vector<fs::path> export_database(const fs::path& file, const fs::path& fold
   }
   std::vector<fs::path> written;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch.path())) {
-    if (entry.is_regular_file())
+    if (entry.is_regular_file()) {
       require_new(folder / written.emplace_back(entry.path().lexically_relative(scratch.path())),
                   options.overwrite);
+    }
   }
   std::ranges::sort(written);
   for (const fs::path& name : written) {

@@ -24,8 +24,9 @@ Recording read_recording(const fs::path& file, fs::path messages) {
   constexpr std::size_t limit = 2000 * megabyte;
   if (is_asc(file)) return read_asc(read_file(file, limit), file.string());
   const Table gaze = read_table(read_file(file, limit), file.string());
-  if (messages.empty())
+  if (messages.empty()) {
     messages = file.parent_path() / (gaze.find("gaze_timestamp") ? "annotations.csv" : "events.csv");
+  }
   return read_pupil(gaze, read_table(read_file(messages, limit), messages.string()));
 }
 
@@ -45,8 +46,9 @@ void check_screen(const Recording& recording, const Setup& setup, const fs::path
     return std::abs(size.x - width) <= 1 && std::abs(size.y - height) <= 1;
   };
   if (size == glm::dvec2(0) || matches(setup.rig.resolution_px.x, setup.rig.resolution_px.y) ||
-      matches(setup.viewing.width_px, setup.viewing.height_px))
+      matches(setup.viewing.width_px, setup.viewing.height_px)) {
     return;
+  }
   refuse(
       "{} gives gaze on a screen of {} x {} pixels, and the session's rig has {} x {}, so the angles would "
       "be wrong; convert it with HREF samples",
@@ -68,17 +70,19 @@ Imported import_gaze(const fs::path& file, const fs::path& messages, const fs::p
   // For each sitting, the tracker's time at each marked moment of ours.
   std::map<std::pair<std::string, std::size_t>, std::map<Microseconds, Microseconds>> clocks;
   for (const Event& message : recording.messages) {
-    if (const auto marker = Marker::find_in(message.detail))
+    if (const auto marker = Marker::find_in(message.detail)) {
       clocks[{marker->session, marker->sitting}][marker->time_us] = message.time_us;
+    }
   }
   const auto is_binocular = [](const GazeSample& sample) { return !std::isnan(sample.vergence_deg()); };
   const std::string summary =
       fmt::format("{} has {} samples, {} of them with both eyes", file.string(), recording.samples.size(),
                   std::ranges::count_if(recording.samples, is_binocular));
   if (std::ranges::none_of(recording.samples, is_binocular)) refuse("{}, so it holds no vergence", summary);
-  if (clocks.empty())
+  if (clocks.empty()) {
     refuse("{}, but no PANUM marker to tie it to trials; the rig's [tracker] program must write them",
            summary);
+  }
 
   std::ignore = Database(database);  // refuses a missing file, which a Store would make
   Store store(database, Store::Commits::at_the_end);
@@ -116,8 +120,9 @@ Imported import_gaze(const fs::path& file, const fs::path& messages, const fs::p
            at != recording.samples.end() && at->time_us <= its_to; ++at) {
         GazeSample sample = recording.screen_px ? in_degrees(*at, study.setup()) : *at;
         sample.time_us = ours_from + std::llround(static_cast<double>(at->time_us - its_from) * rate);
-        if (timeline.gaze.empty() || sample.time_us > timeline.gaze.back().time_us)
+        if (timeline.gaze.empty() || sample.time_us > timeline.gaze.back().time_us) {
           timeline.gaze.push_back(sample);
+        }
       }
       if (timeline.gaze.empty()) continue;
       store.attach_gaze(session.id, result.seq, timeline.gaze,
@@ -126,9 +131,10 @@ Imported import_gaze(const fs::path& file, const fs::path& messages, const fs::p
       ++imported.trials;
     }
   }
-  if (imported.sessions == 0)
+  if (imported.sessions == 0) {
     refuse("the markers in {} are from session {}, which is not in {}", file.string(),
            clocks.begin()->first.first, database.string());
+  }
   store.commit();
   return imported;
 }

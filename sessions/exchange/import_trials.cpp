@@ -26,8 +26,9 @@ std::string usable_name(const std::string& column) {
 class Importer {
  public:
   Importer(const Table& table, const ColumnMapping& mapping) : table_(table), mapping_(mapping) {
-    if (mapping.correct.empty() == mapping.response.empty())
+    if (mapping.correct.empty() == mapping.response.empty()) {
       refuse("name the column of answers with one of --correct and --response");
+    }
     std::set<std::size_t> mapped;
     for (const std::string& name : {mapping.participant, mapping.correct, mapping.response, mapping.answer,
                                     mapping.rt_s, mapping.block}) {
@@ -45,8 +46,9 @@ class Importer {
     for (const Row& row : table.rows) {
       if (x_is_numeric && !cell(row, x()).is_missing()) std::ignore = table.number(row, table.column(x()));
       if (row.cells.size() > 2 &&
-          std::ranges::all_of(row.cells.begin() + 1, row.cells.end(), &Cell::is_missing))
+          std::ranges::all_of(row.cells.begin() + 1, row.cells.end(), &Cell::is_missing)) {
         refuse("{}: this row has nothing else in it, so it is no trial; delete it", table.place(row, 0));
+      }
       for (const std::string& name : {mapping.response, mapping.answer}) {
         if (name.empty() || cell(row, name).is_missing()) continue;
         options.insert(option_in(row, name));
@@ -73,54 +75,62 @@ class Importer {
     if (!mapping_.distance_cm.empty()) {
       text += fmt::format("layer = [{{ type = \"disc\", fixate = true, distance_cm = \"= max(1, {})\" }}]\n",
                           factor(mapping_.distance_cm));
-      if (!range_ || range_->low < 0.1)
+      if (!range_ || range_->low < 0.1) {
         refuse("{}: --distance-cm needs a --response column of distances above 0", table_.file_name);
+      }
       text += fmt::format("\n[task]\ntype = \"distance\"\nmin_cm = {}\nmax_cm = {}\n",
                           std::min(1.0, range_->low), std::max(1000.0, range_->high));
     } else if (range_) {
       text += fmt::format("\n[task]\ntype = \"magnitude\"\nmin = {}\nmax = {}\n", range_->low, range_->high);
     } else {
       text += "\n[task]\ntype = \"choice\"\n";
-      if (!mapping_.correct.empty() || !mapping_.answer.empty())
+      if (!mapping_.correct.empty() || !mapping_.answer.empty()) {
         text += fmt::format("answer = {}\n", toml_text(options_[0]));
-      for (std::size_t i = 0; i < options_.size(); ++i)
+      }
+      for (std::size_t i = 0; i < options_.size(); ++i) {
         text += fmt::format("keys.{} = \"{:c}\"\n", toml_text(options_[i]), 'a' + static_cast<int>(i));
+      }
     }
     text +=
         fmt::format("\n[analysis]\nlog_x = {}\nby = {}\n", mapping_.log_x, Json(factors(mapping_.by)).dump());
-    if (!mapping_.distance_cm.empty())
+    if (!mapping_.distance_cm.empty()) {
       text += fmt::format("distance = \"{}\"\n", factor(mapping_.distance_cm));
+    }
     if (!x().empty()) text += fmt::format("x = \"{}\"\n", factor(x()));
     return text;
   }
 
   [[nodiscard]] std::string participant_of(const Row& row) const {
     if (mapping_.participant.empty()) return std::filesystem::path(table_.file_name).stem().string();
-    if (cell(row, mapping_.participant).text.empty())
+    if (cell(row, mapping_.participant).text.empty()) {
       refuse("{}: the participant is missing", table_.place(row, table_.column(mapping_.participant)));
+    }
     return cell(row, mapping_.participant).text;
   }
 
   // `number` counts the participant's rows from 0.
   std::pair<Planned, Outcome> read(const Row& row, std::size_t number, const Experiment& experiment) {
     TrialChoice choice{{}, {}, "imported", row.number};
-    for (const auto& [column, name] : kept_)
+    for (const auto& [column, name] : kept_) {
       choice.condition[name] = row.cells[column].is_missing() ? Value("") : row.cells[column].value();
+    }
     if (!mapping_.distance_cm.empty()) std::ignore = table_.number(row, table_.column(mapping_.distance_cm));
     Trial trial = resolve(experiment, choice);
     Outcome outcome;
-    if (!mapping_.answer.empty())
+    if (!mapping_.answer.empty()) {
       trial.key.answer = cell(row, mapping_.answer).is_missing()
                              ? std::nullopt
                              : std::optional(option_in(row, mapping_.answer));
+    }
     if (cell(row, mapping_.correct + mapping_.response).is_missing()) {
       outcome.status = status::timeout;
     } else {
       outcome.response =
           mapping_.correct.empty() ? option_in(row, mapping_.response) : options_[is_correct(row) ? 0 : 1];
     }
-    if (!mapping_.rt_s.empty() && !cell(row, mapping_.rt_s).is_missing())
+    if (!mapping_.rt_s.empty() && !cell(row, mapping_.rt_s).is_missing()) {
       outcome.rt_s = table_.number(row, table_.column(mapping_.rt_s));
+    }
 
     std::vector<Value> condition;
     for (const std::string& name : mapping_.by) condition.push_back(cell(row, name).value());
@@ -161,8 +171,9 @@ class Importer {
   [[nodiscard]] bool is_correct(const Row& row) const {
     const std::string word = lower_case(option_in(row, mapping_.correct));
     if (word == "1" || word == "true" || word == "yes" || word == "correct") return true;
-    if (word == "0" || word == "false" || word == "no" || word == "incorrect" || word == "wrong")
+    if (word == "0" || word == "false" || word == "no" || word == "incorrect" || word == "wrong") {
       return false;
+    }
     refuse("{}: \"{}\" is neither 1 nor 0", table_.place(row, table_.column(mapping_.correct)), word);
   }
 

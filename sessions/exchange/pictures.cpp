@@ -10,8 +10,9 @@ namespace {
 std::vector<std::uint8_t> levels_of(const std::vector<float>& light) {
   std::vector<std::uint8_t> levels(light.size());
   float last = -1;
-  for (std::size_t i = 0; i < light.size(); ++i)
+  for (std::size_t i = 0; i < light.size(); ++i) {
     levels[i] = light[i] == std::exchange(last, light[i]) ? levels[i - 1] : srgb_level(light[i]);
+  }
   return levels;
 }
 

@@ -12,8 +12,9 @@ constexpr double lost = std::numeric_limits<double>::quiet_NaN();
 
 void split_words(std::string_view line, std::vector<std::string_view>& words) {
   words.clear();
-  for (line = trim(line); !line.empty(); line = trim(line.substr(words.back().size())))
+  for (line = trim(line); !line.empty(); line = trim(line.substr(words.back().size()))) {
     words.push_back(line.substr(0, line.find_first_of(" \t")));
+  }
 }
 
 Microseconds to_us(double time, double us_per_unit) {
@@ -47,12 +48,14 @@ class AscReader {
   void read_layout() {
     eyes_ = {has("LEFT"), has("RIGHT")};
     if (words_[0] != "SAMPLES") return;
-    if (!has("GAZE") && !has("HREF"))
+    if (!has("GAZE") && !has("HREF")) {
       refuse("the samples are neither GAZE nor HREF; convert the EDF file again with gaze positions");
+    }
     if (!recording.samples.empty() && href_ != has("HREF")) refuse("the file mixes GAZE and HREF samples");
     href_ = has("HREF");
-    if (const auto rate = std::ranges::find(words_, "RATE"); rate != words_.end())
+    if (const auto rate = std::ranges::find(words_, "RATE"); rate != words_.end()) {
       fast_ = number(static_cast<std::size_t>(rate - words_.begin()) + 1) > 1000;
+    }
   }
 
   void read_message(std::string_view line) {
@@ -69,8 +72,9 @@ class AscReader {
   void read_sample() {
     GazeSample sample{to_us(number(0), 1000), {lost, lost}, {lost, lost}};
     // At 2000 Hz, two samples share each whole millisecond.
-    if (fast_ && !recording.samples.empty() && recording.samples.back().time_us == sample.time_us)
+    if (fast_ && !recording.samples.empty() && recording.samples.back().time_us == sample.time_us) {
       sample.time_us += 500;
+    }
     std::size_t at = 1;
     for (const Eye eye : both_eyes) {
       if (!eyes_[eye]) continue;
@@ -97,16 +101,18 @@ class AscReader {
 Recording in_order(Recording recording, const std::string& file_name) {
   if (recording.samples.empty()) refuse("{} has no gaze samples", file_name);
   std::ranges::stable_sort(recording.samples, {}, &GazeSample::time_us);
-  const auto repeated = std::ranges::unique(recording.samples, {}, &GazeSample::time_us);
-  recording.samples.erase(repeated.begin(), repeated.end());
+  const auto same_time = [](const GazeSample& a, const GazeSample& b) { return a.time_us == b.time_us; };
+  recording.samples.erase(std::unique(recording.samples.begin(), recording.samples.end(), same_time),
+                          recording.samples.end());
   return recording;
 }
 
 }  // namespace
 
 Recording read_asc(std::string_view text, const std::string& file_name) {
-  if (text.find('\0') != std::string_view::npos)
+  if (text.find('\0') != std::string_view::npos) {
     refuse("{} is not plain text; convert an EDF file with edf2asc, and keep its encoding", file_name);
+  }
   AscReader reader;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text.substr(
@@ -142,8 +148,10 @@ Recording read_pupil(const Table& gaze, const Table& messages) {
         GazeSample{to_us(gaze.number(row, time), us_per_unit), {lost, lost}, {lost, lost}});
     if (confidence && gaze.number(row, *confidence) < 0.6) continue;  // Pupil Labs' own threshold
     for (const Eye eye : both_eyes) {
-      if (std::ranges::any_of(axes[eye], [&](std::size_t column) { return row.cells[column].is_missing(); }))
+      if (std::ranges::any_of(axes[eye],
+                              [&](std::size_t column) { return row.cells[column].is_missing(); })) {
         continue;
+      }
       // The scene camera's y points down.
       const Direction direction = Direction::of(
           {gaze.number(row, axes[eye][0]), -gaze.number(row, axes[eye][1]), gaze.number(row, axes[eye][2])});
@@ -153,9 +161,10 @@ Recording read_pupil(const Table& gaze, const Table& messages) {
   }
   const std::size_t when = messages.column(neon ? "timestamp [ns]" : "timestamp");
   const std::size_t what = messages.column(neon ? "name" : "label");
-  for (const Row& row : messages.rows)
+  for (const Row& row : messages.rows) {
     recording.messages.push_back(
         {to_us(messages.number(row, when), us_per_unit), "message", row.cells[what].text});
+  }
   return in_order(std::move(recording), gaze.file_name);
 }
 

@@ -52,8 +52,9 @@ std::vector<Column> own_columns(const Database& database, bool& numeric_response
   StoredStudies studies(database);
   for (const Session& session : read_sessions(database)) {
     const Study study = studies.of(session);
-    for (const std::string& name : study.experiment().columns)
+    for (const std::string& name : study.experiment().columns) {
       add(name, "a factor, table column, varied level or draw of the experiment");
+    }
     for (const Measure& measure : study.experiment().measures) add(measure.name, measure.describe());
     const Task& task = study.experiment().task.fixed;
     numeric_responses = numeric_responses && (task.keys.empty() || task.is("rating"));
@@ -103,8 +104,9 @@ TidyTable trials_table(const Database& database) {
                                    session);
          row.executeStep();) {
       std::vector<Field> fields(width);
-      for (std::size_t i = 0; i < fixed + 2; ++i)
+      for (std::size_t i = 0; i < fixed + 2; ++i) {
         fields[i < fixed ? i : width - 2 + (i - fixed)] = field_of(row.getColumn(static_cast<int>(i)));
+      }
       if (Field& response = fields[6]; response && numeric) response = parse_number(to_text(*response));
       for (const char* json : {"factors", "measures"}) {
         for (auto& [name, value] : values_of(Json::parse(row.getColumn(json).getText()))) {

@@ -23,10 +23,11 @@ Verdict judge(const std::string& name, const std::vector<double>& scores) {
   const std::string score = fmt::format("{} of {} right", right, scores.size());
   if (right + slips >= scores.size()) return {true, score};
   if (name == "both-eyes") return {false, score + "; one eye may be covered or suppressed"};
-  if (right <= slips)
+  if (right <= slips) {
     return {false, score +
                        "; the eyes seem to be swapped, or the image mirrored. Check the glasses, swap_eyes "
                        "and the flips"};
+  }
   return {false, score + (name == "stereo" ? "; the participant may lack stereopsis"
                                            : "; was the left eye closed?")};
 }

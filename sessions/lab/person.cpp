@@ -12,8 +12,9 @@ std::optional<Marker> Marker::find_in(std::string_view message) {
   if (words.size() != 4) return std::nullopt;
   const auto sitting = parse_number(words[2]);
   const auto time_us = parse_number(words[3]);
-  if (!sitting || !time_us || *sitting < 1 || *sitting > 1e9 || std::abs(*time_us) > 1e15)
+  if (!sitting || !time_us || *sitting < 1 || *sitting > 1e9 || std::abs(*time_us) > 1e15) {
     return std::nullopt;
+  }
   return Marker{words[1], static_cast<std::size_t>(*sitting), std::llround(*time_us)};
 }
 
@@ -45,8 +46,9 @@ bool Person::ready_for(const Planned& planned) {
   const std::size_t rest_every = experiment_.count("rest_every");
   const bool moved_on = furthest_slot_ && planned.slot > *furthest_slot_;
   furthest_slot_ = std::max(planned.slot, furthest_slot_.value_or(0));
-  if (moved_on && planned.slot == practice)
+  if (moved_on && planned.slot == practice) {
     return booth_.say("That was the practice.\n\nPress Space to begin.", background);
+  }
   if (moved_on && planned.slot > practice && rest_every > 0 && (planned.slot - practice) % rest_every == 0) {
     return booth_.say(fmt::format("Take a rest. You have done {} trials.\n\nPress Space to go on.",
                                   planned.slot - practice),
@@ -82,8 +84,9 @@ void Person::recorded(const Planned& planned, const Outcome& outcome) {
     ++scored_;
     right_ += outcome.response == answer ? 1U : 0U;
   }
-  for (const FrameRecord& frame : outcome.frames)
+  for (const FrameRecord& frame : outcome.frames) {
     late_frames_ += is_late(frame.due_us, frame.shown_us, booth_.setup.rig.frame_hz()) ? 1U : 0U;
+  }
   booth_.tell(fmt::format("trial {} of {}{}: {}, {}{}; {} in this sitting", planned.slot + 1,
                           experiment_.track ? "about " : "", expected_trials_, outcome.status,
                           outcome.response.value_or("no response"),

@@ -70,8 +70,9 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
   for (const Eye eye : both_eyes) {
     Rig plain = rig;
     plain.dither = false;
-    for (RigEye& optics : plain.eyes)
+    for (RigEye& optics : plain.eyes) {
       optics = {optics.flip_horizontal, optics.flip_vertical, {}, optics.guns, 1, std::nullopt, 0};
+    }
     if (rig.stereo == Stereo::anaglyph) plain.eyes[1 - eye].guns = {};
     tell(
         fmt::format("Put the photometer in the {} eye's place. For each level, type the reading on the "
@@ -90,8 +91,9 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
         typed[i][eye] = outcome.response.value();
         tell(fmt::format("{} eye, level {}: {}", eye_name(eye), level_at(i), typed[i][eye]));
         std::string table = "level,left,right\n";
-        for (std::size_t row = 0; row < typed.size(); ++row)
+        for (std::size_t row = 0; row < typed.size(); ++row) {
           table += fmt::format("{},{},{}\n", level_at(row), typed[row][left_eye], typed[row][right_eye]);
+        }
         write_file(readings, table);
       }
     });
@@ -173,9 +175,10 @@ FrameBenchmark benchmark_frame(int frames) {
       const Microseconds drawn_us = now_us();
       screen.load(0, images);
       screen.flip(0, false, 0);
-      if (frame == 0)
+      if (frame == 0) {
         result.first_frame_unix_s =
             std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+      }
       if (frame < warm_up) continue;
       wall_ms.push_back(static_cast<double>(now_us() - start_us) / 1000);
       draw_ms.push_back(static_cast<double>(drawn_us - start_us) / 1000);

@@ -77,9 +77,10 @@ class SittingLoop {
         store_->has_tables() ? read_sittings(*store_, session_.id) : std::vector<Sitting>();
     store_->begin(session_, study_.assets(), sitting);
     sitting_number_ = earlier.size() + 1;
-    if (!earlier.empty())
+    if (!earlier.empty()) {
       log("resumed", fmt::format("at {}; the sitting before began at {}", sitting.started_utc,
                                  earlier.back().started_utc));
+    }
   }
 
   bool sit(const Booth& booth) {
@@ -162,12 +163,14 @@ std::vector<std::string> check_for_people(const Study& study, const Ordering& or
   const Survey found = survey_for_people(study, ordering);
   std::vector<std::string> lines;
   for (const Problem& problem : found.problems) {
-    if (lines.size() < 10 && (problem.finding.kind == Finding::warning) != found.stops_people())
+    if (lines.size() < 10 && (problem.finding.kind == Finding::warning) != found.stops_people()) {
       lines.push_back(problem.describe());
+    }
   }
-  if (found.stops_people())
+  if (found.stops_people()) {
     refuse("{} cannot be shown to a person on {}:\n  {}", study.experiment().name, study.setup().rig.name,
            join(lines, "\n  "));
+  }
   return lines;
 }
 
@@ -241,25 +244,29 @@ bool run_session(const Study& study, const RunOptions& options) {
                         0,
                         {},
                         {}};
-  for (const std::string& warning : check_for_people(study, ordering_of(session, study)))
+  for (const std::string& warning : check_for_people(study, ordering_of(session, study))) {
     options.tell("warning: " + warning);
-  if (earlier > 0)
+  }
+  if (earlier > 0) {
     options.tell(fmt::format("{} has {} in this file already; this adds another", participant,
                              count_of(earlier, "session")));
+  }
   return SittingLoop(study, session, options, store).run();
 }
 
 bool resume_session(const RunOptions& options) {
-  if (!std::filesystem::exists(options.database))
+  if (!std::filesystem::exists(options.database)) {
     refuse("there is no database at {}", options.database.string());
+  }
   std::optional<Store> store(std::in_place, options.database, Store::Commits::every_row);
   std::vector<Session> sessions = read_sessions(*store);
   std::erase_if(sessions, [&](const Session& s) {
     return !s.is_human() || s.observer != options.participant.value_or(s.observer);
   });
-  if (sessions.empty())
+  if (sessions.empty()) {
     refuse("{} has no session of {}; start one with `panum run`", options.database.string(),
            options.participant.value_or("a person"));
+  }
   std::erase_if(sessions, [&](const Session& s) { return is_finished(*store, s.id); });
   if (sessions.empty()) {
     options.tell("nothing is left to resume");

@@ -9,23 +9,26 @@ namespace {
 
 std::string group_name(const Comparison& c) {
   const std::string& first = c.people[0].sessions[0].observer;
-  if (c.people.size() == 1)
+  if (c.people.size() == 1) {
     return c.of_people ? "participant " + first : "a simulated stand-in (" + first + ")";
+  }
   return count_of(c.people.size(), c.of_people ? "participant" : "simulated stand-in");
 }
 
 void add_curves(const Comparison& c, Page& page) {
   std::vector<NamedCurves> observers{{group_name(c), 0, c.curves}};
-  for (const ModelResult& model : c.models)
+  for (const ModelResult& model : c.models) {
     observers.push_back({model.name(), observers.size(), model.curves});
+  }
   std::string caption = fmt::format(
       "Curves of {} and of each model on the same trials, with 95% intervals. Points are set slightly apart "
       "along x.",
       group_name(c));
-  if (c.plan.score == AnalysisPlan::Score::vergence)
+  if (c.plan.score == AnalysisPlan::Score::vergence) {
     caption +=
         " Vergence is the offset at which the nonius lines looked aligned; 1 is the whole step. A model's is "
         "read from its eyes.";
+  }
   if (c.binned) caption += " Levels are grouped into bins of about equal count.";
   if (c.curves.empty()) page.notice("There are too few usable trials for a curve of " + group_name(c) + ".");
   page.figure({"curves", caption, 3, curve_panels(observers, c.plan)});
@@ -39,9 +42,10 @@ void add_traces(const Comparison& c, Page& page) {
     for (std::size_t i = 0; i < traces.size(); ++i) {
       const auto x = trials[i].values.find(c.plan.x);
       const double sign = c.plan.x != c.plan.step && trials[i].number(c.plan.step).value_or(0) < 0 ? -1 : 1;
-      if (traces[i].rejected.empty())
+      if (traces[i].rejected.empty()) {
         cells[{c.plan.panel(trials[i]), x == trials[i].values.end() ? Value("") : x->second}].emplace_back(
             &traces[i], sign);
+      }
     }
     for (const auto& [where, members] : cells) {
       Panel& panel =
@@ -63,8 +67,9 @@ void add_traces(const Comparison& c, Page& page) {
   }
   add(group_name(c), 0, trials, traces);
   const bool tracked = !panels.empty();
-  for (std::size_t m = 0; m < c.models.size(); ++m)
+  for (std::size_t m = 0; m < c.models.size(); ++m) {
     add(c.models[m].name(), m + 1, c.models[m].trials, c.models[m].traces);
+  }
   if (panels.size() > 24) return;
   Figure figure{
       "traces",
@@ -75,8 +80,9 @@ void add_traces(const Comparison& c, Page& page) {
   Range range{0, 0};
   for (auto& entry : panels) {
     for (const Series& series : entry.second.series) {
-      for (const Series::Point& point : series.data)
+      for (const Series::Point& point : series.data) {
         range = {std::min(range.low, point.interval->low), std::max(range.high, point.interval->high)};
+      }
     }
     figure.panels.push_back(std::move(entry.second));
   }
@@ -96,8 +102,9 @@ void add_ranking(const Comparison& c, Page& page) {
   TextRows fitted{{"Model", "Fitted to", "Best values on all trials"}};
   for (const ModelResult& model : c.models) {
     for (std::size_t p = 0; p < model.fitted.size(); ++p) {
-      if (!model.fitted[p].empty())
+      if (!model.fitted[p].empty()) {
         fitted.push_back({model.label, c.people[p].label(), to_text(model.fitted[p])});
+      }
     }
   }
   page.table(fitted);
@@ -133,8 +140,9 @@ void add_exclusions(const Comparison& c, Page& page) {
             trials.size());
       }
       for (const Observation& trial : trials) {
-        if (reason == status::unfused && trial.values.contains(c.plan.x))
+        if (reason == status::unfused && trial.values.contains(c.plan.x)) {
           ++unfused[trial.values.at(c.plan.x)][0];
+        }
       }
     }
     std::map<std::string, std::size_t> rejected;
@@ -142,16 +150,18 @@ void add_exclusions(const Comparison& c, Page& page) {
       if (trial.values.contains("gaze_rejected")) ++rejected[to_text(trial.values.at("gaze_rejected"))];
       if (trial.values.contains(c.plan.x)) ++unfused[trial.values.at(c.plan.x)][1];
     }
-    for (const auto& [reason, count] : rejected)
+    for (const auto& [reason, count] : rejected) {
       reasons.push_back(fmt::format("{} {} (from gaze measures only)", count, reason));
+    }
     rows.push_back({person.label(), std::to_string(person.trials.size()),
                     reasons.empty() ? "none" : join(reasons, ", "), catches});
   }
   page.table(rows);
   if (std::ranges::none_of(unfused, [](const auto& entry) { return entry.second[0] > 0; })) return;
   TextRows rates{{c.plan.x, "Seen double"}};
-  for (const auto& [x, counts] : unfused)
+  for (const auto& [x, counts] : unfused) {
     rates.push_back({to_text(x), fmt::format("{} of {}", counts[0], counts[0] + counts[1])});
+  }
   page.table(rates);
 }
 
@@ -179,8 +189,9 @@ void add_provenance(const Comparison& c, Page& page) {
   page.heading("Provenance");
   TextRows sessions{{"Observer", "Session", "Recorded by"}};
   for (const Participant& person : c.people) {
-    for (const Session& session : person.sessions)
+    for (const Session& session : person.sessions) {
       sessions.push_back({person.label(), session.id, person.sittings.front().build});
+    }
   }
   page.table(sessions);
   TextRows models{{"Model", "What it sensed", "Parameters"}};
@@ -199,10 +210,11 @@ void add_provenance(const Comparison& c, Page& page) {
 }  // namespace
 
 std::string finding_of(const Comparison& c) {
-  if (!c.chance)
+  if (!c.chance) {
     return fmt::format(
         "The models cannot be ranked, because {} has no response or measure for them to predict.",
         group_name(c));
+  }
   const std::vector<const ModelResult*> ranked = c.ranking();
   const ModelResult& best = *ranked.front();
   const std::string figures = fmt::format("{} per trial, against {} for guessing",
@@ -220,8 +232,9 @@ std::string finding_of(const Comparison& c) {
   const std::string lead =
       fmt::format("{} predicts {} {}: held-out log likelihood {}.", best.label, group_name(c),
                   ranked.size() > 1 ? "best" : "better than guessing", figures);
-  if (!tied.empty())
+  if (!tied.empty()) {
     return fmt::format("{} These data cannot tell it apart from {}.", lead, join(tied, " or "));
+  }
   return ranked.size() == 1
              ? lead
              : fmt::format("{} It leads {} by {}.", lead, ranked[1]->label, rounded(ranked[1]->behind_best));
@@ -236,8 +249,9 @@ TextRows ranking_rows(const Comparison& c) {
                     rows.size() == 1 ? "-" : rounded(model->behind_best), kappa(model->kappa)});
   }
   rows.push_back({"guessing", rounded(c.chance->value), "", ""});
-  for (const Ceiling& ceiling : c.ceilings)
+  for (const Ceiling& ceiling : c.ceilings) {
     rows.push_back({"ceiling: " + ceiling.name, rounded(ceiling.log_likelihood), "", kappa(ceiling.kappa)});
+  }
   return rows;
 }
 

@@ -17,8 +17,9 @@ constexpr int legend_row_px = 20;
 // with no character of HTML's own.
 std::string quoted(std::string text) {
   for (char& c : text) c = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  for (const auto& [from, to] : {std::pair("'", "’"), {"<", "＜"}, {">", "＞"}, {"&", "＆"}})
+  for (const auto& [from, to] : {std::pair("'", "’"), {"<", "＜"}, {">", "＞"}, {"&", "＆"}}) {
     text = replace_all(std::move(text), from, to);
+  }
   return "'" + text + "'";
 }
 
@@ -38,8 +39,9 @@ std::vector<const Series*> named_series(const Figure& figure) {
   std::vector<const Series*> named;
   for (const Panel& panel : figure.panels) {
     for (const Series& series : panel.series) {
-      if (!series.name.empty() && std::ranges::count(named, series.name, &Series::name) == 0)
+      if (!series.name.empty() && std::ranges::count(named, series.name, &Series::name) == 0) {
         named.push_back(&series);
+      }
     }
   }
   return named;
@@ -126,8 +128,9 @@ std::string plot(const Panel& panel, std::string& data) {
                           axis_range(panel.y_range.value_or(ys), false),
                           panel.log_x && !plots.empty() ? "set logscale x\n" : "");
   std::vector<std::string> ticks;
-  for (const auto& [label, at] : panel.ticks)
+  for (const auto& [label, at] : panel.ticks) {
     ticks.push_back(fmt::format("{} {}", quoted(replace_all(label, "%", "％")), at));
+  }
   if (!ticks.empty()) commands += fmt::format("set xtics ({})\n", join(ticks, ", "));
   return commands + fmt::format("plot {}\n", plots.empty() ? "NaN notitle" : join(plots, ", "));
 }
@@ -146,8 +149,9 @@ std::string draw(const Figure& figure, const Layout& layout, const std::string& 
     commands += plot(figure.panels[static_cast<std::size_t>(i)], data);
   }
   std::vector<std::string> entries;
-  for (const Series* series : named_series(figure))
+  for (const Series* series : named_series(figure)) {
     entries.push_back(fmt::format("NaN {} title {}", look_of(*series), quoted(series->name)));
+  }
   if (!entries.empty()) {
     commands += fmt::format(
         "unset title\nunset xlabel\nunset ylabel\nunset tics\nunset border\nunset xzeroaxis\nunset "
@@ -182,8 +186,9 @@ std::string Figure::csv() const {
   for (std::size_t i = 0; i < panels.size(); ++i) {
     const Panel& panel = panels[i];
     const auto number = static_cast<double>(i + 1);
-    for (const auto& [x, y, value] : panel.map)
+    for (const auto& [x, y, value] : panel.map) {
       writer.row({number, panel.title, panel.x_label, panel.y_label, {}, x, y, {}, {}, value});
+    }
     for (const Series& series : panel.series) {
       for (const Series::Point& p : series.data) {
         writer.row({number,

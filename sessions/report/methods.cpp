@@ -18,10 +18,11 @@ std::string describe_phase(const Stage& stage, std::size_t index, const PhaseTem
   for (const Layer& layer : phase.layers) layers.push_back(replace_all(layer.type->name, "_", " "));
   std::string length =
       phase.until_key.empty() ? "until the response" : "until " + phase.until_key + " was pressed";
-  if (phase.duration_ms)
+  if (phase.duration_ms) {
     length =
         fmt::format("for {} ({:.0f} ms)", count_of(static_cast<std::size_t>(stage.frames(index)), "frame"),
                     1000 * stage.time_s(stage.frames(index)));
+  }
   if (const auto drawn = std::ranges::find(source.formulas, "duration_ms", &Formula::name);
       drawn != source.formulas.end()) {
     length = fmt::format("for {} ms", drawn->expression.formula());
@@ -61,8 +62,9 @@ std::string describe_apparatus(const Comparison& comparison) {
 std::string methods_of(const Comparison& comparison) {
   const Experiment& experiment = comparison.study.experiment();
   std::set<double> counts;
-  for (const Participant& person : comparison.people)
+  for (const Participant& person : comparison.people) {
     counts.insert(static_cast<double>(person.trials.size()));
+  }
   std::string text = fmt::format(
       "{} gave {} usable trials{}. ",
       count_of(comparison.people.size(), comparison.of_people ? "participant" : "simulated stand-in"),
@@ -74,8 +76,9 @@ std::string methods_of(const Comparison& comparison) {
   } else {
     const Stage stage(comparison.example.shown, comparison.study.setup());
     std::vector<std::string> phases;
-    for (std::size_t i = 0; i < experiment.phases.size(); ++i)
+    for (std::size_t i = 0; i < experiment.phases.size(); ++i) {
       phases.push_back(describe_phase(stage, i, experiment.phases[i]));
+    }
     text +=
         describe_apparatus(comparison) +
         fmt::format("Each trial showed {}, on a background of {} of the display's white. The task: {} ",

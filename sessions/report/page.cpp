@@ -30,8 +30,9 @@ svg { width: 100% } figure.single svg { max-width: 44rem } img { max-width: 100%
 </style>)";
 
 std::string escaped(std::string text) {
-  for (const auto& [from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+  for (const auto& [from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
     text = replace_all(std::move(text), from, to);
+  }
   return text;
 }
 
@@ -61,8 +62,9 @@ void Page::table(const TextRows& rows) {
   std::string table = "<table>\n";
   for (const auto& row : rows) {
     table += "<tr>";
-    for (const std::string& cell : row)
+    for (const std::string& cell : row) {
       table += fmt::format("<{0}>{1}</{0}>", &row == rows.data() ? "th" : "td", escaped(cell));
+    }
     table += "</tr>\n";
   }
   table += "</table>\n";
@@ -138,8 +140,9 @@ std::string aligned(const TextRows& rows) {
   }
   std::string text;
   for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
+    for (std::size_t i = 0; i < row.size(); ++i) {
       text += i + 1 == row.size() ? row[i] : fmt::format("{:{}}  ", row[i], widths[i]);
+    }
     text += '\n';
   }
   return text;

@@ -24,8 +24,9 @@ std::vector<Panel> curve_panels(std::span<const NamedCurves> observers, const An
     for (const Value& x : levels) {
       const double at = numeric ? std::get<double>(x) : static_cast<double>(place_of.size());
       place_of[x] = at;
-      if (!numeric || (panel.log_x && levels.size() < 10))
+      if (!numeric || (panel.log_x && levels.size() < 10)) {
         panel.ticks.emplace_back(numeric ? rounded(at) : to_text(x), at);
+      }
     }
     // Observers stand a little apart, so that their intervals do not hide one another.
     const double first = place_of.begin()->second;
@@ -47,8 +48,9 @@ Series mean_trace(std::span<const std::pair<const Trace*, double>> traces, doubl
   std::map<long, std::vector<double>> by_step;
   for (const auto& [trace, factor] : traces) {
     std::map<long, std::vector<double>> own;
-    for (const TracePoint& point : trace->points)
+    for (const TracePoint& point : trace->points) {
       own[std::lround(point.time_ms / step_ms)].push_back(factor * point.vergence_arcmin);
+    }
     for (const auto& [step, values] : own) by_step[step].push_back(mean(values));
   }
   Series series{"", Series::line, 0, {}};
@@ -63,8 +65,9 @@ Series mean_trace(std::span<const std::pair<const Trace*, double>> traces, doubl
 
 void add_fit_rows(const std::string& observer, const Fits& fits, TextRows& rows) {
   if (rows.empty()) rows.push_back({"Observer", "Condition", "Parameter", "Value [95% interval]"});
-  for (const FittedValue& value : fits.values)
+  for (const FittedValue& value : fits.values) {
     rows.push_back({observer, value.condition, value.name, rounded(value.value, value.interval)});
+  }
 }
 
 }  // namespace panum

@@ -29,8 +29,10 @@ std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Cohor
   std::vector<Dataset> datasets;
   std::vector<const Dataset*> pointers;
   datasets.reserve(repeats.size());
-  for (const Session& session : repeats)
+  pointers.reserve(repeats.size());
+  for (const Session& session : repeats) {
     pointers.push_back(&datasets.emplace_back(read_dataset(merged, session, cohort.study)));
+  }
   std::vector<std::pair<Quantity, double>> values;
   for (const std::filesystem::path& file : sweep.yoked_files()) {
     const Database people(file);
@@ -47,8 +49,9 @@ std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Cohor
   for (const Dataset& dataset : datasets) {
     if (dataset.session.yoked_to) continue;
     for (const FittedValue& value : fit_observer(dataset.trials, plan, dataset.session.ipd_mm).values) {
-      if (value.interval)
+      if (value.interval) {
         values.push_back({{cohort.study.experiment().name, value.condition, value.name}, value.value});
+      }
     }
   }
   return values;
@@ -75,13 +78,15 @@ void add_panels(const Quantity& quantity, const std::map<std::size_t, std::vecto
             .first->second;
     const std::string name = models[index].name + (rest.empty() ? "" : ": " + to_text(rest));
     auto series = std::ranges::find(panel.series, name, &Series::name);
-    if (series == panel.series.end())
+    if (series == panel.series.end()) {
       series = panel.series.insert(
           series, {name, Series::joined_points, colours.emplace(name, colours.size() + 1).first->second, {}});
+    }
     auto tick = std::ranges::find(panel.ticks, to_text(x), [](const auto& t) { return t.first; });
     const auto* number = std::get_if<double>(&x);
-    if (number == nullptr && tick == panel.ticks.end())
+    if (number == nullptr && tick == panel.ticks.end()) {
       tick = panel.ticks.emplace(tick, to_text(x), static_cast<double>(panel.ticks.size()));
+    }
     series->add(number != nullptr ? *number : tick->second, estimate_mean(values, Rng(index)));
   }
   for (auto& entry : panels) figure.panels.push_back(std::move(entry.second));
@@ -95,8 +100,9 @@ void report_sweep(const Sweep& sweep, const Progress& progress) {
   for (const Cohort& cohort : cohorts) {
     progress("analysing the sweep", static_cast<std::size_t>(&cohort - cohorts.data()), cohorts.size());
     std::vector<std::vector<Session>> repeats(sweep.models().size());
-    for (std::size_t s = 0; s < cohort.seats.size(); ++s)
+    for (std::size_t s = 0; s < cohort.seats.size(); ++s) {
       repeats[cohort.model_of_seat[s]].push_back(cohort.seats[s].session);
+    }
     std::vector<std::vector<std::pair<Quantity, double>>> values(repeats.size());
     tbb::parallel_for(std::size_t{0}, repeats.size(), [&](std::size_t m) {
       if (!repeats[m].empty()) values[m] = analyse(sweep, cohort, repeats[m]);
@@ -134,8 +140,9 @@ void report_sweep(const Sweep& sweep, const Progress& progress) {
                                 mean(values),
                                 values.size() > 1 ? Field(standard_deviation(values)) : Field(),
                                 static_cast<double>(values.size())};
-      for (const std::string& name : swept)
+      for (const std::string& name : swept) {
         fields.push_back(model.swept.contains(name) ? Field(model.swept.at(name)) : Field());
+      }
       writer.row(fields);
       rows.push_back({quantity[0], quantity[1], quantity[2], model.label, rounded(mean(values))});
     }

@@ -52,8 +52,9 @@ class Beasts {
                                                           {"C: near 10 deg, far 15 deg", 10, 15, 0.97}}) {
       const Observations trials = pairs({{"near_deg", near_deg}, {"far_deg", far_deg}}, 500);
       std::vector<double> azimuths;
-      for (const Observation& trial : trials)
+      for (const Observation& trial : trials) {
         azimuths.push_back(*trial.number("turn_azimuth_deg") * *trial.number("near_side"));
+      }
       figure.panels.push_back(
           {name, "chosen azimuth (deg)", "density", {histogram("", 1, azimuths, {-43.75, 43.75}, 15)}});
       claims.push_back({fmt::format("It turns to the nearer sphere in condition {}", name),
@@ -91,9 +92,10 @@ class Beasts {
                {{"", Series::joined_points, 0, {}}},
                false,
                Range{0, 1}};
-    for (const double near_deg : {4, 6, 8, 10, 15})
+    for (const double near_deg : {4, 6, 8, 10, 15}) {
       size.series[0].add(near_deg,
                          share(pairs({{"near_deg", near_deg}, {"own_jitter_deg", 3.0}}), chooses_near));
+    }
     claims.push_back(
         {"A limit: size competes with disparity",
          fmt::format("a near sphere of 4 deg is chosen in {}", percent(size.series[0].data[0].y)),
@@ -113,8 +115,9 @@ class Beasts {
     const auto turns =
         simulate_shipped("beast-vertical", {"factors.vertical_deg=[0, 5, 10, 15, 20, 25, 30]", "repeats=500"},
                          {model()}, *files_, false, progress_);
-    for (const Observation& trial : turns[0].trials)
+    for (const Observation& trial : turns[0].trials) {
       errors[*trial.number("vertical_deg")].push_back(elevation_error_deg(trial));
+    }
     for (const auto& [disparity, values] : errors) vertical.series[0].add(disparity, median(values));
     claims.push_back({"It splits a small vertical disparity, and follows one eye in a large one",
                       fmt::format("error {:.1f} deg at 10 deg and {:.1f} deg at 30 deg", median(errors[10]),
@@ -182,8 +185,9 @@ class Beasts {
   [[nodiscard]] Observations pairs(const Values& factors, std::size_t trials = 2000,
                                    const std::string& options = "") const {
     std::vector<std::string> overrides{fmt::format("repeats={}", trials / 2)};
-    for (const auto& [name, value] : factors)
+    for (const auto& [name, value] : factors) {
       overrides.push_back(fmt::format("factors.{}=[{}]", name, to_text(value)));
+    }
     return simulate_shipped("beast-pairs", overrides, {model() + options}, *files_, false, progress_)[0]
         .trials;
   }

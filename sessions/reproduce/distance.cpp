@@ -24,8 +24,9 @@ std::vector<std::map<double, std::vector<double>>> simulate_estimates(
   for (const Dataset& dataset :
        simulate_shipped("convergence-distance", overrides, models, {}, false, progress)) {
     auto& by_distance = estimates.emplace_back();
-    for (const Observation& trial : dataset.trials)
+    for (const Observation& trial : dataset.trials) {
       by_distance[*trial.number("distance_cm")].push_back(*trial.number("estimate_cm"));
+    }
   }
   return estimates;
 }
@@ -33,9 +34,10 @@ std::vector<std::map<double, std::vector<double>>> simulate_estimates(
 template <class Function>
 Series curve(std::string name, std::size_t colour, Series::Style style, Range range, Function function) {
   Series series{std::move(name), style, colour, {}};
-  for (int i = 0; i <= 150; ++i)
+  for (int i = 0; i <= 150; ++i) {
     series.add(std::lerp(range.low, range.high, i / 150.0),
                function(std::lerp(range.low, range.high, i / 150.0)));
+  }
   return series;
 }
 
@@ -96,8 +98,9 @@ Claim add_priors(const std::vector<double>& distances_cm, const std::string& obj
                  const Progress& progress) {
   std::vector<double> learned_cm;
   const auto estimates = simulate_estimates({DistanceObserver().sigma_half_deg}, distances_cm, 1, progress);
-  for (const auto& entry : estimates[0])
+  for (const auto& entry : estimates[0]) {
     learned_cm.insert(learned_cm.end(), entry.second.begin(), entry.second.end());
+  }
   page.figure(
       {"priors",
        fmt::format(
@@ -123,12 +126,14 @@ Claim add_viguier_fit(Page& page) {
   const MeansFit fit = fit_means(viguier_means, &DistanceObserver::peak_curve);
   Series people{"people (Viguier et al. 2001)", Series::points, 0, {}};
   std::vector<double> distances_cm;
-  for (const DistanceTrial& mean : viguier_means)
+  for (const DistanceTrial& mean : viguier_means) {
     people.add(distances_cm.emplace_back(mean.distance_cm), mean.report_cm);
+  }
   Series simulated{"simulated trials (mean)", Series::points, 2, {}};
   const auto estimates = simulate_estimates({fit.sigma_half_deg}, distances_cm, 400);
-  for (const auto& [distance_cm, values] : estimates[0])
+  for (const auto& [distance_cm, values] : estimates[0]) {
     simulated.add(distance_cm, estimate_mean(values, Rng(0)));
+  }
   const Series peak = curve("peak curve", 1, Series::line, {15, 85},
                             [&](double d) { return DistanceObserver{fit.sigma_half_deg}.peak_curve(d); });
   const std::string measured =
@@ -148,8 +153,9 @@ Claim add_viguier_fit(Page& page) {
 std::vector<Claim> reproduce_distance(const ReproduceOptions& options, Page& page, const Progress& progress) {
   const std::vector<double> distances_cm =
       sample_scene_distances(options.meshes.empty() ? cast_at_spheres() : cast_at_meshes(options.meshes), 1);
-  if (distances_cm.size() < 100)
+  if (distances_cm.size() < 100) {
     refuse("only {} rays hit the meshes, which is too few for a prior", distances_cm.size());
+  }
   return {add_densities(page, progress), add_underestimation(page, progress), add_viguier_fit(page),
           add_priors(distances_cm, options.meshes.empty() ? "spheres" : "your meshes", page, progress)};
 }

@@ -12,12 +12,14 @@ inline Series histogram(std::string name, std::size_t colour, std::span<const do
                         std::size_t bins) {
   Series series{std::move(name), Series::steps, colour, {}};
   const double width = (range.high - range.low) / static_cast<double>(bins);
-  for (std::size_t bin = 0; bin < bins; ++bin)
+  for (std::size_t bin = 0; bin < bins; ++bin) {
     series.add(range.low + (static_cast<double>(bin) + 0.5) * width, 0);
+  }
   for (const double value : values) {
     const double bin = std::floor((value - range.low) / width);
-    if (bin >= 0 && bin < static_cast<double>(bins))
+    if (bin >= 0 && bin < static_cast<double>(bins)) {
       series.data[static_cast<std::size_t>(bin)].y += 1 / (width * static_cast<double>(values.size()));
+    }
   }
   return series;
 }

@@ -35,15 +35,17 @@ std::vector<double> sample_scene_distances(const CastRays& cast, Seed seed) {
     // A Poisson count with a mean of thousands is normal.
     std::vector<glm::dvec3> centres_cm(
         static_cast<std::size_t>(mean_count + std::sqrt(mean_count) * rng.normal()));
-    for (glm::dvec3& centre : centres_cm)
+    for (glm::dvec3& centre : centres_cm) {
       centre = glm::dvec3{rng.uniform(-0.5, 0.5), rng.uniform(-0.5, 0.5), rng.uniform()} * box_cm;
+    }
     std::vector<glm::dvec3> rays(50);
     for (glm::dvec3& ray : rays) ray = Direction{rng.uniform(-10, 10), rng.uniform(-10, 10)}.unit();
     scenes[scene] = cast(centres_cm, rays, rng.fork("objects"));
   });
   std::vector<double> distances_cm;
-  for (const std::vector<double>& scene : scenes)
+  for (const std::vector<double>& scene : scenes) {
     std::ranges::copy_if(scene, std::back_inserter(distances_cm), [](double d) { return std::isfinite(d); });
+  }
   return distances_cm;
 }
 

@@ -39,8 +39,9 @@ struct Manipulation {
     double largest = 0;
     for (const std::size_t preset : among) {
       for (const double size : sizes_arcmin) {
-        for (const double value : values)
+        for (const double value : values) {
           largest = std::max(largest, value < from ? 0 : std::abs(error(gain(preset, value, size), value)));
+        }
       }
     }
     return largest;
@@ -166,8 +167,9 @@ class Vergences {
     for (std::size_t m = 0; m < models.size(); ++m) {
       Series& series =
           tuning.panels[0].series.emplace_back(Series{models[m], Series::joined_points, m + 1, {}});
-      for (const double step : steps)
+      for (const double step : steps) {
         series.add(step, step * mean(column_where(open[m].trials, initial_gain, {{"size_arcmin", step}})));
+      }
     }
     for (const Dataset& dataset : closed) {
       const bool multi = &dataset == &closed.back();
@@ -193,8 +195,9 @@ class Vergences {
                         reach >= 16 && reach <= 24});
       traces.panels.push_back(trace_panel(dataset));
     }
-    for (Panel& panel : tuning.panels)
+    for (Panel& panel : tuning.panels) {
       panel.ticks = {{"2", 2}, {"4", 4}, {"8", 8}, {"16", 16}, {"32", 32}, {"64", 64}, {"120", 120}};
+    }
     page_.figure(std::move(tuning));
     page_.figure(std::move(traces));
   }
@@ -207,8 +210,9 @@ class Vergences {
     for (const double step : {4, 16, 32, 64, 120}) {
       std::vector<std::pair<const Trace*, double>> members;
       for (std::size_t i = 0; i < dataset.trials.size(); ++i) {
-        if (dataset.trials[i].number("size_arcmin") == step)
+        if (dataset.trials[i].number("size_arcmin") == step) {
           members.emplace_back(&dataset.traces[i], 1 / *dataset.trials[i].number("step_arcmin"));
+        }
       }
       Series& series = panel.series.emplace_back(mean_trace(members, 1000.0 / 60));
       series.name = fmt::format("{} arcmin", step);

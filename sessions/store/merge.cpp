@@ -19,13 +19,15 @@ MergeSql merge_sql(const Database& database, std::string_view table) {
     const std::string& value = values.emplace_back(fmt::format("?{}", values.size() + 1));
     std::string test = fmt::format("{} {} {}", name, column.getColumn(1).getInt() > 0 ? "=" : "IS", value);
     // A table's header may differ in letter case, and one simulation may have been run at two times.
-    if (name == "factors")
+    if (name == "factors") {
       test = fmt::format(
           "NOT EXISTS (SELECT lower(key), value FROM json_each(factors) EXCEPT SELECT lower(key), value FROM "
           "json_each({}))",
           value);
-    if (table == "sitting" && (name == "started_utc" || name == "build"))
+    }
+    if (table == "sitting" && (name == "started_utc" || name == "build")) {
       test = fmt::format("({} OR clock_source IS NULL)", test);
+    }
     equal.push_back(std::move(test));
   }
   return {fmt::format("INSERT OR IGNORE INTO {} VALUES({})", table, join(values, ", ")),
@@ -78,8 +80,9 @@ std::size_t Store::merge(const Database& other) {
 
 std::size_t merge_files(const std::vector<std::filesystem::path>& sources,
                         const std::filesystem::path& target) {
-  for (const std::filesystem::path& source : sources)
+  for (const std::filesystem::path& source : sources) {
     std::ignore = Database(source);  // before the target is made
+  }
   Store store(target, Store::Commits::at_the_end);
   std::size_t added = 0;
   for (const std::filesystem::path& source : sources) {

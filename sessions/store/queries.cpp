@@ -22,9 +22,10 @@ std::vector<Session> read_originals(const Database& database) {
   std::erase_if(sessions, [&](const Session& session) {
     return has_people ? !session.is_human() : session.yoked_to.has_value();
   });
-  if (sessions.empty())
+  if (sessions.empty()) {
     refuse("{} holds only yoked models; use the file of the people that they followed",
            database.path().string());
+  }
   return sessions;
 }
 
@@ -99,8 +100,9 @@ Outcome read_timeline(const Database& database, const std::string& session, std:
     const auto phase = static_cast<std::size_t>(found - phases.begin());
     outcome.frames.push_back({found == phases.end() ? FrameRecord::blank : static_cast<int>(phase),
                               row.getColumn(1).getInt64(), row.getColumn(2).getInt64()});
-    if (found != phases.end() && !outcome.onsets_us[phase])
+    if (found != phases.end() && !outcome.onsets_us[phase]) {
       outcome.onsets_us[phase] = outcome.frames.back().shown_us;
+    }
   }
   for (auto row =
            database.query("SELECT * FROM gaze WHERE session = ? AND seq = ? ORDER BY t_us", session, seq);

@@ -35,9 +35,10 @@ void Store::write(const std::function<void()>& inserts) {
     if (!open_since_) {
       execute("BEGIN IMMEDIATE");
       open_since_ = std::chrono::steady_clock::now();
-      if (!has_tables())
+      if (!has_tables()) {
         execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
                             application_id, format_version));
+      }
     }
     inserts();
   } catch (const SQLite::Exception& error) {
@@ -94,8 +95,9 @@ void Store::insert_gaze(const std::string& session, std::size_t seq, std::span<c
 std::optional<std::size_t> Store::begin(const Session& session, const SessionAssets& assets,
                                         const Sitting& sitting) {
   if (has_tables() &&
-      count("SELECT count(*) FROM event WHERE session = ? AND kind = 'finished'", session.id) > 0)
+      count("SELECT count(*) FROM event WHERE session = ? AND kind = 'finished'", session.id) > 0) {
     return std::nullopt;
+  }
   write([&] {
     insert("INSERT OR IGNORE INTO session VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", session.id, session.kind,
            session.observer, json_of(session.params).dump(), session.ipd_mm, hex(session.order_seed),

@@ -23,11 +23,12 @@ std::shared_ptr<Assets> Assets::in_folder(const std::filesystem::path& folder) {
 AssetPointer Assets::get(const std::string& name) const {
   const std::lock_guard lock(mutex_);
   if (const auto found = used_.find(name); found != used_.end()) return found->second;
-  if (sealed_)
+  if (sealed_) {
     refuse(
         "the file \"{}\" did not come up when the trials were checked, so it was not stored; name it in a "
         "factor",
         name);
+  }
   return used_.emplace(name, Asset::make(name, source_(name))).first->second;
 }
 

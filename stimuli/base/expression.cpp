@@ -123,8 +123,9 @@ Expression::Expression(std::string_view formula) : compiled_(std::make_shared<Co
           &c.slots[i]);
     }
     c.run({}, 0, Rng(0));
-    if (c.parser.GetNumResults() != 1)
+    if (c.parser.GetNumResults() != 1) {
       refuse("\"{}\" has a stray comma; write decimals with a point", c.formula);
+    }
   } catch (const mu::ParserError& error) {
     refuse("cannot read the expression \"{}\": {}", c.formula, error.GetMsg());
   }

@@ -43,8 +43,9 @@ std::vector<glm::vec2> decode_png(const Asset& file) {
     refuse("{} is damaged: {}", file.name, image.message);
   }
   std::vector<glm::vec2> pixels(samples.size() / 2);
-  for (std::size_t i = 0; i < pixels.size(); ++i)
+  for (std::size_t i = 0; i < pixels.size(); ++i) {
     pixels[i] = glm::vec2(samples[2 * i], samples[2 * i + 1]) / 65535.0F;
+  }
   return pixels;
 }
 

@@ -44,8 +44,9 @@ bool wait_for(int descriptor, short event, double wait_s) {
 // Sockets, because a write to a closed one can fail without a SIGPIPE.
 std::array<int, 2> channel() {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     fail("cannot make a pipe: {}", std::strerror(errno));
+  }
   return ends;
 }
 
@@ -57,8 +58,9 @@ int spawn(const std::vector<std::string>& arguments, std::array<int, 3> streams,
   argv.push_back(nullptr);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (std::size_t i = 0; i < streams.size(); ++i)
+  for (std::size_t i = 0; i < streams.size(); ++i) {
     posix_spawn_file_actions_adddup2(&actions, streams[i], static_cast<int>(i));
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

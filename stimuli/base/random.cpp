@@ -16,8 +16,9 @@ Seed hash(std::string_view bytes, Seed seed) {
 
 Seed derive_seed(Seed seed, std::string_view purpose, std::uint64_t index) {
   std::array<char, 8> little_endian{};
-  for (std::size_t i = 0; i < little_endian.size(); ++i)
+  for (std::size_t i = 0; i < little_endian.size(); ++i) {
     little_endian[i] = static_cast<char>(index >> (8 * i));
+  }
   return hash({little_endian.data(), little_endian.size()}, hash(purpose, seed));
 }
 

@@ -96,8 +96,9 @@ void RetinaGrid::project(std::span<const Sphere> spheres, Eye eye, std::vector<s
     if (distance <= sphere.radius) refuse("the {} eye is inside a sphere", eye_name(eye));
     const double tangent = std::sqrt(square(distance) - square(sphere.radius));
     visit_near(to_centre, std::asin(sphere.radius / distance), [&](std::size_t cell) {
-      if (glm::dot(rays_[cell], to_centre) >= tangent)
+      if (glm::dot(rays_[cell], to_centre) >= tangent) {
         lit.push_back(static_cast<std::uint16_t>(eye * size() + cell));
+      }
     });
   }
   std::sort(lit.begin() + start, lit.end());

@@ -19,8 +19,9 @@ std::size_t filled(const Row& row) {
 }
 
 std::optional<double> number_in(const std::string& text, char decimal_mark) {
-  if (text.empty() || text.size() > 60 || std::isalpha(static_cast<unsigned char>(text[0])) != 0)
+  if (text.empty() || text.size() > 60 || std::isalpha(static_cast<unsigned char>(text[0])) != 0) {
     return std::nullopt;
+  }
   if (text.find(decimal_mark == '.' ? ',' : '.') != std::string::npos) return std::nullopt;
   return parse_number(replace_all(replace_all(text, "−", "-"), ",", "."));
 }
@@ -73,8 +74,9 @@ Records split_records(std::string_view text, char separator, std::size_t most_ro
     for (bool more = true; more;) {
       auto cell = take_cell(text, separator);
       if (!cell) return {std::move(records.rows), records.cells, number};
-      if (row.cells.size() <= Table::max_columns && (separator != ' ' || !cell->empty()))
+      if (row.cells.size() <= Table::max_columns && (separator != ' ' || !cell->empty())) {
         row.cells.push_back({std::move(*cell), {}});
+      }
       more = text.starts_with(separator);
       text.remove_prefix(std::min<std::size_t>(1, text.size()));
     }
@@ -156,8 +158,9 @@ char find_decimal_mark(const Table& table, char separator) {
       const std::size_t mark = cell.text.find_first_of(".,");
       if (mark == std::string::npos || !looks_numeric(cell)) continue;
       Seen& with_mark = seen[cell.text[mark]];
-      if (with_mark.first.empty())
+      if (with_mark.first.empty()) {
         with_mark.first = fmt::format("{} is \"{}\"", table.place(row, column), cell.text);
+      }
       with_mark.certain = with_mark.certain || !may_be_grouped(cell.text);
     }
   }
@@ -179,8 +182,9 @@ Table with_header(std::vector<Row> rows, const std::string& file_name, char sepa
   if (rows.empty()) refuse("{} is empty", file_name);
   const std::size_t at = find_header(rows);
   const Row header = rows[at];
-  if (header.cells.size() > Table::max_columns)
+  if (header.cells.size() > Table::max_columns) {
     refuse("{} has over {} columns, which is the limit", file_name, Table::max_columns);
+  }
   if (std::ranges::all_of(header.cells,
                           [](const Cell& cell) { return is_blank(cell) || looks_numeric(cell); })) {
     refuse("{}: row {} holds numbers where the column names should be; add a row of names", file_name,
@@ -195,8 +199,9 @@ Table with_header(std::vector<Row> rows, const std::string& file_name, char sepa
     }
     table.columns.push_back(name.text);
   }
-  if ((rows.size() - at) * table.columns.size() > Table::max_cells)
+  if ((rows.size() - at) * table.columns.size() > Table::max_cells) {
     refuse("{} has over {} cells, which is the limit", file_name, Table::max_cells);
+  }
   for (std::size_t i = at + 1; i < rows.size(); ++i) {
     Row row{rows[i].number, {}};
     std::vector<Cell> cells = std::move(rows[i].cells);
@@ -208,12 +213,14 @@ Table with_header(std::vector<Row> rows, const std::string& file_name, char sepa
     }
     row.cells.reserve(table.columns.size());
     for (std::size_t column = 0; column < header.cells.size(); ++column) {
-      if (!is_blank(header.cells[column]))
+      if (!is_blank(header.cells[column])) {
         row.cells.push_back(column < cells.size() ? std::move(cells[column]) : Cell());
+      }
     }
     const bool repeats_header = std::ranges::equal(row.cells, table.columns, {}, &Cell::text);
-    if (filled(row) > 0 && (!repeats_header || table.columns.size() == 1))
+    if (filled(row) > 0 && (!repeats_header || table.columns.size() == 1)) {
       table.rows.push_back(std::move(row));
+    }
   }
   if (table.rows.empty()) refuse("{} has column names but no rows", file_name);
   const char mark = separator == 0 ? '.' : find_decimal_mark(table, separator);
@@ -268,8 +275,9 @@ Table read_table(std::string_view bytes, const std::string& file_name) {
     tidy(rows);
     return with_header(std::move(rows), file_name, 0);
   }
-  if (bytes.starts_with("\xd0\xcf\x11\xe0"))
+  if (bytes.starts_with("\xd0\xcf\x11\xe0")) {
     refuse("{} is in the old Excel format; save it as xlsx or CSV", file_name);
+  }
   require_utf8(bytes, file_name);
   if (bytes.starts_with("\ufeff")) bytes.remove_prefix(3);
   std::string text = replace_all(replace_all(std::string(bytes), "\r\n", "\n"), "\r", "\n");
@@ -277,10 +285,12 @@ Table read_table(std::string_view bytes, const std::string& file_name) {
   const char separator = stated ? text[4] : find_separator(text);
   if (stated) text.erase(0, 5);
   Records records = split_records(text, separator, Table::max_cells);
-  if (records.cells > Table::max_cells)
+  if (records.cells > Table::max_cells) {
     refuse("{} has over {} cells, which is the limit", file_name, Table::max_cells);
-  if (records.unclosed_row)
+  }
+  if (records.unclosed_row) {
     refuse("{}: row {}: a quote is opened and never closed", file_name, *records.unclosed_row);
+  }
   return with_header(std::move(records.rows), file_name, separator);
 }
 

@@ -134,8 +134,9 @@ Value value_of(const toml::node& node, const Parameter& parameter) {
 
 std::vector<double> numbers_of(const toml::node& node, const Parameter& parameter, std::size_t count) {
   std::vector<double> numbers;
-  for (const toml::node* item : items_of(&node))
+  for (const toml::node* item : items_of(&node)) {
     numbers.push_back(std::get<double>(value_of(*item, parameter)));
+  }
   if (numbers.empty() || (count != 0 && numbers.size() != count)) {
     refuse_at(node, "{} must be a list of {} numbers: {}", parameter.name,
               count == 0 ? "one or more" : std::to_string(count), parameter.help);

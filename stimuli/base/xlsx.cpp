@@ -29,8 +29,9 @@ class Workbook {
     pugi::xml_document document;
     zip_stat_t about;
     if (zip_stat(archive_.get(), name.c_str(), 0, &about) != 0) return document;
-    if (about.size > max_part_bytes)
+    if (about.size > max_part_bytes) {
       refuse("{} unpacks to over {} MB, which is the limit", file_name_, max_part_bytes / megabyte);
+    }
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen(archive_.get(), name.c_str(), 0),
                                                                  zip_fclose);
     std::string xml(about.size, '\0');
@@ -136,15 +137,17 @@ std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name)
         text = shared[index];
       }
       require_utf8(text, file_name);
-      if (column >= Table::max_columns)
+      if (column >= Table::max_columns) {
         refuse("{} has over {} columns, which is the limit", file_name, Table::max_columns);
+      }
       cells += text.size() / 32;  // one long shared string may fill many cells
       row.cells.resize(std::max(row.cells.size(), next));
       row.cells[column].text = std::move(text);
     }
     cells += row.cells.size();
-    if (cells > Table::max_cells)
+    if (cells > Table::max_cells) {
       refuse("{} has over {} cells, which is the limit", file_name, Table::max_cells);
+    }
     rows.push_back(std::move(row));
   }
   return rows;

@@ -52,8 +52,9 @@ ParameterTable aperture_parameters() {
 void shape_apertures(const LayerInput& input, Placement& placement) {
   for (Aperture& aperture : placement.apertures) {
     aperture.round = input.values.text("aperture") == "circle";
-    if (aperture.round)
+    if (aperture.round) {
       aperture.half_size_px = glm::dvec2(std::min(aperture.half_size_px.x, aperture.half_size_px.y));
+    }
     aperture.edge_px = input.values.number("edge_deg") * input.viewing.px_per_deg();
   }
 }

@@ -52,8 +52,9 @@ std::vector<Component> spectrum(const LayerInput& input, int size, Rng rng) {
       components.push_back({x, y, Complex(std::polar(magnitude, 2 * pi * rng.uniform()))});
     }
   }
-  if (components.empty())
+  if (components.empty()) {
     refuse("no frequency in this band fits the field; widen field_deg or the bandwidths");
+  }
   for (Component& component : components) component.amplitude /= static_cast<float>(std::sqrt(variance));
   return components;
 }
@@ -72,9 +73,10 @@ Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye,
       thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::Unscaled);
       Eigen::VectorXcf in = Eigen::VectorXcf::Zero(size);
       Eigen::VectorXcf out(size);
-      for (int i = range.begin(); i < range.end(); ++i)
+      for (int i = range.begin(); i < range.end(); ++i) {
         work(
             i, in, [&]() -> const auto& { return fft.inv(out.data(), in.data(), size), out; });
+      }
     });
   };
   for_each_transform(rows, [&](int y, Eigen::VectorXcf& in, auto transform) {

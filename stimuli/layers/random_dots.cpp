@@ -45,16 +45,18 @@ struct Spread {
 };
 
 Spread spread_of(const Parameters& values, const Surface& surface, glm::dvec2 half_field_deg) {
-  if (surface.steepest() >= 1)
+  if (surface.steepest() >= 1) {
     refuse("the horizontal disparity gradient is {:.2f}; keep it below 1", surface.steepest());
+  }
   const double margin = values.number("dot_arcmin") / arcmin_per_deg + values.number("edge_deg") / 2;
   const glm::dvec2 seen = half_field_deg + margin;
   const glm::dvec2 half =
       seen + glm::dvec2(surface.largest(seen),
                         std::abs(values.number("vertical_disparity_arcmin")) / arcmin_per_deg);
   const double count = values.number("dots_per_deg2") * 4 * half.x * half.y * (1 + surface.steepest() / 2);
-  if (count > max_dots)
+  if (count > max_dots) {
     refuse("this needs {:.0f} dots and the limit is {:.0f}; lower dots_per_deg2", count, max_dots);
+  }
   return {half, static_cast<std::size_t>(std::ceil(count))};
 }
 

@@ -68,8 +68,9 @@ Ellipse outline(const LayerInput& input, Eye eye) {
   const double sine = sphere.radius * viewing.ipd_mm / glm::length(axis);
   const double sideways = std::hypot(axis.x, axis.y);
   const double eccentricity = std::atan2(sideways, axis.z);
-  if (sine >= 1 || eccentricity + std::asin(sine) > radians(89))
+  if (sine >= 1 || eccentricity + std::asin(sine) > radians(89)) {
     refuse("the sphere is not in front of the screen's plane");
+  }
   const glm::dvec2 outwards = sideways > 0 ? glm::dvec2(axis) / sideways : glm::dvec2(1, 0);
   const double inner_mm = viewing.distance_mm * std::tan(eccentricity - std::asin(sine));
   const double outer_mm = viewing.distance_mm * std::tan(eccentricity + std::asin(sine));
@@ -106,8 +107,9 @@ glm::dvec3 disc_position_mm(const Parameters& values) {
 }
 
 Sphere sphere_iu(const Parameters& values, double eye_separation_mm, std::optional<Eye> eye) {
-  if (values.has("distance_iu") == values.has("distance_cm"))
+  if (values.has("distance_iu") == values.has("distance_cm")) {
     refuse("a sphere needs one of distance_iu and distance_cm");
+  }
   if (int{values.has("diameter_deg")} + int{values.has("diameter_iu")} + int{values.has("diameter_cm")} !=
       1) {
     refuse("a sphere needs one of diameter_deg, diameter_iu and diameter_cm");
@@ -119,8 +121,9 @@ Sphere sphere_iu(const Parameters& values, double eye_separation_mm, std::option
   Direction direction = direction_of(values);
   if (eye) direction.elevation_deg += eye_share(*eye) * values.number("vertical_disparity_deg");
   const double distance_iu = length_iu("distance");
-  if (values.has("diameter_deg"))
+  if (values.has("diameter_deg")) {
     return Sphere::subtending(direction, distance_iu, values.number("diameter_deg"));
+  }
   return {direction.unit() * distance_iu, length_iu("diameter") / 2};
 }
 

@@ -46,8 +46,9 @@ class Font {
       const glm::ivec2 whole(std::floor(pen_px.x), std::floor(pen_px.y));
       FT_Vector fraction{std::lround((pen_px.x - whole.x) * 64), -std::lround((pen_px.y - whole.y) * 64)};
       FT_Set_Transform(face_, nullptr, &fraction);
-      if (FT_Load_Char(face_, letter, FT_LOAD_RENDER | FT_LOAD_NO_HINTING) != 0)
+      if (FT_Load_Char(face_, letter, FT_LOAD_RENDER | FT_LOAD_NO_HINTING) != 0) {
         fail("cannot draw text this large");
+      }
       const FT_Bitmap& bitmap = face_->glyph->bitmap;
       const int left = whole.x + face_->glyph->bitmap_left;
       const int top = whole.y - face_->glyph->bitmap_top;

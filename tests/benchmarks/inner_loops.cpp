@@ -158,9 +158,10 @@ Json keys() {
       finger.join();
       // In the first trial the driver compiles its shaders.
       if (trial < 0) watched.total = {};
-      if (trial >= 0)
+      if (trial >= 0) {
         errors_ms.push_back(1000 * *outcome.rt_s -
                             static_cast<double>(pressed_us - *outcome.onsets_us[0]) / 1000);
+      }
     }
     XCloseDisplay(keyboard);
     result = {{"mean_ms", mean(errors_ms)},

@@ -39,8 +39,9 @@ void read_experiment(const std::string& bytes) {
 
 void read(std::string_view reader, const std::string& bytes) {
   if (reader == "experiment") read_experiment(bytes);
-  if (reader == "table")
+  if (reader == "table") {
     attempt([&] { Calibration(read_table(bytes, "table"), left_eye, {true, true, true}); });
+  }
   if (reader == "asc") attempt([&] { read_asc(bytes, "recording"); });
   if (reader == "weights") {
     attempt([&] { readout_from_toml(bytes, "weights"); });

@@ -28,9 +28,10 @@ AnalysisPlan two_options() {
 // Seven levels from chance to certainty, in blocks.
 Observations observer_at_seven_levels(Rng rng, std::size_t count = 14'000) {
   Observations trials;
-  for (std::size_t i = 0; i < count; ++i)
+  for (std::size_t i = 0; i < count; ++i) {
     trials.push_back(
         {i, i / 7, i % 7, "", rng.chance(0.5 + static_cast<double>(i % 7) / 12) ? "a" : "b", "a", {}});
+  }
   return trials;
 }
 
@@ -96,8 +97,9 @@ TEST_CASE("95% intervals on a mean and on a share cover 92 to 98% of the time", 
 
 TEST_CASE("blocks that scatter show as overdispersion and a poor fit", "[analysis]") {
   std::vector<Level> levels = sampled({Sigmoid::norm, false, 3.5, 4, 0, 0}, 200, Rng(1));
-  for (const Level& level : sampled({Sigmoid::norm, false, 6.5, 4, 0, 0}, 200, Rng(2)))
+  for (const Level& level : sampled({Sigmoid::norm, false, 6.5, 4, 0, 0}, 200, Rng(2))) {
     levels.push_back(level);
+  }
   const PsychometricFit fit = fit_psychometric(levels, {});
   CHECK(fit.eta > 0.25);
   CHECK(fit.deviance_p < 1e-6);
@@ -124,8 +126,9 @@ TEST_CASE("fits agree with psignifit's", "[analysis]") {
     for (const Json& c : cases) {
       INFO(c["name"].dump());
       std::vector<Level> levels;
-      for (const auto& [x, successes, trials] : c["data"].get<std::vector<std::array<double, 3>>>())
+      for (const auto& [x, successes, trials] : c["data"].get<std::vector<std::array<double, 3>>>()) {
         levels.push_back({x, successes, trials});
+      }
       PsychometricOptions options{sigmoid_named(c["sigmoid"].get<std::string>())};
       if (c["experiment"] == "2AFC") options.guess = 0.5;
       if (c.contains("fixed")) options.lapse = c["fixed"]["lambda"].get<double>();
@@ -165,8 +168,9 @@ TEST_CASE("parameters are chosen without the trials that they are scored on", "[
   // Each candidate knows one block's answers, and guesses the rest.
   std::vector<Predictions> candidates(100,
                                       Predictions(person.size(), {{{"a", 0.5}, {"b", 0.5}}, {}, {}, {}}));
-  for (const Observation& trial : person)
+  for (const Observation& trial : person) {
     candidates[trial.block][trial.seq].probabilities = {{*trial.response, 1}};
+  }
   CHECK_NEAR(mean(held_out(person, two_options(), candidates).log_likelihoods), std::log(0.5), 1e-9);
   for (const Observation& trial : person) candidates[7][trial.seq].probabilities = {{"a", 0.75}, {"b", 0.25}};
   const HeldOut honest = held_out(person, two_options(), candidates);

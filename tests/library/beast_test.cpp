@@ -24,8 +24,9 @@ const Assets& weights() {
 
 Observations pairs(const Values& factors, const std::string& model = "beast",
                    std::vector<std::string> overrides = {"repeats=1000"}) {
-  for (const auto& [name, value] : factors)
+  for (const auto& [name, value] : factors) {
     overrides.push_back(fmt::format("factors.{}=[{}]", name, to_text(value)));
+  }
   return simulate_shipped("beast-pairs", overrides, {model}, weights())[0].trials;
 }
 
@@ -93,8 +94,9 @@ TEST_CASE("the quick projection lights just the cells that testing every ray doe
     std::vector<std::uint16_t> expected;
     std::size_t closest = 0;
     for (std::size_t cell = 0; cell < grid.size(); ++cell) {
-      if (glm::dot(grid.ray(cell), q) >= std::sqrt(glm::dot(q, q) - square(sphere.radius)))
+      if (glm::dot(grid.ray(cell), q) >= std::sqrt(glm::dot(q, q) - square(sphere.radius))) {
         expected.push_back(static_cast<std::uint16_t>(cell));
+      }
       if (glm::dot(grid.ray(cell), q) > glm::dot(grid.ray(closest), q)) closest = cell;
     }
     std::vector<std::uint16_t> lit;
@@ -172,10 +174,12 @@ TEST_CASE("the beast finds the nearest of four in unseen scenes, and looks ahead
 TEST_CASE("its choice follows distance, size competes, and one image in both eyes leaves it at chance",
           "[beast]") {
   for (const auto& [near_iu, far_iu, share] :
-       {std::tuple(2, 3, 0.84), {4, 6, 0.92}, {6, 10, 0.94}, {8, 10, 0.73}})
+       {std::tuple(2, 3, 0.84), {4, 6, 0.92}, {6, 10, 0.94}, {8, 10, 0.73}}) {
     CHECK_NEAR(near_share(near_iu, far_iu, 10, 10), share, 0.06);
-  for (const auto& [near_deg, share] : {std::pair(8, 0.89), {6, 0.57}, {4, 0.24}})
+  }
+  for (const auto& [near_deg, share] : {std::pair(8, 0.89), {6, 0.57}, {4, 0.24}}) {
     CHECK_NEAR(near_share(4, 10, near_deg, 15), share, 0.12);
+  }
   CHECK_NEAR(near_share(7, 7, 15, 10), 0.86, 0.06);
   CHECK_NEAR(near_share(4, 10, 10, 10, "beast:same_image=true"), 0.525, 0.125);
   CHECK_NEAR(share_of(pairs({{"shared_jitter_deg", 3.0}}, "beast:noise_sd=0.5"), hits_near), 0.79, 0.08);
@@ -185,10 +189,12 @@ TEST_CASE("its choice follows distance, size competes, and one image in both eye
 TEST_CASE("it splits only small vertical disparities, and falls for ghost matches", "[beast]") {
   std::map<double, std::vector<double>> errors;
   const auto turns = simulate_shipped("beast-vertical", {}, {"beast"}, weights());
-  for (const Observation& trial : turns[0].trials)
+  for (const Observation& trial : turns[0].trials) {
     errors[*trial.number("vertical_deg")].push_back(elevation_error_deg(trial));
-  for (const auto& [vertical_deg, error_deg] : {std::pair(0, 1.5), {10, 2.5}, {20, 9.7}, {30, 14.4}})
+  }
+  for (const auto& [vertical_deg, error_deg] : {std::pair(0, 1.5), {10, 2.5}, {20, 9.7}, {30, 14.4}}) {
     CHECK_NEAR(median(errors[vertical_deg]), error_deg, 1);
+  }
   for (const auto& [apart_deg, share] : {std::pair(10.0, 0.05), {15, 0.28}, {20, 0.68}}) {
     CHECK_NEAR(
         share_of(
@@ -245,9 +251,10 @@ TEST_CASE("in the arena the gaze follows the nearest sphere, which stays within 
   double farthest = 0;
   for (int step = 0; step < 3000 * Arena::steps_per_decision; ++step) {
     arena.step();
-    for (const Sphere& sphere : arena.spheres)
+    for (const Sphere& sphere : arena.spheres) {
       farthest = std::max(
           {farthest, std::abs(sphere.centre.x), std::abs(sphere.centre.y), std::abs(sphere.centre.z)});
+    }
   }
   CHECK(arena.hit_rate() >= 0.8);
   CHECK(farthest < Arena::wall);

@@ -41,8 +41,9 @@ double estimate_by(Estimator estimator, double distance_cm) {
 
 std::vector<DistanceTrial> judged(const Dataset& dataset) {
   std::vector<DistanceTrial> trials;
-  for (const Observation& trial : dataset.trials)
+  for (const Observation& trial : dataset.trials) {
     trials.push_back({*trial.number("distance_cm"), *parse_number(*trial.response)});
+  }
   return trials;
 }
 
@@ -161,9 +162,10 @@ TEST_CASE("scenes of spheres give the known prior, and the observer learns a nea
   std::vector<double> learned;
   learned.reserve(sampled.size());
   Rng rng(2);
-  for (const double distance_cm : sampled)
+  for (const double distance_cm : sampled) {
     learned.push_back(
         observer.estimate(AngleNoise{observer.angle(distance_cm), observer.sigma()}.quantile(rng.uniform())));
+  }
   for (const auto& [share, true_cm, learned_cm] :
        {std::tuple(0.25, 48.77, 38.77), {0.5, 89.31, 55.11}, {0.75, 158.63, 73.25}}) {
     CHECK_NEAR(quantile(sampled, share), true_cm, 0.15 * true_cm);
@@ -174,9 +176,10 @@ TEST_CASE("scenes of spheres give the known prior, and the observer learns a nea
     CHECK_NEAR(exact_cm(share), true_cm, 0.05);
     const auto share_below = [&](double estimate_cm) {
       double total = 0;
-      for (int i = 0; i < 4000; ++i)
+      for (int i = 0; i < 4000; ++i) {
         total += 1 - AngleNoise{observer.angle(exact_cm((i + 0.5) / 4000)), observer.sigma()}.cdf(
                          observer.measurement_for(estimate_cm));
+      }
       return total / 4000;
     };
     CHECK(share_below(learned_cm - 0.05) < share);
@@ -194,8 +197,9 @@ TEST_CASE("two intervals measure sigma, and an adjustment to the same distance s
       run_models(Study::from_files("convergence-adjustment", {"repeats=1000", "factors.distance_cm=[50]"}),
                  {"bayes-distance"})[0];
   std::map<double, std::vector<double>> settings;
-  for (const Observation& trial : adjusted.trials)
+  for (const Observation& trial : adjusted.trials) {
     settings[*trial.number("ratio")].push_back(*parse_number(*trial.response));
+  }
   CHECK_NEAR(median(settings[1]), 50, 2.5);  // three standard errors
   CHECK(median(settings[0.5]) < 25);
   CHECK(median(settings[2]) > 100);

@@ -29,8 +29,9 @@ answer = { near = "= side > 0", far = "= side < 0" }
 std::vector<Planned> all_trials(const Study& study, const Ordering& ordering = {}) {
   std::vector<Planned> trials;
   for (Schedule schedule(study.experiment(), ordering); auto planned = schedule.next();
-       schedule.record(trials.back().role, "near"))
+       schedule.record(trials.back().role, "near")) {
     trials.push_back(std::move(*planned));
+  }
   return trials;
 }
 
@@ -53,8 +54,9 @@ TEST_CASE("every participant gets the same trials, each block in an order of the
   CHECK(first == ids_of(all_trials(study_of(dots), {1})));
   CHECK(first != second);
   CHECK(std::set(first.begin(), first.end()).size() == 24);
-  for (int block = 0; block < 24; block += 6)
+  for (int block = 0; block < 24; block += 6) {
     CHECK(std::is_permutation(first.begin() + block, first.begin() + block + 6, second.begin() + block));
+  }
   CHECK(ids_of(all_trials(
             study_of(with("size = [1, 2, 4]\nside = [-1, 1]", "side = [-1, 1]\nsize = [1.0, 2, 4]")), {1})) ==
         first);
@@ -185,8 +187,9 @@ TEST_CASE("a Latin square balances both the place of each block and what comes b
   }
   const std::vector<Planned> trials =
       all_trials(study_of(dots, {"block_by='size'", "block_order='latin'"}), {0, 1});
-  for (std::size_t i = 0; i < trials.size(); ++i)
+  for (std::size_t i = 0; i < trials.size(); ++i) {
     CHECK(trials[i].trial.key.factors.at("size") == Value(std::array{2.0, 4.0, 1.0}[i / 8]));
+  }
 }
 
 TEST_CASE("a spoiled trial moves no staircase, and comes again later, up to a cap", "[experiments]") {
@@ -204,8 +207,9 @@ TEST_CASE("a spoiled trial moves no staircase, and comes again later, up to a ca
       Study::from_files("disparity-corrugation", {"practice=0", "factors.frequency_cpd=[0.4]"});
   Schedule stairs(adaptive.experiment(), {});
   for (const std::string_view spoiled :
-       {status::bad_timing, status::voided, status::timeout, status::unfused})
+       {status::bad_timing, status::voided, status::timeout, status::unfused}) {
     stairs.record(spoiled, stairs.next()->trial.key.answer);
+  }
   CHECK(stairs.next()->trial.key.factors.at("amplitude_arcmin") == Value(2.0));
 }
 
@@ -229,8 +233,9 @@ TEST_CASE("staircases and QUEST+ match another implementation's cases trial for 
   for (const Json& c : quest_cases) {
     const auto grids = [](const Json& domain) {
       std::vector<Grid> all;
-      for (const auto& entry : domain.items())
+      for (const auto& entry : domain.items()) {
         all.push_back({entry.key(), entry.value().get<std::vector<double>>()});
+      }
       return all;
     };
     const Expression function(
@@ -246,8 +251,9 @@ TEST_CASE("staircases and QUEST+ match another implementation's cases trial for 
       }
       track->record(c["responses"][i] == 1);
     }
-    for (const auto& [name, mode] : values_of(c["expected_mode"]))
+    for (const auto& [name, mode] : values_of(c["expected_mode"])) {
       CHECK(track->result().estimates.at(name) == mode);
+    }
   }
 }
 

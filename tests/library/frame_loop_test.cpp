@@ -90,8 +90,9 @@ TEST_CASE("phases last whole frames at any refresh, and every flip is logged", "
     CHECK(std::ranges::count(outcome.frames, 2, &FrameRecord::phase) == probe);
     CHECK_NEAR(static_cast<double>(*outcome.onsets_us[2] - *outcome.onsets_us[1]), step * 1e6 / hz, 1);
     CHECK_NEAR(*outcome.rt_s, 0.900123 - static_cast<double>(*outcome.onsets_us[2]) / 1e6, 1e-9);
-    for (std::size_t i = 0; i < screen.shown.size(); ++i)
+    for (std::size_t i = 0; i < screen.shown.size(); ++i) {
       CHECK(screen.shown[i].lit == (outcome.frames[i].phase == 0 || outcome.frames[i].phase == 2));
+    }
   }
 }
 
@@ -167,8 +168,9 @@ TEST_CASE("the response window can open earlier, time out, or take a report of d
 TEST_CASE("numbers are typed, rated and adjusted", "[frames]") {
   const auto answer = [](const std::vector<std::string>& overrides, const std::vector<std::string>& keys) {
     FakeScreen screen(60);
-    for (const std::string& key : keys)
+    for (const std::string& key : keys) {
       screen.press(700 + 100 * static_cast<double>(screen.keys.size()), key);
+    }
     return *show(screen, overrides).response;
   };
   CHECK(answer({"task={type='distance'}"}, {"return", "9", "9", "9", "9", "return", "4", "7", "backspace",
@@ -202,8 +204,9 @@ TEST_CASE("a moving phase shows each of its pictures in turn, and the loop alloc
   const Outcome outcome =
       show(screen, {"phase.step.duration_ms=5000", "phase.step.layer[0].x_deg='= t * 60 / 28'"});
   REQUIRE(outcome.response == "right");
-  for (std::size_t frame = 1; frame < 300; ++frame)
+  for (std::size_t frame = 1; frame < 300; ++frame) {
     REQUIRE(screen.shown[6 + frame].left_edge == screen.shown[5 + frame].left_edge + 1);
+  }
   CHECK(screen.shown.back().allocations == screen.shown.front().allocations);
 }
 

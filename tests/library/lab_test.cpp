@@ -46,8 +46,9 @@ TEST_CASE("a rig file that would give wrong sizes is refused", "[lab]") {
                                        "\ndistance_mm=440\nrefresh_hz=60"),
                           {}),
                 "r:3: this makes pixels");
-  for (const EmbeddedFile& file : embedded_rigs())
+  for (const EmbeddedFile& file : embedded_rigs()) {
     CHECK(parse_rig(*shipped_rig(file.name).file, {}).refresh_hz > 0);
+  }
 }
 
 TEST_CASE("calibration survives repeats, gaps, an outlier and any order, and both eyes share one range",
@@ -155,9 +156,10 @@ TEST_CASE("real ASC files parse, with their lost eyes counted", "[lab]") {
   if (!remote) return;
   const auto eyes_lost = [](const std::string& text) {
     std::array<int, 3> counts{};
-    for (const GazeSample& s : read_asc(text, "a.asc").samples)
+    for (const GazeSample& s : read_asc(text, "a.asc").samples) {
       ++counts[static_cast<std::size_t>(
           std::ranges::count_if(s.horizontal_deg, [](double x) { return std::isnan(x); }))];
+    }
     return counts;
   };
   CHECK(eyes_lost(*remote) == std::array{12366 - 9 - 29, 9, 29});

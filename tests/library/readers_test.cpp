@@ -10,8 +10,9 @@ std::vector<Values> values_in(const Table& table) {
   std::vector<Values> rows;
   for (const Row& row : table.rows) {
     Values& values = rows.emplace_back();
-    for (std::size_t i = 0; i < table.columns.size(); ++i)
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
       values[column_key(table.columns[i])] = row.cells[i].value();
+    }
   }
   return rows;
 }
@@ -33,18 +34,21 @@ std::string saved_somehow(const std::vector<Values>& rows, Rng& rng) {
     return join(cells, separator) + row_end + (rng.chance(0.1) ? row_end : "");
   };
   std::string text = rng.chance(0.3) ? "\ufeff" : "";
-  if (rng.chance(0.4))
+  if (rng.chance(0.4)) {
     text +=
         "Conditions for study 2" + (rng.chance(0.5) ? row_end : line_end) + (rng.chance(0.5) ? line_end : "");
+  }
   std::vector<std::string> header = names_of(rows[0]);
-  for (std::string& name : header)
+  for (std::string& name : header) {
     name[0] = rng.chance(0.5) ? name[0] : static_cast<char>(std::toupper(name[0]));
+  }
   text += line(header);
   for (const Values& row : rows) {
     std::vector<std::string> cells;
-    for (const auto& [name, value] : row)
+    for (const auto& [name, value] : row) {
       cells.push_back(name != "label" && decimal_commas ? replace_all(to_text(value), ".", ",")
                                                         : to_text(value));
+    }
     text += line(cells);
   }
   return text;
@@ -128,8 +132,9 @@ TEST_CASE("tables from another runner's users read as that runner reads them", "
     return read_table(*reference_file("conditions/" + name), name);
   };
   const std::vector<Values> clean = values_in(table("trialTypes.csv"));
-  for (const char* name : {"trialTypes_eu.csv", "trialTypes.tsv", "trialTypes.xlsx"})
+  for (const char* name : {"trialTypes_eu.csv", "trialTypes.tsv", "trialTypes.xlsx"}) {
     CHECK(values_in(table(name))[0] == clean[0]);
+  }
   const Json cases = Json::parse(*expected);
   for (const auto& [name, value] : values_of(
            cases.at("trialTypes.csv trialTypes_eu.csv trialTypes.tsv trialTypes.xlsx").at("first_row"))) {

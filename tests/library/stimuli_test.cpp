@@ -183,8 +183,9 @@ TEST_CASE("gratings drift, and differ between the eyes as asked", "[stimuli]") {
   const auto phase_deg = [](const EyeImage& image) {
     const std::vector<float> row = image.read({424, 540, 536, 541});
     std::complex<double> sum;
-    for (std::size_t i = 0; i < row.size(); ++i)
+    for (std::size_t i = 0; i < row.size(); ++i) {
       sum += std::polar(1.0, -2 * pi * 2 * (static_cast<double>(i) - 55.5) / 28) * (row[i] - 0.5);
+    }
     return std::pair(degrees(std::arg(sum)), std::abs(sum) / 56 / 0.5);
   };
   const Layer grating =

@@ -118,8 +118,9 @@ TEST_CASE("gain follows correlation, and anticorrelated leaves reverse the respo
   const Numbers gains{-1, -0.73, -0.47, -0.23, 0, 0.23, 0.47, 0.73, 1};
   for (const Dataset& model : open_loop({levels("correlation", correlations)})) {
     for (const double size : {2, 4, 8, 16}) {
-      for (std::size_t i = 0; i < gains.size(); ++i)
+      for (std::size_t i = 0; i < gains.size(); ++i) {
         CHECK_NEAR(gain(model, "correlation", correlations[i], 1, {{"size_arcmin", size}}), gains[i], 0.05);
+      }
     }
   }
 }
@@ -138,9 +139,10 @@ TEST_CASE("each normalisation has its own curve for contrast ratio", "[v1]") {
                                                 {4, 0.2, {1, 0.83, 0.51, 0.27, 0.14, 0.07}},
                                                 {5, 0.8, cross},
                                                 {5, 0.2, cross}}) {
-    for (std::size_t i = 0; i < ratios.size(); ++i)
+    for (std::size_t i = 0; i < ratios.size(); ++i) {
       CHECK_NEAR(gain(models[preset], "contrast_ratio", ratios[i], 1, {{"contrast", contrast}}), gains[i],
                  0.02);
+    }
   }
 }
 

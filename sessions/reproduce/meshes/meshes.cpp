@@ -36,21 +36,24 @@ Scene load_mesh(const Device& device, const std::filesystem::path& file) {
   glm::vec3 high(-HUGE_VALF);
   for (const aiMesh* mesh : std::span(loaded->mMeshes, loaded->mNumMeshes)) {
     for (const aiFace& face : std::span(mesh->mFaces, mesh->mNumFaces)) {
-      if (face.mNumIndices == 3)
+      if (face.mNumIndices == 3) {
         triangles.push_back(glm::uvec3(face.mIndices[0], face.mIndices[1], face.mIndices[2]) +
                             static_cast<unsigned>(vertices.size()));
+      }
     }
     for (const aiVector3D& v : std::span(mesh->mVertices, mesh->mNumVertices)) {
-      if (!std::isfinite(v.x + v.y + v.z))
+      if (!std::isfinite(v.x + v.y + v.z)) {
         refuse("{} has a vertex that is not a finite number", file.string());
+      }
       low = glm::min(low, vertices.emplace_back(v.x, v.y, v.z));
       high = glm::max(high, vertices.back());
     }
   }
   float radius = 0;
   for (glm::vec3& vertex : vertices) radius = std::max(radius, glm::length(vertex -= (low + high) / 2.0F));
-  if (triangles.empty() || radius == 0)
+  if (triangles.empty() || radius == 0) {
     refuse("{} has no surface; a point cloud must be meshed first", file.string());
+  }
   for (glm::vec3& vertex : vertices) vertex *= static_cast<float>(scene_object_radius_cm) / radius;
 
   RTCGeometry geometry = rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
@@ -74,8 +77,9 @@ CastRays cast_at_meshes(const std::filesystem::path& folder) {
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string extension = lower_case(entry.path().extension().string());
     const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && (extension == ".obj" || extension == ".ply" || extension == ".stl"))
+    if (!hidden && (extension == ".obj" || extension == ".ply" || extension == ".stl")) {
       files.insert(entry.path());
+    }
   }
   if (files.empty()) refuse("{} holds no OBJ, PLY or STL file", folder.string());
   const Device device(rtcNewDevice(nullptr), rtcReleaseDevice);
