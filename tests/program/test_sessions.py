@@ -125,25 +125,20 @@ def test_opening_checks_are_on_by_default_and_catch_swapped_eyes(screen):
 
     def arrow_in(half):
         """Which way the one arrow in this half points: its head holds most of its ink."""
-        ink = screen.screenshot()[260:340, half * 400 + 160 : half * 400 + 240, 1] < 90
-        heights = ink.sum(0)
+        ink = screen.screenshot()[..., 1] < 90
+        heights = ink[260:340, half * 400 + 160 : half * 400 + 240].sum(0)
         columns = heights.nonzero()[0]
-        is_arrow = 20 < len(columns) < 60 and (screen.screenshot()[..., 1] < 90).sum() < 1000
+        is_arrow = 20 < len(columns) < 60 and ink.sum() < 1000
         return is_arrow and ("Left" if heights.argmax() < columns.mean() else "Right")
 
-    def look_with(half):
-        until(lambda: screen.press("space") or arrow_in(half))
-        for _ in range(4):
-            screen.press(until(lambda: arrow_in(half)))
-            until(lambda: not arrow_in(half))
+    def look_with(half, verdict):
+        until(lambda: verdict in sitting.output or screen.press(arrow_in(half) or "space"))
 
     sitting = screen.run("dots.toml")
-    look_with(0)
-    sitting.wait_for("sides: FAILED: 0 of 4 right; the eyes seem to be swapped")
-    time.sleep(0.3)
-    screen.press("r")
-    look_with(1)
-    sitting.wait_for("sides: passed")
+    look_with(0, "sides: FAILED: 0 of 4 right; the eyes seem to be swapped")
+    repeats = "SELECT count(*) FROM event WHERE kind = 'message'"
+    until(lambda: screen.press("r") or column("p.db", repeats) == [2])
+    look_with(1, "sides: passed")
     sitting.finish("space", "Left", "Down", "Return", "c")
     checks = column("p.db", "SELECT detail FROM event WHERE kind = 'check' ORDER BY n")
     assert [check.split(":")[0] for check in checks] == ["sides"] * 2 + ["both-eyes"] * 2 + ["alignment"] + [
