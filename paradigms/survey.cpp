@@ -1,6 +1,6 @@
 #include "paradigms/survey.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace panum {
 namespace {

@@ -62,8 +62,8 @@ double cross_validate(Eigen::MatrixXf features, const Eigen::MatrixXf& targets) 
     const auto& [train, test] = rows;
     Eigen::MatrixXf gram = kernel(train, train);
     gram.diagonal().array() += kernel.diagonal().mean() + 1e-6F;
-    const Eigen::RowVectorXf base_rates = targets(train, Eigen::all).colwise().mean();
-    const Eigen::MatrixXf centred = targets(train, Eigen::all).rowwise() - base_rates;
+    const Eigen::RowVectorXf base_rates = targets(train, Eigen::indexing::all).colwise().mean();
+    const Eigen::MatrixXf centred = targets(train, Eigen::indexing::all).rowwise() - base_rates;
     const Eigen::MatrixXf votes =
         (Eigen::MatrixXf(kernel(test, train)) * gram.llt().solve(centred)).rowwise() + base_rates;
     for (std::size_t i = 0; i < test.size(); ++i) {

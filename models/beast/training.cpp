@@ -1,6 +1,6 @@
 #include "models/beast/training.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <atomic>

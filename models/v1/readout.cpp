@@ -1,6 +1,6 @@
 #include "models/v1/readout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <Eigen/Cholesky>
 #include <numeric>

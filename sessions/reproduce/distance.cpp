@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sessions/analysis/distance_fit.hpp"
 #include "sessions/dataset.hpp"

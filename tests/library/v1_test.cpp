@@ -1,6 +1,7 @@
 // Expected values come from an independent NumPy implementation, with the tolerances that its sampling
 // allows.
-#include <fmt/format.h>
+
+#include <fmt/ranges.h>
 #include <hwy/targets.h>
 
 #include "sessions/analysis/fits.hpp"

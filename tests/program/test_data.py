@@ -157,8 +157,9 @@ def test_a_report_is_one_offline_file_in_which_users_text_stays_text(awkward):
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert result["participants"] == 5 and result["ceilings"][0]["name"] == "the other participants"
     assert {path.suffix for path in Path("r_figures").iterdir()} == {".svg", ".pdf", ".csv"}
+    write("sighted.sh", f"read hello; echo {PIXELS}; cat >/dev/null")
     assert "needs pixels" in panum(
-        "compare", awkward, "--model", "external:command=echo " + PIXELS, "--out", "r.html", status=2
+        "compare", awkward, "--model", "external:command=sh sighted.sh", "--out", "r.html", status=2
     )
     assert "already exists" in panum(
         "compare", awkward, "--model", "psychometric", "--out", "made_up.csv", status=2

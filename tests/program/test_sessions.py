@@ -128,7 +128,7 @@ def test_opening_checks_are_on_by_default_and_catch_swapped_eyes(screen):
         ink = screen.screenshot()[..., 1] < 90
         heights = ink[260:340, half * 400 + 160 : half * 400 + 240].sum(0)
         columns = heights.nonzero()[0]
-        is_arrow = 20 < len(columns) < 60 and ink.sum() < 1000
+        is_arrow = 20 < len(columns) < 60 and not ink[:, 20:150].any()  # instructions are wider
         return is_arrow and ("Left" if heights.argmax() < columns.mean() else "Right")
 
     def look_with(half, verdict):
