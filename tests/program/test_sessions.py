@@ -113,7 +113,8 @@ def test_the_operator_can_note_void_pause_and_stop(screen):
 
 def test_a_held_key_answers_one_trial_only(screen):
     sitting = screen.run("dots.toml")
-    time.sleep(0.3)
+    until(lambda: column("p.db", "SELECT max(seq) FROM attempt") == [1])
+    time.sleep(0.6)
     screen.xdotool("keydown", "Down", "sleep", "1.2", "keyup", "Down")
     assert len(column("p.db", FINISHED)) == 1
     sitting.finish("Up")
