@@ -80,6 +80,7 @@ class Command {
   CLI::Option* subject(const char* name, const char* help) { return text(name, a_.subject, help); }
   CLI::Option* out(const char* help) { return text("--out", a_.out, help); }
   CLI::Option* database(const char* help) { return text("--db", a_.database, help)->required(); }
+  CLI::Option* ipd() { return number("--ipd-mm", a_.ipd_mm, 30, 100, "eye separation"); }
   CLI::Option* models() {
     return many("--model", a_.models, "name, or name:key=value,key=value; may be repeated");
   }
@@ -98,8 +99,7 @@ class Command {
   };
   StudyOptions study() {
     return {subject("EXPERIMENT", "a file, or the name of a shipped one"),
-            text("--rig", a_.rig, "a file, or the name of a shipped one"),
-            number("--ipd-mm", a_.ipd_mm, 30, 100, "eye separation"),
+            text("--rig", a_.rig, "a file, or the name of a shipped one"), ipd(),
             many("--set", a_.overrides, "path=TOML, as in repeats=50; may be repeated")};
   }
 
@@ -136,8 +136,9 @@ class Program {
   int run(int argc, char** argv) {
     if (argc == 1) return fmt::print("{}", app_.help()), 0;
     try {
-      if (const std::vector<std::string> names = help().front().subcommands;
-          argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
+      std::vector<std::string> names;
+      for (const CLI::App* child : app_.get_subcommands({})) names.push_back(child->get_name());
+      if (argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
         throw InputError(unknown_name("command", argv[1], names));
       }
       app_.parse(argc, argv);
@@ -358,7 +359,7 @@ class Program {
     importing.many("--by", m.by, "a column whose conditions are fitted apart; may be repeated");
     importing.text("--distance-cm", m.distance_cm,
                    "the column of true distances, if the responses are judged distances");
-    importing.number("--ipd-mm", a_.ipd_mm, 30, 100, "eye separation");
+    importing.ipd();
     importing.text("--messages", a_.messages,
                    "Pupil Labs annotations or events, if they are not beside the gaze file");
 
