@@ -7,10 +7,9 @@ namespace panum {
 std::string key_name(std::string_view typed) {
   static const std::vector<std::string> known = [] {
     std::vector<std::string> names = split(
-        "Left|Right|Up|Down|Space|Return|Tab|Backspace|Delete|Insert|Home|End|PageUp|PageDown|Left "
-        "Shift|Right Shift|"
-        "Left Ctrl|Right Ctrl|Left Alt|Right "
-        "Alt|MouseLeft|MouseMiddle|MouseRight|PadLeft|PadRight|PadUp|PadDown",
+        "Left|Right|Up|Down|Space|Return|Tab|Backspace|Delete|Insert|Home|End|PageUp|PageDown|"
+        "Left Shift|Right Shift|Left Ctrl|Right Ctrl|Left Alt|Right Alt|"
+        "MouseLeft|MouseMiddle|MouseRight|PadLeft|PadRight|PadUp|PadDown",
         '|');
     for (const char letter : std::string_view("abcdefghijklmnopqrstuvwxyz0123456789,./;'[]-=`\\+*")) {
       names.emplace_back(1, letter);

@@ -27,6 +27,12 @@ struct FrameRecord {
 
   int phase;
   Microseconds due_us, shown_us;
+
+  /// A flip is late if it comes more than half a frame after it was due.
+  static double grace_us(double frame_hz) { return 0.5e6 / frame_hz; }
+  [[nodiscard]] bool is_late(double frame_hz) const {
+    return static_cast<double>(shown_us - due_us) > grace_us(frame_hz);
+  }
 };
 
 /// Each eye's direction from the centre of its image, right and up. NaN where that eye was lost.

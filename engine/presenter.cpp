@@ -1,6 +1,7 @@
 #include "engine/presenter.hpp"
 
 #include "engine/draw_ahead.hpp"
+#include "engine/messages.hpp"
 #include "engine/responder.hpp"
 
 namespace panum {
@@ -84,7 +85,7 @@ class Showing {
     const Microseconds due_us = due_us_ ? std::llround(*due_us_) : 0;
     const Microseconds shown_us = screen_.flip(slot, lit_, paced ? due_us : 0);
     outcome_.frames.push_back({phase, due_us_ ? due_us : shown_us, shown_us});
-    const bool late = due_us_ && is_late(due_us, shown_us, 1e6 / period_us_);
+    const bool late = outcome_.frames.back().is_late(1e6 / period_us_);
     const bool stimulus =
         phase != FrameRecord::blank && !phases_[static_cast<std::size_t>(phase)].layers.empty();
     spoiled_ =

@@ -10,11 +10,6 @@ enum class Timing {
   unverified,  // the clock paces them, and late ones are only logged
 };
 
-/// Whether a flip came more than half a frame after it was due.
-inline bool is_late(Microseconds due_us, Microseconds shown_us, double frame_hz) {
-  return static_cast<double>(shown_us - due_us) > 0.5e6 / frame_hz;
-}
-
 /// Shows one trial to a person and takes the answer. Pictures are drawn and loaded first; from the first flip
 /// to the end of the last phase, this thread neither draws, allocates nor writes.
 Outcome present(const Stage& stage, const Task& task, Screen& screen, Timing timing, Controls& controls);

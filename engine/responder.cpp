@@ -12,17 +12,15 @@ constexpr std::string_view hold_event = "hold";
 
 }  // namespace
 
-Responder::Responder(const Task& task) : task_(task) {
-  const ResponseMode mode = task.type->mode;
+Responder::Responder(const Task& task) : task_(task), setting_(task.first_setting()) {
   if (task.settings.has("unfused_key")) unfused_key_ = task.settings.text("unfused_key");
   if (task.settings.has("timeout_ms")) timeout_us_ = std::lround(1000 * task.settings.number("timeout_ms"));
-  if (mode == ResponseMode::typed || mode == ResponseMode::adjusted) {
+  if (task.takes_a_number()) {
     min_ = task.scale("min");
     max_ = task.scale("max");
   }
-  if (mode == ResponseMode::adjusted) setting_ = task.scale("start");
   typed_.reserve(longest_number);
-  log_.reserve(mode == ResponseMode::held ? 50'000 : 500);
+  log_.reserve(task.type->mode == ResponseMode::held ? 50'000 : 500);
 }
 
 bool Responder::done() const {

@@ -34,7 +34,7 @@ class Responder {
 
   const Task& task_;
   std::string unfused_key_;
-  double min_ = 0, max_ = 0, setting_ = 0;
+  double min_ = 0, max_ = 0, setting_;
   std::optional<Microseconds> opened_us_, timeout_us_, answered_us_;
   std::string_view status_;
   const std::string* option_ = nullptr;

@@ -74,9 +74,4 @@ TrialRecord record_of(const Trial& trial, const Assets& assets);
 /// Refuses a trial whose generators have changed since it was stored.
 Trial trial_of(const TrialRecord& record);
 
-/// One phase of text that waits for Space.
-Presentation message_screen(const std::string& text, double background, const Viewing& viewing);
-/// A text layer that can be read against this background.
-Layer text_on(const std::string& text, double background);
-
 }  // namespace panum

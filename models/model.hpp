@@ -23,6 +23,9 @@ struct EyeControl {
   double judgement_noise_arcmin = 1.5;
   double judgement_bias_arcmin = 0;
   double lapse = 0.02;
+
+  static ParameterTable parameters();
+  static EyeControl from(const Parameters& values);
 };
 
 struct Needs {

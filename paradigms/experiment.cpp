@@ -77,10 +77,9 @@ std::optional<std::string> resolve_answer(const TaskTemplate& source, const Tria
 }
 
 void check_range(const Task& task) {
-  const ResponseMode mode = task.type->mode;
-  if (mode != ResponseMode::typed && mode != ResponseMode::adjusted) return;
+  if (!task.takes_a_number()) return;
   if (task.scale("min") >= task.scale("max")) refuse("the task's min must be below its max");
-  if (mode == ResponseMode::adjusted &&
+  if (task.type->mode == ResponseMode::adjusted &&
       (task.scale("start") < task.scale("min") || task.scale("start") > task.scale("max"))) {
     refuse("the task's start, {}, must lie between its min and max", task.scale("start"));
   }
@@ -99,6 +98,14 @@ std::size_t Experiment::conditions() const {
   std::size_t total = rows.size();
   for (const Factor& factor : factors) total *= factor.levels.size();
   return total;
+}
+
+std::size_t Experiment::main_trials() const {
+  return conditions() * (track ? track->expected_trials() : count("repeats") * count("passes"));
+}
+
+std::size_t Experiment::expected_trials() const {
+  return practice.count + main_trials() + (catches.count > 0 ? main_trials() / (catches.count - 1) : 0);
 }
 
 Values Experiment::condition(std::size_t index) const {

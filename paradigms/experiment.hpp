@@ -33,7 +33,7 @@ struct PhaseTemplate {
 };
 
 struct TaskTemplate {
-  Task fixed{task_types().front()};
+  Task fixed;
   std::vector<Formula> formulas;
   /// The right answer: fixed, from one formula, or the one option whose formula is true.
   std::optional<std::string> answer;
@@ -96,6 +96,9 @@ struct Experiment {
   }
   [[nodiscard]] std::string title() const { return settings.has("title") ? settings.text("title") : name; }
   [[nodiscard]] std::size_t conditions() const;
+  /// Without practice or catch trials. An estimate if the procedure is adaptive.
+  [[nodiscard]] std::size_t main_trials() const;
+  [[nodiscard]] std::size_t expected_trials() const;
   [[nodiscard]] Values condition(std::size_t index) const;
 };
 

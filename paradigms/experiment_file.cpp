@@ -24,12 +24,6 @@ std::optional<std::string> factor_behind(const Experiment& experiment, std::stri
   return std::nullopt;
 }
 
-std::vector<std::string> texts_of(const toml::node* list, const Parameter& parameter) {
-  std::vector<std::string> texts;
-  for (const toml::node* item : items_of(list)) texts.push_back(to_text(value_of(*item, parameter)));
-  return texts;
-}
-
 }  // namespace
 
 const ParameterTable& experiment_parameters() {
@@ -178,11 +172,9 @@ Experiment parse_experiment(const Asset& file, const std::vector<std::string>& o
   reader.read_analysis();
   reader.read_models();
 
-  const std::size_t each = experiment.track ? experiment.track->expected_trials()
-                                            : experiment.count("repeats") * experiment.count("passes");
-  if (each * experiment.conditions() > max_trials) {
+  if (experiment.main_trials() > max_trials) {
     refuse("{} has {} trials and the limit is {}; lower repeats or use fewer conditions", file.name,
-           each * experiment.conditions(), max_trials);
+           experiment.main_trials(), max_trials);
   }
   if (experiment.track && experiment.conditions() > 1000) {
     refuse("{} has over 1000 adaptive tracks, which is the limit", file.name);

@@ -74,8 +74,7 @@ const ParameterTable& measure_parameters() {
       P::choice("type", P::required,
                 {"vergence", "vergence_velocity", "vergence_latency", "target_x", "previous"},
                 "mean vergence (arcmin), its slope (arcmin/s) or its latency (ms) in window_ms; the fixated "
-                "layer's position "
-                "(px right of centre); or a value from the trial before"),
+                "layer's position (px right of centre); or a value from the trial before"),
       P::text("phase", P::unset, "whose onset is time zero; by default the first timed one"),
       P::text("per", P::unset, "divides by this factor, which turns a response to a step into a gain"),
       P::choice("eye", "left", {"left", "right"}, "for target_x"),

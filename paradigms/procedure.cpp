@@ -122,12 +122,4 @@ void Schedule::record(std::string_view status, const std::optional<std::string>&
   if (adaptive() && status == status::ok && wanted) tracks_[slot.condition]->record(response == wanted);
 }
 
-std::size_t Schedule::expected_trials() const {
-  const std::size_t each = adaptive() ? experiment_.track->expected_trials()
-                                      : experiment_.count("repeats") * experiment_.count("passes");
-  const std::size_t main = each * experiment_.conditions();
-  return experiment_.practice.count + main +
-         (experiment_.catches.count > 0 ? main / (experiment_.catches.count - 1) : 0);
-}
-
 }  // namespace panum

@@ -37,6 +37,12 @@ struct Ordering {
   std::size_t latin_row = 0;
   /// How often a spoiled trial is shown again.
   int max_repeats = 3;
+
+  /// That of a simulation's observers, counted from 0. `check` and `preview` number trials as the first meets
+  /// them.
+  static Ordering simulated(Seed seed, std::size_t observer = 0) {
+    return {derive_seed(seed, "order", observer), observer};
+  }
 };
 
 /// An experiment's own trial list. Each block holds every unfinished condition once, shuffled.
@@ -47,8 +53,6 @@ class Schedule final : public Procedure {
   std::optional<Planned> next() override;
   void record(std::string_view status, const std::optional<std::string>& response) override;
   [[nodiscard]] bool adaptive() const override { return !tracks_.empty(); }
-  /// An estimate if it is adaptive.
-  [[nodiscard]] std::size_t expected_trials() const;
 
   /// As `next`, without the cost of its stored form.
   std::optional<Trial> next_trial();

@@ -79,8 +79,7 @@ class Staircase final : public Track {
   [[nodiscard]] std::string describe() const override {
     return fmt::format(
         "A {}-up, {}-down staircase varies {} from {} in {} steps of {}, taking the next size at each "
-        "reversal{}. It stops once "
-        "it has had {}{}, or after {} trials.{}",
+        "reversal{}. It stops once it has had {}{}, or after {} trials.{}",
         count("n_up"), count("n_down"), name_, settings_.number("start"), settings_.text("step_type"),
         fmt::join(step_sizes_, ", "),
         settings_.flag("initial_rule") ? ", and is one-up, one-down until the first" : "",

@@ -14,6 +14,14 @@ double allowance_s(const Trial& trial) {
   return mode == ResponseMode::adjusted ? seconds + 6 : seconds;
 }
 
+std::vector<std::string> describe(const std::vector<Problem>& problems, bool warnings) {
+  std::vector<std::string> lines;
+  for (const Problem& problem : problems) {
+    if ((problem.finding.kind == Finding::warning) == warnings) lines.push_back(problem.describe());
+  }
+  return lines;
+}
+
 }  // namespace
 
 void for_each_possible_trial(const Experiment& experiment, const Ordering& ordering,
@@ -21,7 +29,7 @@ void for_each_possible_trial(const Experiment& experiment, const Ordering& order
                              const Progress& progress) {
   if (!experiment.track) {
     Schedule schedule(experiment, ordering);
-    const std::size_t total = schedule.expected_trials();
+    const std::size_t total = experiment.expected_trials();
     for (std::size_t number = 1; const auto trial = schedule.next_trial(); ++number) {
       visit(*trial, number);
       schedule.record(status::ok, std::nullopt);
@@ -69,10 +77,8 @@ std::string Problem::describe() const {
                      rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
 
-bool Survey::stops_people() const {
-  return std::ranges::any_of(problems,
-                             [](const Problem& problem) { return problem.finding.kind != Finding::warning; });
-}
+std::vector<std::string> Survey::warnings() const { return describe(problems, true); }
+std::vector<std::string> Survey::impossible() const { return describe(problems, false); }
 
 void check_measures(const Experiment& experiment, const Stage& stage) {
   for (const Measure& measure : experiment.measures) {
@@ -92,7 +98,7 @@ void check_measures(const Experiment& experiment, const Stage& stage) {
 
 Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
               const Progress& progress) {
-  Survey found{Schedule(experiment, ordering).expected_trials(), 0, {}};
+  Survey found{experiment.expected_trials(), 0, {}};
   std::map<std::string, std::size_t> index_of;
   double total_s = 0;
   std::size_t visited = 0;

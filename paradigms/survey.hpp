@@ -30,7 +30,9 @@ struct Survey {
   double minutes = 0;
   std::vector<Problem> problems;
 
-  [[nodiscard]] bool stops_people() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+  /// What would stop a person.
+  [[nodiscard]] std::vector<std::string> impossible() const;
 };
 
 Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& ordering,

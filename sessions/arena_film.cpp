@@ -4,7 +4,7 @@
 #include <glm/matrix.hpp>
 
 #include "engine/display/display.hpp"
-#include "engine/trial.hpp"
+#include "engine/messages.hpp"
 #include "models/beast/arena.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/png.hpp"

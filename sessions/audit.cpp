@@ -138,9 +138,8 @@ double crosstalk_clipping(const Study& study) {
   const std::vector<Trial> trials = sample_trials(study.experiment());
   StereoImage images;
   for (const Trial& trial : std::span(trials).first(40)) {
-    const double setting = trial.task.type->mode == ResponseMode::adjusted ? trial.task.scale("start") : 0;
     for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) {
-      Stage(trial.shown, study.setup()).draw({phase, 0, setting}, images);
+      Stage(trial.shown, study.setup()).draw({phase, 0, trial.task.first_setting()}, images);
       most = std::max(most, study.setup().rig.apply_crosstalk(images));
     }
   }

@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "sessions/contenders.hpp"
 #include "sessions/predictions.hpp"
 #include "sessions/store/queries.hpp"
 #include "stimuli/base/text.hpp"

@@ -12,8 +12,7 @@ struct CompareRequest {
   /// By default those that the experiment names.
   std::vector<std::string> models;
   std::vector<std::string> fit;
-  /// Showings of each trial to a model that has no exact likelihood.
-  std::size_t repeats = 20;
+  std::size_t repeats = default_repeats;
   Seed seed = 1;
 };
 

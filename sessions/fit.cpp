@@ -61,7 +61,7 @@ std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const P
 
 PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns& columns,
                           const PsychometricOptions& options) {
-  const Table table = read_table(read_file(file, 200 * megabyte), file.string());
+  const Table table = read_table(read_file(file, Table::max_bytes), file.string());
   const std::size_t x = table.column(columns.x);
   const std::size_t successes = table.column(columns.successes);
   const auto trials = columns.trials.empty() ? std::nullopt : std::optional(table.column(columns.trials));

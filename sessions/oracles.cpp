@@ -126,7 +126,7 @@ const std::vector<OracleType>& oracle_types() {
        {
            P::number("threshold", 1.0, -1e9, 1e9, "halfway up the curve"),
            P::number("width", 1.0, 1e-9, 1e9, "from 5% to 95% of the way up"),
-           P::choice("sigmoid", "norm", {"norm", "logistic", "weibull"}, "its shape"),
+           find_named(analysis_parameters(), "sigmoid", "key"),
            P::number("lapse", 0.02, 0, 0.5, "failures at the top of the curve"),
            P::number("guess", P::unset, 0, 0.5, "successes at the bottom; by default chance"),
            P::text("x", P::unset, "the factor that it responds to; by default the analysis's"),

@@ -2,7 +2,7 @@
 
 #include "models/model.hpp"
 #include "sessions/oracles.hpp"
-#include "sessions/sweep.hpp"
+#include "sessions/slurm.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

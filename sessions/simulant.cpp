@@ -113,7 +113,6 @@ void check_model_settings(const Experiment& experiment) {
 
 Simulant make_simulant(const std::string& typed, const Study& study, const Assets& files) {
   const Experiment& experiment = study.experiment();
-  check_model_settings(experiment);
   require_utf8(typed, "--model");
   return at_place("model " + typed, [&] {
     Simulant simulant{typed,   name_in(typed), std::string(kind::model), 1, Parameters(parameters_of(typed)),
@@ -149,6 +148,15 @@ Simulant make_simulant(const std::string& typed, const Study& study, const Asset
         type.prepare(parameters, simulant.weights ? std::string_view(simulant.weights->bytes) : ""));
     return simulant;
   });
+}
+
+std::vector<Simulant> make_simulants(const std::vector<std::string>& typed, const Study& study,
+                                     const Assets& files) {
+  check_model_settings(study.experiment());
+  std::vector<Simulant> models;
+  models.reserve(typed.size());
+  for (const std::string& model : typed) models.push_back(make_simulant(model, study, files));
+  return models;
 }
 
 }  // namespace panum

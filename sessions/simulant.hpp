@@ -28,6 +28,9 @@ std::shared_ptr<const Assets> model_files(const std::filesystem::path& folder = 
 
 /// `name`, or `name:key=value,key=value`. What is typed wins over the experiment's settings for that model.
 Simulant make_simulant(const std::string& typed, const Study& study, const Assets& files);
+/// Also checks the experiment's settings for the models that are not named.
+std::vector<Simulant> make_simulants(const std::vector<std::string>& typed, const Study& study,
+                                     const Assets& files);
 
 /// A model that is linked into a lab's own program.
 Simulant own_simulant(const std::string& name, int version, ModelFactory factory);

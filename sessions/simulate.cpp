@@ -132,29 +132,18 @@ class InTurn final : public Recorder {
 
 }  // namespace
 
-std::vector<Simulant> make_simulants(const std::vector<std::string>& typed, const Study& study,
-                                     const Assets& files) {
-  std::vector<Simulant> models;
-  models.reserve(typed.size());
-  for (const std::string& model : typed) models.push_back(make_simulant(model, study, files));
-  return models;
-}
-
 std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simulant>& models,
                                     const SimulationOptions& options, const Progress& progress) {
   check_size(models, options);
-  const auto ordering = [&](std::size_t observer) {
-    return Ordering{derive_seed(options.seed, "order", observer), observer};
-  };
   for_each_possible_trial(
-      study.experiment(), ordering(0),
+      study.experiment(), Ordering::simulated(options.seed),
       [&](const Trial& trial, std::size_t number) { check_trial(study, models, trial, number); }, progress);
 
   const bool adaptive = study.experiment().track != nullptr;
-  const std::size_t expected = Schedule(study.experiment(), {}).expected_trials();
+  const std::size_t expected = study.experiment().expected_trials();
   std::vector<Cohort> cohorts;
   for (std::size_t observer = 0; observer < options.observers; ++observer) {
-    const Ordering order = ordering(options.same_order && !adaptive ? 0 : observer);
+    const Ordering order = Ordering::simulated(options.seed, options.same_order && !adaptive ? 0 : observer);
     for (std::size_t model = 0; model < models.size(); ++model) {
       if (adaptive || cohorts.empty() || (model == 0 && !options.same_order)) {
         const auto schedule = [order](const Study& s) {
@@ -216,8 +205,8 @@ SimulationCount simulate(const std::vector<Cohort>& cohorts, Recorder& recorder,
   SimulationCount count;
   const Sitting sitting = Sitting::now();
   std::vector<std::vector<Seat>> seats(cohorts.size());
-  std::vector<std::size_t> first_unit{
-      0};  // of work, dealt to shards in turn: a trial, or a whole adaptive session
+  // Units of work are dealt to shards in turn. Each is a trial, or a whole adaptive session.
+  std::vector<std::size_t> first_unit{0};
   for (std::size_t c = 0; c < cohorts.size(); ++c) {
     const Cohort& cohort = cohorts[c];
     first_unit.push_back(first_unit.back() + (cohort.adaptive ? 1 : cohort.expected_trials));

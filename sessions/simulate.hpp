@@ -31,6 +31,8 @@ struct SimulationOptions {
 };
 
 inline constexpr std::size_t max_simulated_sessions = 100'000;
+/// Showings of each of a person's trials to a model that has no exact likelihood.
+inline constexpr std::size_t default_repeats = 20;
 
 /// Both check every trial against every model, and refuse before anything has been recorded.
 std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simulant>& models,
@@ -39,8 +41,6 @@ std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simula
 Cohort plan_yoked(const std::filesystem::path& file, const Session& original, const Study& study,
                   const std::vector<Simulant>& models, const SimulationOptions& options);
 
-std::vector<Simulant> make_simulants(const std::vector<std::string>& typed, const Study& study,
-                                     const Assets& files);
 /// `plan_yoked` for each of a file's people, or its unyoked observers if it has no people.
 std::vector<Cohort> plan_yoked_file(const std::filesystem::path& file, const std::vector<std::string>& models,
                                     const Assets& files, const SimulationOptions& options);

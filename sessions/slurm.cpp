@@ -1,4 +1,5 @@
-#include "sessions/sweep.hpp"
+#include "sessions/slurm.hpp"
+
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/process.hpp"
 #include "stimuli/base/text.hpp"

@@ -7,7 +7,7 @@ namespace panum {
 
 class Database;
 
-inline constexpr double default_ipd_mm = 65;
+inline constexpr double default_ipd_mm = 65, min_ipd_mm = 30, max_ipd_mm = 100;
 inline constexpr std::string_view default_rig = "reference";
 
 /// A file, or the name of a shipped one, with the folder that its own paths start from.
@@ -20,6 +20,9 @@ Source find_experiment(const std::string& file_or_name);
 Source find_rig(const std::string& file_or_name);
 Source shipped_experiment(std::string_view name);
 Source shipped_rig(std::string_view name);
+
+/// The default rig, for the default eyes.
+const Setup& reference_setup();
 
 /// An experiment on a rig, for one pair of eyes, and everything that they were made from.
 class Study {

@@ -1,7 +1,7 @@
 #include "sessions/sweep.hpp"
 
 #include "paradigms/reading.hpp"
-#include "sessions/predictions.hpp"
+#include "sessions/slurm.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
 #include "stimuli/base/files.hpp"
@@ -43,9 +43,7 @@ std::vector<SweepModel> read_models(const toml::table& root) {
 }
 
 std::vector<std::string> texts_in(const toml::table& root, const char* key) {
-  std::vector<std::string> texts;
-  for (const toml::node* item : items_of(root.get(key))) texts.push_back(to_text(value_of(*item, key)));
-  return texts;
+  return texts_of(root.get(key), Parameter::text(key, Parameter::required, ""));
 }
 
 std::vector<std::string> labels_of(const std::vector<SweepModel>& models) {
@@ -110,7 +108,7 @@ const ParameterTable& sweep_parameters() {
   using P = Parameter;
   static const ParameterTable table{
       P::text("rig", std::string(default_rig), "for the experiments"),
-      P::number("ipd_mm", default_ipd_mm, 30, 100, "for the experiments"),
+      P::number("ipd_mm", default_ipd_mm, min_ipd_mm, max_ipd_mm, "for the experiments"),
       P::whole("repeats", 1.0, 1, max_simulated_sessions, "observers for each setting; they differ in noise"),
       P::whole("seed", 1.0, 0, 9e15, "for order and noise"),
   };
@@ -118,7 +116,7 @@ const ParameterTable& sweep_parameters() {
 }
 
 Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_t shards) {
-  if (shards == 0 || shards > 100'000) refuse("--shards must be from 1 to 100000");
+  if (shards == 0 || shards > max_shards) refuse("--shards must be from 1 to {}", max_shards);
   if (fs::exists(folder) && !fs::is_empty(folder)) {
     refuse("{} is not empty; plan each sweep in a folder of its own", folder.string());
   }

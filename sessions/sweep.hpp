@@ -1,4 +1,3 @@
-// Slurm schedules. Panum only plans, runs a shard and merges.
 #pragma once
 
 #include <filesystem>
@@ -6,6 +5,8 @@
 #include "sessions/simulate.hpp"
 
 namespace panum {
+
+inline constexpr std::size_t max_shards = 100'000;
 
 /// One model with one setting of its parameters.
 struct SweepModel {
@@ -51,18 +52,8 @@ class Sweep {
 };
 
 const ParameterTable& sweep_parameters();
-const ParameterTable& slurm_parameters();
 
 /// Writes results.csv and results.html beside the merged database.
 void report_sweep(const Sweep& sweep, const Progress& progress = no_progress);
-
-/// The array script that `submit_to_slurm` submits.
-std::string slurm_script(const Sweep& sweep, const Parameters& settings);
-/// The shards that Slurm has waiting or running. Empty, without asking it, if this sweep was never submitted.
-std::vector<std::size_t> shards_in_queue(const Sweep& sweep);
-/// Submits the missing shards that are not in the queue, and returns them.
-std::vector<std::size_t> submit_to_slurm(const Sweep& sweep);
-/// "0-3,7".
-std::string as_ranges(const std::vector<std::size_t>& numbers);
 
 }  // namespace panum

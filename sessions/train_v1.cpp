@@ -26,7 +26,7 @@ Readout train_v1(bool multi_scale, Seed seed, const Progress& progress) {
   constexpr std::size_t textures = 64;
   constexpr std::size_t disparities = 64;
   const Recipe& recipe = multi_scale ? all_scales : single_scale;
-  const Setup setup(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
+  const Setup& setup = reference_setup();
   const Layer leaves = Layer::named("dead_leaves", {{"field_deg", recipe.field_deg}});
 
   std::vector<TrainingSample> samples(textures * disparities);

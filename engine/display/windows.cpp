@@ -12,8 +12,7 @@ SDL_Rect bounds_of(int monitor) {
   if (SDL_GetDisplayBounds(monitor, &bounds) != 0) {
     refuse(
         "the rig uses monitor {} (counting from 0), and this computer has {}; with one monitor the modes "
-        "that work are "
-        "side-by-side, crossed, top-bottom, row-interleaved, column-interleaved, anaglyph and "
+        "that work are side-by-side, crossed, top-bottom, row-interleaved, column-interleaved, anaglyph and "
         "frame-sequential",
         monitor, count_of(static_cast<std::size_t>(SDL_GetNumVideoDisplays()), "monitor"));
   }
@@ -43,8 +42,7 @@ bool desktop_has_ten_bits(int monitor) {
 [[noreturn]] void refuse_quad_buffers() {
   refuse(
       "this graphics driver offers no quad-buffered stereo; enable it in the driver, or use "
-      "frame-sequential, "
-      "side-by-side, top-bottom, an interleaved mode or anaglyph, which need none");
+      "frame-sequential, side-by-side, top-bottom, an interleaved mode or anaglyph, which need none");
 }
 
 }  // namespace
@@ -102,8 +100,7 @@ RigWindows::RigWindows(const Rig& rig) {
     if (size_px != rig.resolution_px) {
       refuse(
           "the screen has {} x {} pixels and {} says {} x {}, so every size would be wrong; correct the rig "
-          "file, or the "
-          "desktop's resolution and scaling",
+          "file, or the desktop's resolution and scaling",
           size_px.x, size_px.y, rig.name, rig.resolution_px.x, rig.resolution_px.y);
     }
   }
@@ -125,30 +122,6 @@ std::optional<Desktop> find_desktop() {
                    mode.refresh_rate >= 20 ? mode.refresh_rate : 60.0};
   } catch (const InputError&) {
     return std::nullopt;
-  }
-}
-
-void play_in_window(const std::string& title, glm::ivec2 size_px, double frame_hz,
-                    const std::function<std::span<const std::uint8_t>()>& next_frame) {
-  const Video video;
-  const Window window(SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                                       size_px.x, size_px.y, 0),
-                      SDL_DestroyWindow);
-  if (!window) fail("cannot open a window: {}", SDL_GetError());
-  auto due_us = static_cast<double>(now_us());
-  for (auto rgb = next_frame(); !rgb.empty(); rgb = next_frame()) {
-    for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
-      if (event.type == SDL_QUIT || (event.type == SDL_KEYDOWN && event.key.keysym.sym == SDLK_ESCAPE)) {
-        return;
-      }
-    }
-    SDL_Surface* surface = SDL_GetWindowSurface(window.get());
-    if (surface == nullptr) fail("cannot draw in the window: {}", SDL_GetError());
-    SDL_ConvertPixels(std::min(size_px.x, surface->w), std::min(size_px.y, surface->h), SDL_PIXELFORMAT_RGB24,
-                      rgb.data(), 3 * size_px.x, surface->format->format, surface->pixels, surface->pitch);
-    SDL_UpdateWindowSurface(window.get());
-    due_us += 1e6 / frame_hz;
-    SDL_Delay(static_cast<Uint32>(std::max(0.0, due_us - static_cast<double>(now_us())) / 1000));
   }
 }
 

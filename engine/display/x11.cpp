@@ -15,8 +15,7 @@ void explain_lost_x_server() {
   XSetIOErrorHandler([](Display*) -> int {
     std::fputs(
         "panum: the connection to the display (X server) was lost. Every finished trial is saved; continue "
-        "with "
-        "`panum resume`.\n",
+        "with `panum resume`.\n",
         stderr);
     std::_Exit(1);
   });

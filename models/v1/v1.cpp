@@ -24,8 +24,7 @@ class V1 final : public Model {
     Needs needs;
     needs.images = true;
     needs.lit_background = true;
-    needs.eyes = EyeControl{parameters_.number("delay_ms"), parameters_.number("judgement_noise_arcmin"),
-                            parameters_.number("judgement_bias_arcmin"), parameters_.number("lapse")};
+    needs.eyes = EyeControl::from(parameters_);
     return needs;
   }
 
@@ -94,12 +93,9 @@ ModelFactory prepare(const Parameters& parameters, std::string_view weights) {
 
 ModelType v1_model() {
   using P = Parameter;
-  const EyeControl eyes;
   const GaborSettings gabor;
-  return {"v1",
-          1,
-          "Vergence driven by V1 energy cells, in closed loop on the rig's two images.",
-          {
+  return {"v1", 1, "Vergence driven by V1 energy cells, in closed loop on the rig's two images.",
+          ParameterTable{
               P::choice("normalisation", "both", {"none", "bino", "mono", "both", "semisat", "cross"},
                         "which divisive stages are on; semisat and cross are our variants of both"),
               P::choice("scale", "1", {"1", "2", "4", "8", "multi"},
@@ -113,14 +109,8 @@ ModelType v1_model() {
                         "of the Gaussian that pools over the fovea"),
               P::number("horizontal_gain_per_s", 4.0, 0, 100, "eye velocity for each degree commanded"),
               P::number("vertical_gain_per_s", 1.2, 0, 100, "the same, vertically"),
-              P::number("delay_ms", eyes.delay_ms, 0, 1000, "from a frame to the movement that it causes"),
-              P::number("judgement_noise_arcmin", eyes.judgement_noise_arcmin, 0.001, 600,
-                        "SD in nonius and near/far answers"),
-              P::number("judgement_bias_arcmin", eyes.judgement_bias_arcmin, -600, 600,
-                        "added to vergence in those answers"),
-              P::number("lapse", eyes.lapse, 0, 1, "share of answers given at random"),
               P::text("weights", P::unset, "a file from `panum train v1`, in place of the built-in weights"),
-          },
+          } + EyeControl::parameters(),
           prepare};
 }
 

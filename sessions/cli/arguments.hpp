@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/beast/training.hpp"
 #include "sessions/arena_film.hpp"
 #include "sessions/compare.hpp"
 #include "sessions/exchange/export.hpp"
@@ -37,11 +38,8 @@ struct Arguments {
     std::optional<double> guess, lapse;
     bool log_x = false;
   } table;
-  struct {
-    std::size_t scenes = 100'000, epochs = 3;
-    double rate = 0.05, weight_decay = 0;
-    std::string scale = "1";
-  } training;
+  Training training;
+  std::string scale = "1";
   struct {
     std::size_t shards = 16;
     std::optional<std::size_t> shard;

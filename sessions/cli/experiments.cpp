@@ -3,6 +3,7 @@
 #include "sessions/audit.hpp"
 #include "sessions/cli/arguments.hpp"
 #include "sessions/demo.hpp"
+#include "sessions/lab/readiness.hpp"
 #include "sessions/lab/run.hpp"
 #include "sessions/reference.hpp"
 #include "sessions/store/database.hpp"
@@ -58,12 +59,9 @@ int init(const Arguments& a) {
 int check(const Arguments& a) {
   const Study study = Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm);
   const Experiment& experiment = study.experiment();
-  const Survey found = survey_for_people(study, {derive_seed(a.seed.value_or(1), "order")}, show_progress);
-  std::array<std::vector<std::string>, 2> errors_and_warnings;
-  auto& [errors, warnings] = errors_and_warnings;
-  for (const Problem& problem : found.problems) {
-    (problem.finding.kind == Finding::warning ? warnings : errors).push_back(problem.describe());
-  }
+  const Survey found = survey_for_people(study, Ordering::simulated(a.seed.value_or(1)), show_progress);
+  const std::vector<std::string> errors = found.impossible();
+  std::vector<std::string> warnings = found.warnings();
   const auto audit = errors.empty() && !a.no_audit ? audit_monocular_cues(study) : std::nullopt;
   if (const double clipped = errors.empty() ? crosstalk_clipping(study) : 0; clipped > 0) {
     warnings.push_back(
@@ -91,10 +89,7 @@ int check(const Arguments& a) {
     if (audit) fmt::print("{}\n", audit->describe());
   }
   std::fflush(stdout);
-  if (!errors.empty()) {
-    refuse("{} cannot be shown to a person on {}:\n  {}", experiment.name, study.setup().rig.name,
-           join(std::span(errors).first(std::min<std::size_t>(errors.size(), 50)), "\n  "));
-  }
+  require_possible(study, found);
   return 0;
 }
 

@@ -1,113 +1,16 @@
-// The command line. CLI11 is slow to compile, so it is all in this file.
+// Every command and its options. CLI11 is slow to compile, so no other source file includes it.
 #include <tbb/global_control.h>
 
-#include <CLI/CLI.hpp>
-#include <charconv>
 #include <csignal>
 
-#include "sessions/cli/arguments.hpp"
+#include "sessions/cli/command.hpp"
 #include "sessions/cli/shell_help.hpp"
-#include "stimuli/base/text.hpp"
+#include "sessions/sweep.hpp"
 
 namespace panum {
 namespace {
 
 using Action = std::function<int(const Arguments&)>;
-
-// CLI11 would read 010 as 8, and wrap -1 round.
-std::uint64_t whole_in(const std::string& name, const std::string& typed, std::uint64_t least,
-                       std::uint64_t most) {
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), value);
-  if (error != std::errc() || end != typed.data() + typed.size() || value < least || value > most) {
-    refuse("{} must be a whole number from {} to {}, not \"{}\"", name, least, most, typed);
-  }
-  return value;
-}
-
-// Declares one command's arguments.
-class Command {
- public:
-  Command(CLI::App& parent, const char* name, const char* about, Arguments& arguments)
-      : app(parent.add_subcommand(name, about)), a_(arguments) {}
-
-  template <class Target>
-  CLI::Option* text(const std::string& name, Target& target, const std::string& help) {
-    return app->add_option_function<std::string>(
-        name, [&target](const std::string& typed) { target = typed; }, help);
-  }
-  CLI::Option* many(const std::string& name, std::vector<std::string>& target, const std::string& help) {
-    return app->add_option(name, target, help)
-        ->allow_extra_args(!name.starts_with("--") || name == "--model");
-  }
-  template <class Target>
-  CLI::Option* whole(const std::string& name, Target& target, std::uint64_t least, std::uint64_t most,
-                     const std::string& help) {
-    return app
-        ->add_option_function<std::string>(
-            name,
-            [=, &target](const std::string& typed) {
-              if constexpr (std::is_same_v<Target, std::vector<std::size_t>>) {
-                target.clear();
-                for (const std::string& item : split(typed, ',')) {
-                  target.push_back(whole_in(name, item, least, most));
-                }
-              } else {
-                target = static_cast<std::conditional_t<std::is_integral_v<Target>, Target, std::uint64_t>>(
-                    whole_in(name, typed, least, most));
-              }
-            },
-            help)
-        ->type_name("N");
-  }
-  template <class Target>
-  CLI::Option* number(const std::string& name, Target& target, double least, double most,
-                      const std::string& help) {
-    return app
-        ->add_option_function<std::string>(
-            name,
-            [=, &target](const std::string& typed) {
-              target = std::get<double>(
-                  Parameter::number(name, Parameter::required, least, most, "").parsed(typed));
-            },
-            help)
-        ->type_name("X");
-  }
-  CLI::Option* flag(const std::string& name, bool& target, const std::string& help) {
-    return app->add_flag(name, target, help);
-  }
-
-  CLI::Option* subject(const char* name, const char* help) { return text(name, a_.subject, help); }
-  CLI::Option* out(const char* help) { return text("--out", a_.out, help); }
-  CLI::Option* database(const char* help) { return text("--db", a_.database, help)->required(); }
-  CLI::Option* ipd() { return number("--ipd-mm", a_.ipd_mm, 30, 100, "eye separation"); }
-  CLI::Option* models() {
-    return many("--model", a_.models, "name, or name:key=value,key=value; may be repeated");
-  }
-  void json() { flag("--json", a_.json, "print the result as JSON"); }
-  void overwrite() { flag("--overwrite", a_.overwrite, "replace files that exist"); }
-  void seed(const char* help) { whole("--seed", a_.seed, 0, UINT64_MAX, help); }
-  void threads() {
-    whole("--threads", a_.threads, 1, 4096, "by default every core; results do not depend on it");
-  }
-  void timing() {
-    flag("--unverified-timing", a_.unverified_timing, "allow a display without vsync; this is stored");
-  }
-
-  struct StudyOptions {
-    CLI::Option *experiment, *rig, *ipd, *set;
-  };
-  StudyOptions study() {
-    return {subject("EXPERIMENT", "a file, or the name of a shipped one"),
-            text("--rig", a_.rig, "a file, or the name of a shipped one"), ipd(),
-            many("--set", a_.overrides, "path=TOML, as in repeats=50; may be repeated")};
-  }
-
-  CLI::App* app;
-
- private:
-  Arguments& a_;
-};
 
 class Program {
  public:
@@ -253,7 +156,7 @@ class Program {
     beast.json();
     Command v1 = add(train, "v1", "Learn the read-out weights from dead leaves", command::train_v1);
     v1.out("a file for v1:weights=FILE");
-    v1.text("--scale", a_.training.scale, "1, whose weights serve any single scale, or multi")
+    v1.text("--scale", a_.scale, "1, whose weights serve any single scale, or multi")
         ->check(CLI::IsMember({"1", "multi"}));
     for (Command& trainer : std::array{beast, v1}) {
       trainer.seed("for the training set");
@@ -399,10 +302,10 @@ class Program {
     Command plan = add(sweep, "plan", "Check a sweep file, and freeze its inputs", command::sweep_plan);
     plan.subject("FILE", "the sweep's TOML")->required();
     plan.out("a new folder")->required();
-    plan.whole("--shards", a_.sweep.shards, 1, 100'000, "pieces of work; 16 by default");
+    plan.whole("--shards", a_.sweep.shards, 1, max_shards, "pieces of work; 16 by default");
     Command run = add(sweep, "run", "Run the missing shards", command::sweep_run);
     run.flag("--slurm", a_.sweep.slurm, "submit them as a job array")
-        ->excludes(run.whole("--shard", a_.sweep.shard, 0, 100'000, "only this one, from 0"));
+        ->excludes(run.whole("--shard", a_.sweep.shard, 0, max_shards - 1, "only this one, from 0"));
     run.threads();
     Command status = add(sweep, "status", "Say which shards are missing", command::sweep_status);
     status.flag("--resubmit", a_.sweep.slurm, "submit to Slurm those that are not in its queue");

@@ -1,8 +1,8 @@
 // Commands that train and run models.
 #include "models/beast/training.hpp"
 #include "sessions/cli/arguments.hpp"
+#include "sessions/slurm.hpp"
 #include "sessions/store/store.hpp"
-#include "sessions/sweep.hpp"
 #include "sessions/train_v1.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/json.hpp"
@@ -37,8 +37,8 @@ int simulate(const Arguments& a) {
 
 int train_beast(const Arguments& a) {
   require_new(a.out, a.overwrite);
-  const Training training{a.training.scenes, a.training.epochs, a.seed.value_or(1), a.training.rate,
-                          a.training.weight_decay};
+  Training training = a.training;
+  training.seed = a.seed.value_or(1);
   const auto start = std::chrono::steady_clock::now();
   const auto seconds = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -63,7 +63,7 @@ int train_beast(const Arguments& a) {
 int train_v1(const Arguments& a) {
   if (!a.out.empty()) require_new(a.out, a.overwrite);
   const std::string weights =
-      readout_to_toml(panum::train_v1(a.training.scale == "multi", a.seed.value_or(1), show_progress));
+      readout_to_toml(panum::train_v1(a.scale == "multi", a.seed.value_or(1), show_progress));
   if (!a.out.empty()) write_file(a.out, weights);
   fmt::print("{}", weights);
   return 0;

@@ -205,7 +205,7 @@ std::string session_id(const Table& table, const std::string& participant,
 
 Imported import_trials(const std::filesystem::path& table_file, const ColumnMapping& mapping,
                        const std::filesystem::path& database) {
-  const AssetPointer source = Asset::make(table_file.string(), read_file(table_file, 200 * megabyte));
+  const AssetPointer source = Asset::make(table_file.string(), read_file(table_file, Table::max_bytes));
   const Table table = read_table(source->bytes, source->name);
   Importer importer(table, mapping);
   const Study study({Asset::make("imported.toml", importer.experiment())}, {}, shipped_rig(default_rig),

@@ -26,7 +26,6 @@ std::string npy_of(const std::vector<float>& light, const EyeImage& image) {
 
 Preview write_preview(const Planned& planned, const Setup& setup, const PreviewRequest& request) {
   const Presentation& shown = planned.trial.shown;
-  const Task& task = planned.trial.task;
   const std::size_t phase =
       request.phase.empty()
           ? main_phase(shown)
@@ -37,8 +36,7 @@ Preview write_preview(const Planned& planned, const Setup& setup, const PreviewR
     refuse("--frame counts from 0, and phase \"{}\" has {} frames", shown.phases[phase].name,
            stage.frames(phase));
   }
-  const auto images =
-      stage.seen({phase, request.frame, task.type->mode == ResponseMode::adjusted ? task.scale("start") : 0});
+  const auto images = stage.seen({phase, request.frame, planned.trial.task.first_setting()});
   std::map<std::string, std::string> files;
   for (const Eye eye : both_eyes) {
     const EyeImage& image = (*images)[eye];
@@ -76,7 +74,7 @@ std::string stereo_pair_png(const StereoImage& images) {
 }
 
 Preview preview_experiment(const Study& study, Seed seed, const PreviewRequest& request) {
-  Schedule schedule(study.experiment(), {derive_seed(seed, "order")});
+  Schedule schedule(study.experiment(), Ordering::simulated(seed));
   std::size_t number = 1;
   // An adaptive track stays at its first level.
   for (; const auto planned = schedule.next(); schedule.record(status::timeout, std::nullopt), ++number) {
@@ -97,7 +95,7 @@ Preview preview_stored(const std::filesystem::path& file, const std::string& obs
         request.trial - 1);
     if (!planned || request.trial == 0) {
       refuse("--trial {} is not among {}'s attempts, which count from 1 to {}", request.trial,
-             session.observer, database.count("SELECT max(seq) FROM attempt WHERE session = ?", session.id));
+             session.observer, count_attempts(database, session.id));
     }
     return write_preview(*planned, StoredStudies(database).of(session).setup(), request);
   }

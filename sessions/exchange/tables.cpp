@@ -98,10 +98,10 @@ TidyTable trials_table(const Database& database) {
 
   const auto rows = [&database, index_of, fixed, numeric, width = columns.size()](
                         const std::string& session, const TidyTable::Visit& visit) {
-    for (auto row = database.query("SELECT session, observer, kind, seq, trial_id, status, response, "
-                                   "correct, rt_s, answer, block, factors, measures "
-                                   "FROM results WHERE session = ? ORDER BY seq",
-                                   session);
+    for (auto row =
+             database.query("SELECT session, observer, kind, seq, trial_id, status, response, correct, rt_s, "
+                            "answer, block, factors, measures FROM results WHERE session = ? ORDER BY seq",
+                            session);
          row.executeStep();) {
       std::vector<Field> fields(width);
       for (std::size_t i = 0; i < fixed + 2; ++i) {
@@ -144,10 +144,9 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
       from_sql(
           database, "sessions",
           fmt::format("SELECT id, observer, kind, {}, {}, {}, ipd_mm, params, 'x' || order_seed, 'x' || "
-                      "noise_seed, yoked_to, "
-                      "(SELECT min(started_utc) FROM sitting WHERE session = s.id), "
-                      "EXISTS (SELECT 1 FROM event WHERE session = s.id AND kind = 'finished'), "
-                      "(SELECT max(overrides) FROM sitting WHERE session = s.id) FROM session s WHERE id = ?",
+                      "noise_seed, yoked_to, (SELECT min(started_utc) FROM sitting WHERE session = s.id), "
+                      "EXISTS (SELECT 1 FROM event WHERE session = s.id AND kind = 'finished'), (SELECT "
+                      "max(overrides) FROM sitting WHERE session = s.id) FROM session s WHERE id = ?",
                       asset("experiment", "name"), asset("overrides", "CAST(bytes AS TEXT)"),
                       asset("rig", "name")),
           {session,

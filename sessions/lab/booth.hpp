@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/messages.hpp"
 #include "engine/presenter.hpp"
 #include "sessions/lab/console.hpp"
 
@@ -20,8 +21,7 @@ struct Booth {
   }
   [[nodiscard]] bool say(const std::string& text, double background) const {
     log("message", text);
-    return show(message_screen(text, background, setup.viewing), Task(task_types().front())).status !=
-           status::interrupted;
+    return show(message_screen(text, background, setup.viewing), Task()).status != status::interrupted;
   }
 };
 

@@ -13,7 +13,7 @@ CalibrationReport report_calibration(const std::vector<std::filesystem::path>& r
   for (const Eye eye : both_eyes) {
     const std::filesystem::path& file = eye == left_eye ? readings.front() : readings.back();
     const Calibration& fit = calibrated.eyes[eye].calibration.emplace(
-        read_table(read_file(file, 200 * megabyte), file.string()), eye, rig.eyes[eye].guns);
+        read_table(read_file(file, Table::max_bytes), file.string()), eye, rig.eyes[eye].guns);
     const std::string name = fmt::format("{} eye", eye_name(eye));
     report.rows.push_back({std::string(eye_name(eye)), std::to_string(fit.readings().size()),
                            std::to_string(fit.outliers()), rounded(fit.black()), rounded(fit.white()),
@@ -40,8 +40,7 @@ CalibrationReport report_calibration(const std::vector<std::filesystem::path>& r
   report.page.table(report.rows);
   report.page.figure({"calibration",
                       "The curve passes through every reading that is not an outlier and keeps it rising. "
-                      "The residual is the RMS error in "
-                      "predicting each level from its neighbours.",
+                      "The residual is the RMS error in predicting each level from its neighbours.",
                       2,
                       {curves, errors}});
   return report;

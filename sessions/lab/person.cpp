@@ -24,8 +24,7 @@ Person::Person(const Experiment& experiment, Booth booth, const std::unique_ptr<
       booth_(std::move(booth)),
       tracker_(tracker),
       sitting_(std::move(sitting)),
-      between_trials_(std::move(between_trials)),
-      expected_trials_(Schedule(experiment, {}).expected_trials()) {}
+      between_trials_(std::move(between_trials)) {}
 
 void Person::check(const Stage& stage, const Trial& trial) const {
   for (const Finding& finding : examine(stage, trial.task)) {
@@ -85,10 +84,10 @@ void Person::recorded(const Planned& planned, const Outcome& outcome) {
     right_ += outcome.response == answer ? 1U : 0U;
   }
   for (const FrameRecord& frame : outcome.frames) {
-    late_frames_ += is_late(frame.due_us, frame.shown_us, booth_.setup.rig.frame_hz()) ? 1U : 0U;
+    late_frames_ += frame.is_late(booth_.setup.rig.frame_hz()) ? 1U : 0U;
   }
   booth_.tell(fmt::format("trial {} of {}{}: {}, {}{}; {} in this sitting", planned.slot + 1,
-                          experiment_.track ? "about " : "", expected_trials_, outcome.status,
+                          experiment_.track ? "about " : "", experiment_.expected_trials(), outcome.status,
                           outcome.response.value_or("no response"),
                           scored_ > 0 ? fmt::format("; {} of {} right", right_, scored_) : "",
                           count_of(late_frames_, "late frame")));
@@ -101,7 +100,7 @@ void Person::recorded(const Planned& planned, const Outcome& outcome) {
         background,
         0,
         {{"feedback", 400, "", {text_on(outcome.response == answer ? "Correct" : "Wrong", background)}}}};
-    std::ignore = booth_.show(verdict, Task(task_types().front()));
+    std::ignore = booth_.show(verdict, Task());
   }
 }
 

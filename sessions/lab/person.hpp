@@ -38,7 +38,6 @@ class Person final : public Observer {
   const std::unique_ptr<Tracker>& tracker_;
   Marker sitting_;
   std::function<void()> between_trials_;
-  std::size_t expected_trials_;
   std::size_t checks_done_ = 0, pages_read_ = 0;
   std::optional<std::size_t> furthest_slot_;
   std::size_t right_ = 0, scored_ = 0, late_frames_ = 0;

@@ -1,11 +1,8 @@
 // The rig tools that open the display.
-#include <chrono>
-
 #include "sessions/lab/booth.hpp"
+#include "sessions/lab/readiness.hpp"
 #include "sessions/lab/rig_tools.hpp"
-#include "sessions/lab/run.hpp"
 #include "stimuli/base/files.hpp"
-#include "stimuli/base/statistics.hpp"
 
 namespace panum {
 namespace {
@@ -56,7 +53,7 @@ void show_rig_card(const Rig& rig, const Tell& tell) {
   tell(
       "Each eye should read its own name, the right way round. On the glass, each ruler should be 100 mm "
       "long. Space ends.");
-  with_screen(setup, tell, [&](auto show) { show({0.5, 0, {card}}, Task(task_types().front())); });
+  with_screen(setup, tell, [&](auto show) { show({0.5, 0, {card}}, Task()); });
 }
 
 void measure_levels(const Rig& rig, int levels, const std::filesystem::path& readings, const Tell& tell) {
@@ -83,7 +80,7 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
       const std::string prompt =
           fmt::format("Photometer at the {} eye.\nType each reading, then Return.\n\nPress Space to begin.",
                       eye_name(eye));
-      stopped = show(message_screen(prompt, 0.5, viewing), Task(task_types().front())).status != status::ok;
+      stopped = show(message_screen(prompt, 0.5, viewing), Task()).status != status::ok;
       for (std::size_t i = 0; i < typed.size() && !stopped; ++i) {
         const Outcome outcome = show({level_at(i) / 255, 0, {{"level", 50, "", {}}}}, reading);
         stopped = outcome.status != status::ok;
@@ -120,11 +117,10 @@ RigVerdict test_rig(const Rig& rig, double seconds) {
           "dead_leaves", {{"field_deg", field_deg}, {"refresh_frames", static_cast<double>(lifetime)}});
       const Presentation shown{0.5, 0, {{"test", 500 * seconds, "", {leaves}}}};
       const Outcome outcome =
-          present(Stage(shown, setup), Task(task_types().front()), screen,
+          present(Stage(shown, setup), Task(), screen,
                   refresh.problem.empty() ? Timing::verified : Timing::unverified, controls);
-      const auto late = std::ranges::count_if(outcome.frames, [&](const FrameRecord& f) {
-        return is_late(f.due_us, f.shown_us, rig.frame_hz());
-      });
+      const auto late = std::ranges::count_if(
+          outcome.frames, [&](const FrameRecord& f) { return f.is_late(rig.frame_hz()); });
       late_share[static_cast<std::size_t>(lifetime)] =
           static_cast<double>(late) / static_cast<double>(outcome.frames.size());
       verdict.rows.push_back(
@@ -146,46 +142,6 @@ RigVerdict test_rig(const Rig& rig, double seconds) {
                   refresh.problem.empty() ? "too many frames of a still texture came late" : refresh.problem);
   });
   return verdict;
-}
-
-FrameBenchmark benchmark_frame(int frames) {
-  const Setup setup(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
-  const double px = 1 / setup.viewing.px_per_deg();
-  const Layer leaves = Layer::named("dead_leaves", {{"field_deg", 960 * px},
-                                                    {"field_height_deg", 1080 * px},
-                                                    {"margin_deg", 40 * px},
-                                                    {"count", 5000.0},
-                                                    {"min_radius_deg", 10 * px},
-                                                    {"max_radius_deg", 120 * px},
-                                                    {"depth_range_arcmin", 8 * px * arcmin_per_deg},
-                                                    {"contrast", 1.0},
-                                                    {"refresh_frames", 1.0}});
-  const Presentation shown{0.5, 1, {{"leaves", 0, "", {leaves}}}};
-  const Stage stage(shown, setup);
-  FrameBenchmark result;
-  Controls controls;
-  with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
-    constexpr int warm_up = 3;
-    StereoImage images;
-    std::vector<double> wall_ms;
-    std::vector<double> draw_ms;
-    for (int frame = 0; frame < warm_up + frames; ++frame) {
-      const Microseconds start_us = now_us();
-      stage.draw({0, frame}, images);
-      const Microseconds drawn_us = now_us();
-      screen.load(0, images);
-      screen.flip(0, false, 0);
-      if (frame == 0) {
-        result.first_frame_unix_s =
-            std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-      }
-      if (frame < warm_up) continue;
-      wall_ms.push_back(static_cast<double>(now_us() - start_us) / 1000);
-      draw_ms.push_back(static_cast<double>(drawn_us - start_us) / 1000);
-    }
-    result = {median(wall_ms), median(draw_ms), result.first_frame_unix_s, facts.gl_renderer};
-  });
-  return result;
 }
 
 }  // namespace panum

@@ -2,9 +2,7 @@
 
 #include <filesystem>
 
-#include "engine/display/display.hpp"
 #include "engine/presenter.hpp"
-#include "paradigms/survey.hpp"
 #include "sessions/lab/console.hpp"
 #include "sessions/study.hpp"
 
@@ -27,13 +25,5 @@ bool resume_session(const RunOptions& options);
 /// Where a stored session's procedure had got to. Refuses if it would not have asked for the stored trials.
 Schedule replay_schedule(const Database& database, const Session& session, const Study& study,
                          Values* last_factors = nullptr);
-
-/// Surveys every trial, and refuses instructions that do not fit the screen or settings that no model has.
-Survey survey_for_people(const Study& study, const Ordering& ordering,
-                         const Progress& progress = no_progress);
-
-/// Shows the background, and measures the refresh. The problem is set if the display cannot be trusted.
-RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Setup& setup,
-                                double background, int flips);
 
 }  // namespace panum

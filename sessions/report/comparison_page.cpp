@@ -95,9 +95,8 @@ void add_ranking(const Comparison& c, Page& page) {
   page.heading("Which model predicts each trial?");
   page.paragraph(
       "Log likelihood is per trial, on held-out data, in natural units; higher is better. Kappa is agreement "
-      "in errors beyond chance, "
-      "taken within conditions: 0 for independent observers and 1 for identical ones. The ceilings show how "
-      "well the data predict themselves.");
+      "in errors beyond chance, taken within conditions: 0 for independent observers and 1 for identical "
+      "ones. The ceilings show how well the data predict themselves.");
   page.table(ranking_rows(c));
   TextRows fitted{{"Model", "Fitted to", "Best values on all trials"}};
   for (const ModelResult& model : c.models) {

@@ -44,8 +44,7 @@ std::string describe_apparatus(const Comparison& comparison) {
   const auto range = rig.shared_luminance();
   return fmt::format(
       "Stimuli were drawn for a {} display of {} x {} pixels ({:.0f} x {:.0f} mm) at {:.0f} mm, which gives "
-      "{:.1f} pixels per degree, at {} frames a "
-      "second ({}), and for eyes {} mm apart. {} ",
+      "{:.1f} pixels per degree, at {} frames a second ({}), and for eyes {} mm apart. {} ",
       rig.stereo_name, rig.resolution_px.x, rig.resolution_px.y, rig.size_mm.x, rig.size_mm.y,
       rig.distance_mm, setup.viewing.px_per_deg(), rig.frame_hz(),
       rates.empty() ? "not verified" : "measured: " + span_of(rates), span_of(ipds),
@@ -91,11 +90,10 @@ std::string methods_of(const Comparison& comparison) {
   }
   return text + fmt::format(
                     "Each model took the same trials in the same order. Its chance of each response was "
-                    "exact where it has a likelihood, and otherwise "
-                    "estimated from {} repeats. Models were ranked by log likelihood on held-out {} (five "
-                    "folds), with a lapse rate, and any parameters "
-                    "named for fitting, chosen on the other folds. Intervals are 95%, from resampling "
-                    "participants and then trials. Analysis was by Panum {}.",
+                    "exact where it has a likelihood, and otherwise estimated from {} repeats. Models were "
+                    "ranked by log likelihood on held-out {} (five folds), with a lapse rate, and any "
+                    "parameters named for fitting, chosen on the other folds. Intervals are 95%, from "
+                    "resampling participants and then trials. Analysis was by Panum {}.",
                     comparison.repeats, experiment.track && experiment.conditions() > 1 ? "tracks" : "blocks",
                     version());
 }

@@ -3,7 +3,6 @@
 #include <tbb/parallel_for.h>
 
 #include <boost/beast/core/detail/base64.hpp>
-#include <cmath>
 #include <fstream>
 
 #include "stimuli/base/error.hpp"
@@ -116,36 +115,6 @@ void Page::save(const std::filesystem::path& path, const std::filesystem::path& 
 
 void Page::save(const std::filesystem::path& path) const {
   save(path, path.parent_path() / (path.stem().string() + "_figures"));
-}
-
-std::string rounded(double value) {
-  if (std::abs(value) < 1e-9) return "0";
-  return std::abs(value) >= 100 && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
-                                                         : fmt::format("{:.3g}", value);
-}
-
-std::string rounded(double value, const std::optional<Range>& interval) {
-  return interval
-             ? fmt::format("{} [{}, {}]", rounded(value), rounded(interval->low), rounded(interval->high))
-             : rounded(value);
-}
-
-std::string rounded(const Estimate& estimate) { return rounded(estimate.value, estimate.interval()); }
-
-std::string aligned(const TextRows& rows) {
-  std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      text += i + 1 == row.size() ? row[i] : fmt::format("{:{}}  ", row[i], widths[i]);
-    }
-    text += '\n';
-  }
-  return text;
 }
 
 }  // namespace panum

@@ -3,10 +3,9 @@
 #include <filesystem>
 
 #include "sessions/report/figure.hpp"
+#include "sessions/report/rows.hpp"
 
 namespace panum {
-
-using TextRows = std::vector<std::vector<std::string>>;
 
 /// One offline HTML page. Everything passed in is text, and stays text.
 class Page {
@@ -36,13 +35,5 @@ class Page {
   std::vector<std::string> html_;  // what comes before each figure, and after the last
   std::vector<Figure> figures_;
 };
-
-/// To three significant figures, without an exponent for everyday sizes.
-std::string rounded(double value);
-std::string rounded(double value, const std::optional<Range>& interval);
-std::string rounded(const Estimate& estimate);
-
-/// Columns padded with spaces, for a terminal.
-std::string aligned(const TextRows& rows);
 
 }  // namespace panum

@@ -152,8 +152,7 @@ void report_sweep(const Sweep& sweep, const Progress& progress) {
         std::ranges::max_element(by_model, {}, [](const auto& entry) { return entry.second[0]; });
     page.finding(
         fmt::format("{} fits {} best, with a log likelihood of {} per trial. The best of many settings "
-                    "flatters itself; `panum compare --fit` "
-                    "chooses on held-out trials.",
+                    "flatters itself; `panum compare --fit` chooses on held-out trials.",
                     sweep.models()[best->first].label, quantity[0], rounded(best->second[0])));
   }
   if (results.size() > 36) page.notice("Only the first 36 results are drawn; results.csv has them all.");

@@ -141,8 +141,7 @@ Claim add_viguier_fit(Page& page) {
   page.figure(
       {"viguier",
        "The five group means of Viguier, Clement and Trotter (2001, Perception 30:115-124), as listed in "
-       "Scarfe and Hibbard's code, and the "
-       "observer's peak curve fitted to them: " +
+       "Scarfe and Hibbard's code, and the observer's peak curve fitted to them: " +
            measured + ". Five means do not single this model out.",
        1,
        {{"", "distance (cm)", "judged distance (cm)", {veridical({15, 85}), peak, simulated, people}}}});

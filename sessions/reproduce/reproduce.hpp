@@ -30,7 +30,6 @@ std::vector<Claim> reproduce_beast(const ReproduceOptions& options, Page& page, 
 
 Claim add_viguier_fit(Page& page);
 
-TextRows claim_rows(const std::vector<Claim>& claims);
 /// Writes index.html and its figures into `folder`.
 std::vector<Claim> reproduce(const std::string& source, const ReproduceOptions& options,
                              const std::filesystem::path& folder, const Progress& progress);

@@ -66,8 +66,7 @@ std::size_t Store::merge(const Database& other) {
         if (!same.executeStep()) {
           refuse(
               "{} has a row of {} ({}, {}) that differs from the one with that key already merged; were two "
-              "copies of one "
-              "session continued apart? Nothing was merged",
+              "copies of one session continued apart? Nothing was merged",
               other.path().string(), table, row.getColumn(0).getString(),
               row.getColumn(1).getString().substr(0, 40));
         }

@@ -44,6 +44,10 @@ bool is_finished(const Database& database, const std::string& session) {
   return !read_events(database, session, "finished").empty();
 }
 
+std::size_t count_attempts(const Database& database, const std::string& session) {
+  return database.count("SELECT max(seq) FROM attempt WHERE session = ?", session);
+}
+
 std::string read_assets_key(const Database& database, const std::string& session) {
   auto row = database.query(
       "SELECT group_concat(role || asset) FROM session_asset WHERE session = ? AND role != 'weights'",
@@ -66,11 +70,10 @@ SessionAssets read_assets(const Database& database, const std::string& session) 
 
 void for_each_result(const Database& database, const std::string& session,
                      const std::function<bool(Result&)>& visit, std::size_t after_seq) {
-  for (auto row = database.query(
-           "SELECT seq, sitting, slot, block, track, status, response, rt_s, trial_id, spec, r.factors, "
-           "r.answer, measures "
-           "FROM results r JOIN trial t ON t.id = trial_id WHERE session = ? AND seq > ? ORDER BY seq",
-           session, after_seq);
+  for (auto row = database.query("SELECT seq, sitting, slot, block, track, status, response, rt_s, trial_id, "
+                                 "spec, r.factors, r.answer, measures FROM results r JOIN trial t ON t.id = "
+                                 "trial_id WHERE session = ? AND seq > ? ORDER BY seq",
+                                 session, after_seq);
        row.executeStep();) {
     const auto text = [&](int column) { return row.getColumn(column).getString(); };
     const auto whole = [&](int column) { return whole_number(row.getColumn(column)); };

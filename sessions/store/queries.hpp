@@ -11,6 +11,7 @@ std::vector<Session> read_sessions(const Database& database);
 std::vector<Session> read_originals(const Database& database);
 std::vector<Sitting> read_sittings(const Database& database, const std::string& session);
 bool is_finished(const Database& database, const std::string& session);
+std::size_t count_attempts(const Database& database, const std::string& session);
 
 /// Equal for sessions whose experiment, rig and their files are the same.
 std::string read_assets_key(const Database& database, const std::string& session);

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "sessions/store/queries.hpp"
 #include "sessions/store/schema.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/json.hpp"
@@ -94,10 +95,7 @@ void Store::insert_gaze(const std::string& session, std::size_t seq, std::span<c
 
 std::optional<std::size_t> Store::begin(const Session& session, const SessionAssets& assets,
                                         const Sitting& sitting) {
-  if (has_tables() &&
-      count("SELECT count(*) FROM event WHERE session = ? AND kind = 'finished'", session.id) > 0) {
-    return std::nullopt;
-  }
+  if (has_tables() && is_finished(*this, session.id)) return std::nullopt;
   write([&] {
     insert("INSERT OR IGNORE INTO session VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", session.id, session.kind,
            session.observer, json_of(session.params).dump(), session.ipd_mm, hex(session.order_seed),
@@ -118,7 +116,7 @@ std::optional<std::size_t> Store::begin(const Session& session, const SessionAss
            sitting.build, sitting.gl_renderer, sitting.measured_hz, sitting.clock_source, sitting.overrides);
   });
   if (commits_ == Commits::every_row) commit();
-  return count("SELECT max(seq) FROM attempt WHERE session = ?", session.id);
+  return count_attempts(*this, session.id);
 }
 
 void Store::attempt(const std::string& session, std::size_t seq, const Planned& planned) {

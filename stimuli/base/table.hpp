@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "stimuli/base/files.hpp"
 #include "stimuli/base/parameters.hpp"
 
 namespace panum {
@@ -26,7 +27,7 @@ struct Row {
 };
 
 struct Table {
-  static constexpr std::size_t max_cells = 20'000'000, max_columns = 1000;
+  static constexpr std::size_t max_cells = 20'000'000, max_columns = 1000, max_bytes = 200 * megabyte;
 
   std::string file_name;
   std::vector<std::string> columns;

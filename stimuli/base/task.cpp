@@ -65,8 +65,7 @@ const std::vector<TaskType>& task_types() {
        answered + distance_range},
       {"adjust_distance",
        "Move a probe, whose distance is `setting`, to a multiple of the fixated target's distance with Up "
-       "and "
-       "Down, then Return.",
+       "and Down, then Return.",
        ResponseMode::adjusted,
        {},
        answered + distance_range +

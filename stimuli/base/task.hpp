@@ -24,7 +24,9 @@ const std::vector<TaskType>& task_types();
 
 /// The question put to an observer. It holds nothing that tells the answer.
 struct Task {
-  explicit Task(const TaskType& task_type) : type(&task_type), settings(task_type.parameters) {}
+  /// By default there is no question.
+  explicit Task(const TaskType& task_type = task_types().front())
+      : type(&task_type), settings(task_type.parameters) {}
 
   const TaskType* type;
   Parameters settings;
@@ -32,9 +34,15 @@ struct Task {
   std::map<std::string, std::string> keys;
 
   [[nodiscard]] bool is(std::string_view name) const { return type->name == name; }
+  [[nodiscard]] bool takes_a_number() const {
+    return type->mode == ResponseMode::typed || type->mode == ResponseMode::adjusted;
+  }
   /// The limits and start of a typed or adjusted answer: `min`, or `min_cm` in a distance task, and so on.
   [[nodiscard]] double scale(const std::string& name) const {
     return settings.number(settings.has(name) ? name : name + "_cm");
+  }
+  [[nodiscard]] double first_setting() const {
+    return type->mode == ResponseMode::adjusted ? scale("start") : 0;
   }
 };
 

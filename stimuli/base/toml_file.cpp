@@ -144,6 +144,12 @@ std::vector<double> numbers_of(const toml::node& node, const Parameter& paramete
   return numbers;
 }
 
+std::vector<std::string> texts_of(const toml::node* list, const Parameter& parameter) {
+  std::vector<std::string> texts;
+  for (const toml::node* item : items_of(list)) texts.push_back(to_text(value_of(*item, parameter)));
+  return texts;
+}
+
 const Parameter* parameter_for(const TomlEntry& entry, const ParameterTable& parameters,
                                const std::vector<std::string>& others) {
   if (std::ranges::find(others, entry.first) != others.end()) return nullptr;

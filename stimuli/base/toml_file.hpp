@@ -39,6 +39,8 @@ Value value_of(const toml::node& node, std::string_view name);
 Value value_of(const toml::node& node, const Parameter& parameter);
 /// A list of values, each checked against `parameter`. Exactly `count` of them unless that is 0.
 std::vector<double> numbers_of(const toml::node& node, const Parameter& parameter, std::size_t count = 0);
+/// The same for text. `list` may be null.
+std::vector<std::string> texts_of(const toml::node* list, const Parameter& parameter);
 
 /// The parameter that a key sets, or null if the key is among `others`. Any other key is refused.
 const Parameter* parameter_for(const TomlEntry& entry, const ParameterTable& parameters,

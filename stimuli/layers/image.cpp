@@ -94,8 +94,7 @@ LayerType image_layer() {
   return {"image",
           1,
           "Your own PNG pictures, as luminance. Unless a file states its encoding, 8 bits are read as sRGB "
-          "and 16 as "
-          "linear. Any disparity must be in the files.",
+          "and 16 as linear. Any disparity must be in the files.",
           ParameterTable{
               P::text("file", P::required, "for the left eye, or for both"),
               P::text("right_file", P::unset, "for the right eye"),

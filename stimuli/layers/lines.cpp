@@ -140,8 +140,7 @@ LayerType nonius_layer() {
       "nonius",
       1,
       "An upper line for the left eye and a lower one for the right. They look aligned when the offset "
-      "equals "
-      "vergence.",
+      "equals vergence.",
       ParameterTable{
           P::number("offset_arcmin", 0.0, -1800, 1800, "how far the upper line is to the right of the lower"),
           P::number("length_arcmin", 30.0, 0.1, 1800, "length of each line"),

@@ -136,8 +136,7 @@ LayerType random_dots_layer() {
       "random_dots",
       1,
       "A random-dot stereogram with a target patch, a slant or a corrugation. Its aperture stays put and "
-      "each "
-      "eye's density is uniform, so one eye alone learns nothing.",
+      "each eye's density is uniform, so one eye alone learns nothing.",
       ParameterTable{
           P::number("dots_per_deg2", 30.0, 0.01, 1e4, "density"),
           P::number("dot_arcmin", 6.0, 0.1, 600, "diameter"),

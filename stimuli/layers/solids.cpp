@@ -152,8 +152,7 @@ LayerType sphere_layer() {
       "sphere",
       1,
       "An unshaded sphere, projected exactly from each eye. One interocular unit (iu) is the observer's own "
-      "eye "
-      "separation.",
+      "eye separation.",
       ParameterTable{
           P::text("label", P::unset, "a name for the answer of a pick task"),
           P::number("distance_iu", P::unset, 0.1, 1e6, "from between the eyes"),

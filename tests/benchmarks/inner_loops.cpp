@@ -6,6 +6,7 @@
 #include <cstring>
 #include <thread>
 
+#include "engine/display/display.hpp"
 #include "models/model.hpp"
 #include "sessions/lab/run.hpp"
 #include "stimuli/base/json.hpp"
@@ -32,8 +33,6 @@ double median_ms(int times, Work work) {
   return median(lengths_ms);
 }
 
-Setup reference_setup() { return {parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm}; }
-
 StereoImage leaves() {
   const Presentation shown{
       0.5, 1, {{"step", 100, "", {Layer::named("dead_leaves", {{"disparity_arcmin", 4.0}})}}}};
@@ -45,7 +44,7 @@ double step_ms(const char* model_name, const Values& values, bool changed) {
   const ModelType& type = find_named(model_types(), model_name, "model");
   const auto model = type.prepare(Parameters(type.parameters, values), "")();
   const StereoImage images = leaves();
-  model->begin(Task(task_types()[0]), Rng(0));
+  model->begin(Task(), Rng(0));
   return median_ms(3000, [&](int i) {
     model->step({0, changed || i == 0, {i % 50 * 1e-3, 0}, 65, 28, &images, {}, nullptr});
   });

@@ -230,7 +230,7 @@ TEST_CASE("a convergence target warns beyond 6 degrees, and is refused beyond 12
     rig.distance_mm = screen_mm;
     return examine(
         Stage({0, 0, {{"p", 100, "", {Layer::named("disc", {{"distance_cm", distance_cm}})}}}}, {rig, 65}),
-        Task(task_types()[0]));
+        Task());
   };
   CHECK(findings(100, 400).empty());
   CHECK(findings(20, 400).at(0).kind == Finding::warning);

@@ -291,9 +291,8 @@ TEST_CASE("QUEST+ stays finite for 1,000 trials, finds the threshold, and report
   CHECK_REFUSED(Study::from_files("stereoacuity", {"procedure.threshold=[-20]"}),
                 "threshold has only one value");
   const Study custom = Study::from_files(
-      "stereoacuity",
-      {"procedure={type='quest+', vary=['level_db', 'f'], trials=5, levels={level_db=[0, 6], f=[1, 2]}, "
-       "function='= 0.5 + 0.5 * phi(level_db - a * f)', a=[1, 2, 3]}"});
+      "stereoacuity", {"procedure={type='quest+', vary=['level_db', 'f'], trials=5, levels={level_db=[0, 6], "
+                       "f=[1, 2]}, function='= 0.5 + 0.5 * phi(level_db - a * f)', a=[1, 2, 3]}"});
   CHECK(custom.experiment().track->levels().size() == 2);
 }
 

@@ -108,16 +108,14 @@ TEST_CASE("a late frame spoils a stimulus but not a blank wait, unless timing is
       const Outcome outcome = show(screen, {}, hz);
       CHECK(outcome.status == (expected.frames[flip].phase == 0 ? status::ok : status::bad_timing));
       CHECK(outcome.response == "left");
-      CHECK(std::ranges::count_if(outcome.frames, [&](const FrameRecord& f) {
-              return is_late(f.due_us, f.shown_us, hz);
-            }) == 1);
+      CHECK(std::ranges::count_if(outcome.frames, [&](const FrameRecord& f) { return f.is_late(hz); }) == 1);
     }
     FakeScreen unsynced(hz, false);
     unsynced.late_flips = {20};
     unsynced.press(900, "left");
     const Outcome outcome = show(unsynced, {}, hz, Timing::unverified);
     CHECK(outcome.status == status::ok);
-    CHECK(is_late(outcome.frames[20].due_us, outcome.frames[20].shown_us, hz));
+    CHECK(outcome.frames[20].is_late(hz));
     CHECK_NEAR(static_cast<double>(*outcome.onsets_us[2] - *outcome.onsets_us[1]),
                std::round(0.4 * hz) * 1e6 / hz, 2);
   }

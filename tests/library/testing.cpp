@@ -29,11 +29,6 @@ Study study_of(const std::string& experiment, const std::vector<std::string>& ov
           default_ipd_mm};
 }
 
-const Setup& reference_setup() {
-  static const Setup setup(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
-  return setup;
-}
-
 StereoImage draw(const std::vector<Layer>& layers, double background, Seed seed, int frame) {
   StereoImage images;
   Stage({background, seed, {{"test", 1000, "", layers}}}, reference_setup()).draw({0, frame}, images);

@@ -28,7 +28,6 @@ Study study_of(const std::string& experiment, const std::vector<std::string>& ov
                const std::string& rig = "");
 /// On the reference rig, at 28 px/deg.
 StereoImage draw(const std::vector<Layer>& layers, double background = 0.5, Seed seed = 1, int frame = 0);
-const Setup& reference_setup();
 
 std::vector<Dataset> run_models(const Study& study, const std::vector<std::string>& models,
                                 const SimulationOptions& options = {});

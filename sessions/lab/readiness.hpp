@@ -1,0 +1,19 @@
+// What is checked before a person sees anything.
+#pragma once
+
+#include "engine/display/display.hpp"
+#include "paradigms/survey.hpp"
+#include "sessions/study.hpp"
+
+namespace panum {
+
+/// Surveys every trial, and refuses instructions that do not fit the screen or settings that no model has.
+Survey survey_for_people(const Study& study, const Ordering& ordering,
+                         const Progress& progress = no_progress);
+void require_possible(const Study& study, const Survey& found);
+
+/// Shows the background, and measures the refresh. The problem is set if the display cannot be trusted.
+RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Setup& setup,
+                                double background, int flips);
+
+}  // namespace panum
