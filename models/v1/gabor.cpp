@@ -12,14 +12,14 @@ int nearest(double x) { return static_cast<int>(std::floor(x + 0.5)); }
 
 // Calls set(tap, orientation, value) for Gabor taps whose first lies `first_px` from the exact centre.
 template <class Set>
-void for_each_tap(std::size_t count, double first_px, double sigma_px, const PerOrientation<glm::dvec2>& wave,
+void for_each_tap(std::size_t count, double first_px, double sigma_px, std::span<const glm::dvec2> wave,
                   int axis, Set set) {
   std::vector<double> gaussian(count);
   double total = 0;
   for (std::size_t t = 0; t < count; ++t) {
     total += gaussian[t] = std::exp(-square((first_px + static_cast<double>(t)) / sigma_px) / 2);
   }
-  for (std::size_t j = 0; j < orientations; ++j) {
+  for (std::size_t j = 0; j < wave.size(); ++j) {
     std::complex<double> carrier = std::polar(1 / total, wave[j][axis] * first_px);
     const std::complex<double> turn = std::polar(1.0, wave[j][axis]);
     for (std::size_t t = 0; t < count; ++t, carrier *= turn) {
@@ -52,9 +52,9 @@ GaborBank::GaborBank(const GaborSettings& settings, double px_per_deg)
     refuse("the rig has {:.1f} px/deg, too few to show {} cycles/deg; use a larger scale", px_per_deg,
            settings.frequency_cpd);
   }
-  for (std::size_t j = 0; j < orientations; ++j) {
+  for (std::size_t j = 0; j < waves_.size(); ++j) {
     const double theta = pi * static_cast<double>(j) / orientations;
-    wave_[j] = glm::dvec2(std::cos(theta), std::sin(theta)) * (2 * pi * settings.frequency_cpd / px_per_deg);
+    waves_[j] = glm::dvec2(std::cos(theta), std::sin(theta)) * (2 * pi * settings.frequency_cpd / px_per_deg);
   }
   double total = 0;
   for (int row = -half_grid_; row <= half_grid_; ++row) {
@@ -66,7 +66,7 @@ GaborBank::GaborBank(const GaborSettings& settings, double px_per_deg)
   for (float& weight : pooling_) weight = static_cast<float>(weight / total);
 
   const std::size_t taps = 2 * static_cast<std::size_t>(half_taps_) + 1;
-  for (auto* lanes : {&down_taps_, &cosine_taps_, &sine_taps_}) lanes->resize(taps);
+  for (auto* lanes : {&down_taps_, &along_taps_}) lanes->resize(taps);
   const std::size_t width = 2 * static_cast<std::size_t>(half_grid_ * stride_) + taps;
   columns_.resize((width + columns_at_once - 1) / columns_at_once * columns_at_once);
   for (auto& responses : responses_) responses.resize(pooling_.size());
@@ -85,13 +85,21 @@ void GaborBank::filter(ContrastImage& image, glm::dvec2 gaze_px, std::vector<Lan
   area.x1 = area.x0 + static_cast<int>(columns_.size());
 
   const std::size_t taps = down_taps_.size();
-  for_each_tap(taps, y - half_taps_ - gaze_px.y, sigma_px_, wave_, 1, [&](auto t, auto j, auto tap) {
-    down_taps_[t][j] = 2 * tap.real();
-    down_taps_[t][orientations + j] = 2 * tap.imag();
+  const auto put = [](Lanes& lanes, std::size_t j, std::array<float, 4> quarters) {
+    for (std::size_t q = 0; q < quarters.size(); ++q) lanes[quarter * q + j] = quarters[q];
+  };
+  // Orientation 4 comes last, and takes the two lanes that orientation 0 has no use for.
+  for_each_tap(taps, y - half_taps_ - gaze_px.y, sigma_px_, waves_, 1, [&](auto t, auto j, auto tap) {
+    Lanes& lanes = down_taps_[t];
+    tap *= 2;
+    if (j < quarter) return put(lanes, j, {tap.real(), tap.imag(), tap.real(), tap.imag()});
+    lanes[quarter] = tap.imag();
+    lanes[3 * quarter] = tap.real();
   });
-  for_each_tap(taps, x - half_taps_ - gaze_px.x, sigma_px_, wave_, 0, [&](auto t, auto j, auto tap) {
-    cosine_taps_[t][j] = cosine_taps_[t][orientations + j] = tap.real();
-    sine_taps_[t][j] = sine_taps_[t][orientations + j] = tap.imag();
+  for_each_tap(taps, x - half_taps_ - gaze_px.x, sigma_px_, waves_, 0, [&](auto t, auto j, auto tap) {
+    Lanes& lanes = along_taps_[t];
+    if (j < quarter) return put(lanes, j, {tap.real(), tap.real(), tap.imag(), tap.imag()});
+    lanes[quarter] = lanes[3 * quarter] = tap.real();
   });
 
   const float* pixels = image.pixels(area);
@@ -99,7 +107,7 @@ void GaborBank::filter(ContrastImage& image, glm::dvec2 gaze_px, std::vector<Lan
   const auto stride = static_cast<std::size_t>(stride_);
   for (std::size_t row = 0; row < side; ++row) {
     filter_down(pixels + row * stride * image.row_length(), image.row_length(), down_taps_, columns_);
-    filter_along(columns_, stride, cosine_taps_, sine_taps_, std::span(responses).subspan(row * side, side));
+    filter_along(columns_, stride, along_taps_, std::span(responses).subspan(row * side, side));
   }
 }
 

@@ -61,7 +61,7 @@ class GaborBank {
   /// The filters move with the eyes; the pixels never do. Throws if the filters leave the screen.
   Moments moments(PerEye<ContrastImage>& images, Vergence eyes);
 
-  /// Real parts of the eight orientations, then their imaginary parts.
+  /// gabor_kernels.hpp says what the lanes hold at each stage.
   struct alignas(64) Lanes : std::array<float, 2 * orientations> {};
 
  private:
@@ -69,9 +69,10 @@ class GaborBank {
 
   double px_per_deg_, sigma_px_;
   int half_taps_, stride_, half_grid_;
-  PerOrientation<glm::dvec2> wave_{};  // radians per pixel
+  /// Radians per pixel, from upright bars to level ones. The other three orientations mirror these.
+  std::array<glm::dvec2, orientations / 2 + 1> waves_{};
   std::vector<float> pooling_;
-  std::vector<Lanes> down_taps_, cosine_taps_, sine_taps_, columns_;
+  std::vector<Lanes> down_taps_, along_taps_, columns_;
   PerEye<std::vector<Lanes>> responses_;
 };
 

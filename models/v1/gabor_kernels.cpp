@@ -39,40 +39,42 @@ void down(const float* top, std::size_t row_length, std::span<const Lanes> taps,
   }
 }
 
-void along(std::span<const Lanes> columns, std::size_t stride, std::span<const Lanes> cosine,
-           std::span<const Lanes> sine, std::span<Lanes> out) {
+HWY_INLINE void combine(const Lanes& sums, Lanes& out) {
+  const hn::CappedTag<float, quarter> d;
+  static constexpr std::array<float, quarter> is_mirrored{0, 1, 1, 1};
+  for (std::size_t j = 0; j < quarter; j += hn::Lanes(d)) {
+    const auto mirrored = hn::LoadU(d, &is_mirrored[j]);
+    const auto re_cos = hn::Load(d, &sums[j]), im_cos = hn::Load(d, &sums[quarter + j]);
+    const auto re_sin = hn::Load(d, &sums[2 * quarter + j]), im_sin = hn::Load(d, &sums[3 * quarter + j]);
+    hn::Store(hn::NegMulAdd(mirrored, im_sin, re_cos), d, &out[j]);
+    hn::Store(hn::MulAdd(mirrored, re_cos, im_sin), d, &out[quarter + j]);
+    hn::Store(hn::MulAdd(mirrored, im_cos, re_sin), d, &out[2 * quarter + j]);
+    hn::Store(hn::NegMulAdd(mirrored, re_sin, im_cos), d, &out[3 * quarter + j]);
+  }
+}
+
+void along(std::span<const Lanes> columns, std::size_t stride, std::span<const Lanes> taps,
+           std::span<Lanes> out) {
   const hn::CappedTag<float, 2 * orientations> d;
-  const hn::CappedTag<float, orientations> half;
-  const std::size_t last = out.size() - 1;
-  // Four points at once keep the multiplier busy; past the end they repeat the last.
-  for (std::size_t first = 0; first <= last; first += 4) {
-    const auto point = [&](std::size_t i) { return std::min(first + i, last); };
-    const std::array from{&columns[point(0) * stride], &columns[point(1) * stride],
-                          &columns[point(2) * stride], &columns[point(3) * stride]};
-    std::array<Lanes, 8> sums;
+  // Six points at once keep the multiplier busy; past the end they repeat the last.
+  std::array<Lanes, 6> sums;
+  std::array<const Lanes*, sums.size()> from;
+  for (std::size_t first = 0; first < out.size(); first += sums.size()) {
+    for (std::size_t i = 0; i < from.size(); ++i)
+      from[i] = &columns[std::min(first + i, out.size() - 1) * stride];
     for (std::size_t lane = 0; lane < 2 * orientations; lane += hn::Lanes(d)) {
-      auto c0 = hn::Zero(d), c1 = c0, c2 = c0, c3 = c0, s0 = c0, s1 = c0, s2 = c0, s3 = c0;
-      for (std::size_t t = 0; t < cosine.size(); ++t) {
-        const auto add = [&](const Lanes* column, auto& c, auto& s) HWY_ATTR {
-          const auto value = hn::Load(d, &column[t][lane]);
-          c = hn::MulAdd(value, hn::Load(d, &cosine[t][lane]), c);
-          s = hn::MulAdd(value, hn::Load(d, &sine[t][lane]), s);
-        };
-        add(from[0], c0, s0), add(from[1], c1, s1), add(from[2], c2, s2), add(from[3], c3, s3);
+      auto s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0;
+      for (std::size_t t = 0; t < taps.size(); ++t) {
+        const auto k = hn::Load(d, &taps[t][lane]);
+        const auto add = [&](std::size_t i, auto& sum)
+                             HWY_ATTR { sum = hn::MulAdd(hn::Load(d, &from[i][t][lane]), k, sum); };
+        add(0, s0), add(1, s1), add(2, s2), add(3, s3), add(4, s4), add(5, s5);
       }
       std::size_t slot = 0;
       const auto store = [&](auto sum) HWY_ATTR { hn::Store(sum, d, &sums[slot++][lane]); };
-      store(c0), store(s0), store(c1), store(s1), store(c2), store(s2), store(c3), store(s3);
+      store(s0), store(s1), store(s2), store(s3), store(s4), store(s5);
     }
-    for (std::size_t i = 0; i < 4; ++i) {
-      const Lanes& c = sums[2 * i];
-      const Lanes& s = sums[2 * i + 1];
-      for (std::size_t re = 0, im = orientations; re < orientations;
-           re += hn::Lanes(half), im += hn::Lanes(half)) {
-        hn::Store(hn::Sub(hn::Load(half, &c[re]), hn::Load(half, &s[im])), half, &out[point(i)][re]);
-        hn::Store(hn::Add(hn::Load(half, &c[im]), hn::Load(half, &s[re])), half, &out[point(i)][im]);
-      }
-    }
+    for (std::size_t i = 0; i < sums.size() && first + i < out.size(); ++i) combine(sums[i], out[first + i]);
   }
 }
 
@@ -113,9 +115,9 @@ void filter_down(const float* top, std::size_t row_length, std::span<const Lanes
   HWY_DYNAMIC_DISPATCH(down)(top, row_length, taps, out);
 }
 
-void filter_along(std::span<const Lanes> columns, std::size_t stride, std::span<const Lanes> cosine,
-                  std::span<const Lanes> sine, std::span<Lanes> out) {
-  HWY_DYNAMIC_DISPATCH(along)(columns, stride, cosine, sine, out);
+void filter_along(std::span<const Lanes> columns, std::size_t stride, std::span<const Lanes> taps,
+                  std::span<Lanes> out) {
+  HWY_DYNAMIC_DISPATCH(along)(columns, stride, taps, out);
 }
 
 Moments pool(std::span<const Lanes> left, std::span<const Lanes> right, std::span<const float> weights) {
@@ -123,10 +125,11 @@ Moments pool(std::span<const Lanes> left, std::span<const Lanes> right, std::spa
   Lanes products{};
   HWY_DYNAMIC_DISPATCH(pool_products)(left, right, weights, energies, products);
   Moments moments;
-  for (std::size_t j = 0; j < orientations; ++j) {
-    moments.energy[left_eye][j] = energies[j];
-    moments.energy[right_eye][j] = energies[orientations + j];
-    moments.product[j] = {products[j], products[orientations + j]};
+  for (std::size_t lane = 0; const std::size_t j : {0U, 1U, 2U, 3U, 4U, 7U, 6U, 5U}) {
+    moments.energy[left_eye][j] = energies[lane];
+    moments.energy[right_eye][j] = energies[orientations + lane];
+    moments.product[j] = {products[lane], products[orientations + lane]};
+    ++lane;
   }
   return moments;
 }

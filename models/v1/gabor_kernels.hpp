@@ -1,3 +1,11 @@
+// Orientations j and 8 - j share a vertical filter (re + i im), and their horizontal ones (cos + i sin) are
+// conjugates. So four real products serve both, and 16 lanes hold all that one point needs:
+//
+//     quarter of the lanes    first       second      third       fourth
+//     lanes j = 1, 2, 3       re cos      im cos      re sin      im sin
+//     lane 0                  0's real    4's imag.   0's imag.   4's real
+//
+// Responses are then held as the real parts of orientations 0 1 2 3 4 7 6 5, and their imaginary parts.
 #pragma once
 
 #include <span>
@@ -7,6 +15,7 @@
 namespace panum {
 
 using Lanes = GaborBank::Lanes;
+inline constexpr std::size_t quarter = orientations / 2;
 
 /// `filter_down` works on this many columns at once, so its output is padded to a multiple of it.
 inline constexpr std::size_t columns_at_once = 8;
@@ -15,8 +24,8 @@ inline constexpr std::size_t columns_at_once = 8;
 void filter_down(const float* top, std::size_t row_length, std::span<const Lanes> taps, std::span<Lanes> out);
 
 /// The horizontal pass, at every `stride`th column.
-void filter_along(std::span<const Lanes> columns, std::size_t stride, std::span<const Lanes> cosine,
-                  std::span<const Lanes> sine, std::span<Lanes> out);
+void filter_along(std::span<const Lanes> columns, std::size_t stride, std::span<const Lanes> taps,
+                  std::span<Lanes> out);
 
 Moments pool(std::span<const Lanes> left, std::span<const Lanes> right, std::span<const float> weights);
 
