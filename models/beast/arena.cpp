@@ -4,6 +4,7 @@
 #include <glm/matrix.hpp>
 
 #include "models/beast/beast.hpp"
+#include "models/beast/noise.hpp"
 
 namespace panum {
 

@@ -1,14 +1,25 @@
 #include "models/beast/beast.hpp"
 
-#include "models/beast/training.hpp"
+#include "models/beast/noise.hpp"
 
 namespace panum {
 namespace {
 
+// What all the instances of one beast share.
+struct Brain {
+  Brain(const Parameters& parameters, std::string_view weights)
+      : network(Network::from_bytes(weights, parameters.text("weights"))),
+        noise(network, parameters.number("noise_sd")),
+        same_image(parameters.flag("same_image")) {}
+
+  Network network;
+  OutputNoise noise;
+  bool same_image;
+};
+
 class Beast final : public Model {
  public:
-  Beast(std::shared_ptr<const Network> network, Parameters parameters)
-      : network_(std::move(network)), parameters_(std::move(parameters)) {}
+  explicit Beast(std::shared_ptr<const Brain> brain) : brain_(std::move(brain)) {}
 
   [[nodiscard]] Needs needs() const override {
     Needs needs;
@@ -28,25 +39,24 @@ class Beast final : public Model {
   }
 
   Reply respond() override {
-    if (parameters_.flag("same_image")) {
+    if (brain_->same_image) {
       const auto half = std::ssize(retinas_) / 2;
       std::copy_n(retinas_.begin(), half, retinas_.begin() + half);
     }
-    add_noise(retinas_, parameters_.number("noise_sd"), rng_);
-    return {Direction::of(Network::output_grid().ray(Network::winner(network_->activity(retinas_)))), {}};
+    Network::Row activity = brain_->network.activity(retinas_);
+    brain_->noise.add_to(activity, rng_);
+    return {Direction::of(Network::output_grid().ray(Network::winner(activity))), {}};
   }
 
  private:
-  std::shared_ptr<const Network> network_;
-  Parameters parameters_;
+  std::shared_ptr<const Brain> brain_;
   Rng rng_{0};
   Retinas retinas_;
 };
 
 ModelFactory prepare(const Parameters& parameters, std::string_view weights) {
-  const auto network =
-      std::make_shared<const Network>(Network::from_bytes(weights, parameters.text("weights")));
-  return [network, parameters] { return std::make_unique<Beast>(network, parameters); };
+  return
+      [brain = std::make_shared<const Brain>(parameters, weights)] { return std::make_unique<Beast>(brain); };
 }
 
 }  // namespace
@@ -54,7 +64,7 @@ ModelFactory prepare(const Parameters& parameters, std::string_view weights) {
 ModelType beast_model() {
   using P = Parameter;
   return {"beast",
-          1,
+          2,
           "Turns towards the nearest sphere without matching features between the eyes.",
           {
               P::text("weights", P::unset,

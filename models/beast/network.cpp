@@ -101,9 +101,13 @@ const RetinaGrid& Network::output_grid() {
   return grid;
 }
 
+void Network::add_rows(std::span<const Row> rows, std::span<const float> factors, Row& sum) {
+  HWY_DYNAMIC_DISPATCH(add_scaled)(rows.data(), factors, sum);
+}
+
 Network::Row Network::activity(const Retinas& retinas) const {
   Row z = bias;
-  HWY_DYNAMIC_DISPATCH(add_scaled)(weights.data(), retinas, z);
+  add_rows(weights, retinas, z);
   return z;
 }
 
@@ -117,11 +121,11 @@ void Network::learn(LitInputs lit, std::size_t label, float rate, float scale, f
   Row sum{};
   HWY_DYNAMIC_DISPATCH(sum_rows)(weights.data(), lit, sum);
   Row gradient = bias;
-  HWY_DYNAMIC_DISPATCH(add_scaled)(&sum, {&scale, 1}, gradient);
+  add_rows({&sum, 1}, {&scale, 1}, gradient);
   HWY_DYNAMIC_DISPATCH(softmax)(gradient);
   gradient[label] -= 1;
   const float downhill = -rate;
-  HWY_DYNAMIC_DISPATCH(add_scaled)(&gradient, {&downhill, 1}, bias);
+  add_rows({&gradient, 1}, {&downhill, 1}, bias);
   HWY_DYNAMIC_DISPATCH(descend)(weights.data(), lit, gradient, rate / scale_after, next);
 }
 

@@ -22,6 +22,8 @@ class Network {
 
   static const RetinaGrid& output_grid();
 
+  /// Adds each row times its factor to `sum`.
+  static void add_rows(std::span<const Row> rows, std::span<const float> factors, Row& sum);
   [[nodiscard]] Row activity(const Retinas& retinas) const;
   /// The most active output; the first on a tie.
   static std::size_t winner(const Row& activity);

@@ -6,6 +6,8 @@
 #include <atomic>
 #include <glm/geometric.hpp>
 
+#include "models/beast/noise.hpp"
+
 namespace panum {
 
 std::vector<Sphere> SceneRecipe::draw(Rng rng) const {
@@ -80,11 +82,6 @@ Network train_beast(const Training& training, const Scenes& scenes, const Progre
 
 Network train_beast(const Training& training, const Progress& progress) {
   return train_beast(training, Scenes({}, training.scenes, Rng(training.seed, "training")), progress);
-}
-
-void add_noise(Retinas& retinas, double sd, Rng& rng) {
-  if (sd == 0) return;
-  for (float& pixel : retinas) pixel += static_cast<float>(sd * rng.normal());
 }
 
 Accuracy accuracy_on(const Network& network, const Scenes& scenes, double noise_sd) {

@@ -55,6 +55,4 @@ struct Accuracy {
 };
 Accuracy accuracy_on(const Network& network, const Scenes& scenes, double noise_sd = 0);
 
-void add_noise(Retinas& retinas, double sd, Rng& rng);
-
 }  // namespace panum

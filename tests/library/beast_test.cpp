@@ -3,6 +3,7 @@
 #include <hwy/targets.h>
 
 #include "models/beast/arena.hpp"
+#include "models/beast/noise.hpp"
 #include "sessions/reproduce/beast_trials.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "tests/library/testing.hpp"
@@ -144,6 +145,31 @@ TEST_CASE("sparse steps are exactly dense SGD, with or without weight decay, on 
       CHECK(worst < 1e-6);
     }
     hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST_CASE("noise drawn at the outputs has the covariance of noise on the retinas", "[beast]") {
+  constexpr double sd = 0.3;
+  constexpr int draws = 20'000;
+  const OutputNoise noise(trained(), sd);
+  Rng rng(7);
+  std::map<std::pair<std::size_t, std::size_t>, double> products{
+      {{0, 0}, 0},     {{220, 220}, 0}, {{220, 221}, 0}, {{220, 223}, 0},
+      {{100, 340}, 0}, {{439, 440}, 0}, {{440, 440}, 0}};
+  for (int i = 0; i < draws; ++i) {
+    Network::Row z{};
+    noise.add_to(z, rng);
+    for (auto& [pair, sum] : products) sum += z[pair.first] * z[pair.second];
+  }
+  const auto covariance = [&](std::size_t a, std::size_t b) {
+    double sum = 0;
+    for (const Network::Row& row : trained().weights) sum += square(sd) * row[a] * row[b];
+    return sum;
+  };
+  for (const auto& [pair, sum] : products) {
+    const auto [a, b] = pair;
+    const double error = std::sqrt((covariance(a, a) * covariance(b, b) + square(covariance(a, b))) / draws);
+    CHECK_NEAR(sum / draws, covariance(a, b), 4 * error);
   }
 }
 
