@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import random
 import runpy
 import shutil
 import sqlite3
@@ -292,3 +293,21 @@ def test_published_depth_judgements_are_imported_fitted_and_compared():
     assert not os.path.exists("v.html") and "v1" in panum(
         "compare", "k.db", "--model", "v1", "--out", "v.html", status=2
     )
+
+
+def test_a_corrected_or_longer_table_is_refused_and_a_second_day_is_not():
+    def day(seed, trials):
+        chance = random.Random(seed)
+        return [f"P1,{i % 5},{int(chance.random() < 0.75)}\n" for i in range(trials)]
+
+    def import_rows(rows, status=0):
+        write("t.csv", "who,x,hit\n" + "".join(rows))
+        mapping = ["--participant", "who", "--correct", "hit", "--x", "x"]
+        return panum("import", "t.csv", "--db", "t.db", *mapping, status=status)
+
+    first = day(1, 200)
+    import_rows(first)
+    for edited in (day(1, 260), first[:90] + first[91:], first[:150]):
+        assert "would count twice" in import_rows(edited, status=2)
+    assert "imported 200 trials" in import_rows(day(2, 200))
+    assert column("t.db", "SELECT count(*) FROM results") == [400]
