@@ -70,7 +70,7 @@ int bench_frame(const Arguments& a) {
   fmt::print(
       "{}\n",
       a.json ? result.dump()
-             : fmt::format("{:.1f} ms for a fresh stereo frame on {}, of which {:.1f} ms is the rasteriser",
+             : fmt::format("{:.1f} ms for a fresh stereo frame on {}; the rasteriser alone takes {:.1f} ms",
                            b.wall_ms, b.gl_renderer, b.draw_ms));
   return 0;
 }

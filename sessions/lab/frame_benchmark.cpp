@@ -1,5 +1,6 @@
 #include <chrono>
 
+#include "engine/draw_ahead.hpp"
 #include "sessions/lab/rig_tools.hpp"
 #include "sessions/study.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -18,31 +19,37 @@ FrameBenchmark benchmark_frame(int frames) {
                                                     {"depth_range_arcmin", 8 * px * arcmin_per_deg},
                                                     {"contrast", 1.0},
                                                     {"refresh_frames", 1.0}});
-  const Presentation shown{0.5, 1, {{"leaves", 0, "", {leaves}}}};
+  constexpr int warm_up = 3;
+  const double duration_ms = 1000 * (2 * warm_up + frames) / setup.rig.frame_hz();
+  const Presentation shown{0.5, 1, {{"leaves", duration_ms, "", {leaves}}}};
   const Stage stage(shown, setup);
+  const auto median_ms = [&](auto work) {
+    std::vector<double> lengths_ms;
+    for (int frame = 0; frame < warm_up + frames; ++frame) {
+      const Microseconds start_us = now_us();
+      work(frame);
+      if (frame >= warm_up) lengths_ms.push_back(static_cast<double>(now_us() - start_us) / 1000);
+    }
+    return median(lengths_ms);
+  };
   FrameBenchmark result;
   Controls controls;
   with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
-    constexpr int warm_up = 3;
-    StereoImage images;
-    std::vector<double> wall_ms;
-    std::vector<double> draw_ms;
-    for (int frame = 0; frame < warm_up + frames; ++frame) {
-      const Microseconds start_us = now_us();
-      stage.draw({0, frame}, images);
-      const Microseconds drawn_us = now_us();
-      screen.load(0, images);
+    // With no room to draw far ahead, every timed frame pays for the drawing of one picture.
+    const std::atomic<double> setting = 0;
+    DrawAhead ahead(stage, 0, setting, 0);
+    result.gl_renderer = facts.gl_renderer;
+    result.wall_ms = median_ms([&](int frame) {
+      screen.load(0, ahead.next());
+      ahead.release();
       screen.flip(0, false, 0);
-      if (frame == 0) {
-        result.first_frame_unix_s =
-            std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-      }
-      if (frame < warm_up) continue;
-      wall_ms.push_back(static_cast<double>(now_us() - start_us) / 1000);
-      draw_ms.push_back(static_cast<double>(drawn_us - start_us) / 1000);
-    }
-    result = {median(wall_ms), median(draw_ms), result.first_frame_unix_s, facts.gl_renderer};
+      if (frame > 0) return;
+      result.first_frame_unix_s =
+          std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+    });
   });
+  StereoImage images;
+  result.draw_ms = median_ms([&](int frame) { stage.draw({0, frame}, images); });
   return result;
 }
 
