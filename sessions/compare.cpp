@@ -97,6 +97,35 @@ std::vector<Ceiling> ceilings_of(const std::vector<Observations>& people, const 
   return ceilings;
 }
 
+// Makes each model once for each version of the experiment.
+class Replayer {
+ public:
+  Replayer(Seed seed, const Progress& progress) : seed_(seed), files_(model_files({}, progress)) {}
+
+  // All of a person's sessions, end to end.
+  Replayed operator()(const Participant& person, const std::vector<std::string>& models, std::size_t repeats,
+                      const std::set<std::string>& kept) {
+    Replayed whole;
+    for (const Participant::Part& part : person.parts) {
+      std::vector<Simulant>& made = simulants_[{part.study.experiment_hash(), models}];
+      if (made.empty()) made = make_simulants(models, part.study, *files_);
+      Replayed replayed = replay(part.file, part.dataset, part.study, made, {seed_, repeats}, kept);
+      for (std::size_t k = 0; k < whole.predictions.size(); ++k) {
+        append(whole.predictions[k], replayed.predictions[k]);
+        append(whole.first_showings[k].trials, replayed.first_showings[k].trials);
+        append(whole.first_showings[k].traces, replayed.first_showings[k].traces);
+      }
+      if (whole.predictions.empty()) whole = std::move(replayed);
+    }
+    return whole;
+  }
+
+ private:
+  Seed seed_;
+  std::shared_ptr<const Assets> files_;
+  std::map<std::pair<Seed, std::vector<std::string>>, std::vector<Simulant>> simulants_;
+};
+
 Comparison start_comparison(const CompareRequest& request) {
   std::vector<std::string> notices;
   std::vector<Participant> people = read_participants(request.files, request.experiment, notices);
@@ -192,8 +221,11 @@ Comparison compare(const CompareRequest& request, const Progress& progress) {
       request.models.empty() ? c.study.experiment().analysis.models : request.models;
   if (typed.empty()) refuse("name the models to compare with --model; `panum list` shows them");
   const std::vector<Contender> contenders = contenders_for(typed, request.fit);
-  const auto files = model_files({}, progress);
-  std::map<Seed, std::vector<Simulant>> simulants;
+  Replayer replay_person(request.seed, progress);
+  std::set<std::string> unfitted;
+  for (const Contender& contender : contenders) {
+    if (contender.candidates.size() == 1) unfitted.insert(contender.candidates[0]);
+  }
   c.models.resize(contenders.size());
   std::vector<Scores> scores(contenders.size());
   std::vector<std::vector<Observations>> model_trials(contenders.size());
@@ -202,19 +234,7 @@ Comparison compare(const CompareRequest& request, const Progress& progress) {
 
   for (const Participant& person : c.people) {
     progress("replaying participants", model_trials[0].size(), c.people.size());
-    Replayed whole;
-    for (const Participant::Part& part : person.parts) {
-      std::vector<Simulant>& models = simulants[part.study.experiment_hash()];
-      if (models.empty()) models = make_simulants(all_candidates(contenders), part.study, *files);
-      Replayed replayed =
-          replay(part.file, part.dataset, part.study, models, {request.seed, request.repeats}, true);
-      for (std::size_t k = 0; k < whole.predictions.size(); ++k) {
-        append(whole.predictions[k], replayed.predictions[k]);
-        append(whole.first_showings[k].trials, replayed.first_showings[k].trials);
-        append(whole.first_showings[k].traces, replayed.first_showings[k].traces);
-      }
-      if (whole.predictions.empty()) whole = std::move(replayed);
-    }
+    Replayed whole = replay_person(person, all_candidates(contenders), request.repeats, unfitted);
     Observations trials = person.trials;
     keep_scorable(trials, c.plan, whole.predictions);
     for (std::size_t m = 0, first = 0; m < contenders.size(); first += contenders[m++].candidates.size()) {
@@ -223,14 +243,18 @@ Comparison compare(const CompareRequest& request, const Progress& progress) {
               ? 0
               : scores[m].add(trials, c.plan,
                               std::span(whole.predictions).subspan(first, contenders[m].candidates.size()));
-      const Dataset& shown = whole.first_showings[first + best];
+      // The winner of a fit is shown again, which spares holding every candidate's trials.
+      const std::string& winner = contenders[m].candidates[best];
+      Dataset shown = std::move(unfitted.contains(winner)
+                                    ? whole.first_showings[first + best]
+                                    : replay_person(person, {winner}, 1, {winner}).first_showings[0]);
       ModelResult& model = c.models[m];
       model.label = contenders[m].label;
       model.session = shown.session;
       model.fitted.push_back(contenders[m].fitted[best]);
       append(model.trials, shown.trials);
       append(model.traces, shown.traces);
-      model_trials[m].push_back(shown.trials);
+      model_trials[m].push_back(std::move(shown.trials));
     }
     if (trials.empty()) {
       c.notices.push_back(fmt::format(

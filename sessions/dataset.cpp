@@ -18,23 +18,13 @@ Trace trace_of(const Experiment& experiment, const Outcome& outcome, bool from_r
   return vergence_trace(outcome.gaze, *outcome.onsets_us[measure->phase], to_ms, from_rest);
 }
 
-Observations& list_for(Dataset& dataset, const std::string& status) {
-  return status == status::ok ? dataset.trials : dataset.excluded[status];
-}
-
-class Memory final : public Recorder {
+class Visiting final : public Recorder {
  public:
-  Memory(const std::vector<Cohort>& cohorts, bool with_traces) : with_traces_(with_traces) {
-    for (const Cohort& cohort : cohorts) {
-      for (const Seat& seat : cohort.seats) {
-        places_[seat.session.id] = {datasets.size(), &cohort.study.experiment()};
-        datasets.push_back({seat.session, {}, {}, {}});
-      }
-    }
-  }
+  explicit Visiting(const TrialVisitor& visit) : visit_(visit) {}
 
-  std::optional<std::size_t> begin(const Session& /*session*/, const SessionAssets& /*assets*/,
+  std::optional<std::size_t> begin(const Session& session, const SessionAssets& /*assets*/,
                                    const Sitting& /*sitting*/) override {
+    seat_of_[session.id] = seats_++;
     return 0;
   }
   void attempt(const std::string& /*session*/, std::size_t /*seq*/, const Planned& /*planned*/) override {}
@@ -42,7 +32,6 @@ class Memory final : public Recorder {
 
   void outcome(const std::string& session, std::size_t seq, const Planned& planned,
                const Outcome& outcome) override {
-    const auto [index, experiment] = places_.at(session);
     Observation trial{seq,
                       planned.block,
                       planned.track,
@@ -51,20 +40,23 @@ class Memory final : public Recorder {
                       planned.record.answer,
                       outcome.measures};
     trial.values.insert(planned.trial.key.factors.begin(), planned.trial.key.factors.end());
-    list_for(datasets[index], outcome.status).push_back(std::move(trial));
-    if (with_traces_ && outcome.status == status::ok) {
-      datasets[index].traces.push_back(trace_of(*experiment, outcome, true));
-    }
+    visit_(seat_of_.at(session), std::move(trial), outcome);
   }
 
-  std::vector<Dataset> datasets;
-
  private:
-  bool with_traces_;
-  std::map<std::string, std::pair<std::size_t, const Experiment*>> places_;
+  const TrialVisitor& visit_;
+  std::size_t seats_ = 0;
+  std::map<std::string, std::size_t> seat_of_;
 };
 
 }  // namespace
+
+void Dataset::add(Observation trial, const Outcome& outcome, const Experiment* for_traces) {
+  (outcome.status == status::ok ? trials : excluded[outcome.status]).push_back(std::move(trial));
+  if (for_traces != nullptr && outcome.status == status::ok) {
+    traces.push_back(trace_of(*for_traces, outcome, !session.is_human()));
+  }
+}
 
 std::vector<std::string> phase_names(const Experiment& experiment) {
   std::vector<std::string> names;
@@ -85,21 +77,33 @@ Dataset read_dataset(const Database& database, const Session& session, const Stu
                       result.trial.answer,
                       values_of(Json::parse(result.trial.factors))};
     trial.values.merge(values_of(Json::parse(result.measures)));
-    list_for(dataset, result.status).push_back(std::move(trial));
-    if (with_traces && result.status == status::ok) {
-      dataset.traces.push_back(trace_of(
-          study.experiment(), read_timeline(database, session.id, result.seq, phases), !session.is_human()));
-    }
+    Outcome outcome = with_traces ? read_timeline(database, session.id, result.seq, phases) : Outcome();
+    outcome.status = result.status;
+    dataset.add(std::move(trial), outcome, with_traces ? &study.experiment() : nullptr);
     return true;
   });
   return dataset;
 }
 
+void visit_simulation(const std::vector<Cohort>& cohorts, const TrialVisitor& visit,
+                      const Progress& progress) {
+  Visiting visiting(visit);
+  simulate(cohorts, visiting, progress);
+}
+
 std::vector<Dataset> simulate_in_memory(const std::vector<Cohort>& cohorts, bool with_traces,
                                         const Progress& progress) {
-  Memory memory(cohorts, with_traces);
-  simulate(cohorts, memory, progress);
-  return std::move(memory.datasets);
+  std::vector<Dataset> datasets;
+  std::vector<const Experiment*> for_traces;
+  for (const Cohort& cohort : cohorts) {
+    for (const Seat& seat : cohort.seats) datasets.push_back({seat.session, {}, {}, {}});
+    for_traces.resize(datasets.size(), with_traces ? &cohort.study.experiment() : nullptr);
+  }
+  const auto keep = [&](std::size_t seat, Observation trial, const Outcome& outcome) {
+    datasets[seat].add(std::move(trial), outcome, for_traces[seat]);
+  };
+  visit_simulation(cohorts, keep, progress);
+  return datasets;
 }
 
 std::vector<Dataset> simulate_shipped(const std::string& experiment,

@@ -123,9 +123,8 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
     progress("analysing simulated observers", done++, observers.size());
     const Dataset& dataset = entry.second;
     const std::vector<Predictions> predictions =
-        models.size() > 1
-            ? replay(file, dataset, study, models, {request.seed, default_repeats}, false).predictions
-            : std::vector<Predictions>();
+        models.size() > 1 ? replay(file, dataset, study, models, {request.seed, default_repeats}).predictions
+                          : std::vector<Predictions>();
     tbb::parallel_for(std::size_t{0}, request.trials.size(), [&](std::size_t t) {
       pools[entry.first][t].push_back(
           analyse(dataset.trials, predictions, request.trials[t], plan, dataset.session.ipd_mm));

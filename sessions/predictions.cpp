@@ -39,62 +39,72 @@ Predictions distance_predictions(const Observations& person, const AnalysisPlan&
 
 }  // namespace
 
-bool predicts_exactly(const Simulant& model, const Study& study, const AnalysisPlan& plan) {
-  return has_distance_likelihood(model.name, plan) || model.observer->is_exact(study.experiment().task.fixed);
+Predictor::Predictor(const Observations& person, const AnalysisPlan& plan, Session model,
+                     std::size_t showings)
+    : person_(person),
+      plan_(plan),
+      model_(std::move(model)),
+      showings_(showings),
+      predictions_(has_distance_likelihood(to_text(model_.params.at("model")), plan) ? 0 : person.size()) {}
+
+void Predictor::add(std::size_t index, const Observation& trial) {
+  if (index >= predictions_.size() || trial.trial_id != person_[index].trial_id) return;
+  ++matched_;
+  Prediction& prediction = predictions_[index];
+  if (const auto number = is_discrete(plan_) ? std::nullopt : scored_number(plan_, trial)) {
+    prediction.numbers.push_back(*number);
+  }
+  if (is_discrete(plan_) && trial.response) prediction.responses.push_back(*trial.response);
+  for (const std::string& option : plan_.options) {
+    if (const auto chance = trial.number(std::string(probability_prefix) + option)) {
+      prediction.probabilities[option] += *chance / static_cast<double>(showings_);
+    }
+  }
 }
 
-Predictions predict(const Observations& person, const AnalysisPlan& plan,
-                    std::span<const Dataset* const> repeats) {
-  const Session& session = repeats.front()->session;
-  if (has_distance_likelihood(to_text(session.params.at("model")), plan)) {
-    return distance_predictions(person, plan, session);
-  }
-  Predictions predictions(person.size());
-  for (const Dataset* repeat : repeats) {
-    if (!std::ranges::equal(repeat->trials, person, {}, &Observation::trial_id, &Observation::trial_id)) {
-      refuse("model {} did not complete the same trials as the observer that it followed", session.observer);
-    }
-    for (std::size_t i = 0; i < person.size(); ++i) {
-      const Observation& trial = repeat->trials[i];
-      Prediction& prediction = predictions[i];
-      if (const auto number = is_discrete(plan) ? std::nullopt : scored_number(plan, trial)) {
-        prediction.numbers.push_back(*number);
-      }
-      if (is_discrete(plan) && trial.response) prediction.responses.push_back(*trial.response);
-      for (const std::string& option : plan.options) {
-        if (const auto chance = trial.number(std::string(probability_prefix) + option)) {
-          prediction.probabilities[option] += *chance / static_cast<double>(repeats.size());
-        }
-      }
-    }
+Predictions Predictor::finish() {
+  if (predictions_.size() < person_.size()) return distance_predictions(person_, plan_, model_);
+  if (matched_ != showings_ * person_.size()) {
+    refuse("model {} did not complete the same trials as the observer that it followed", model_.observer);
   }
   // Of two options, a model need give the chance of only one.
-  for (Prediction& prediction : predictions) {
-    if (plan.options.size() != 2 || prediction.probabilities.size() != 1) continue;
+  for (Prediction& prediction : predictions_) {
+    if (plan_.options.size() != 2 || prediction.probabilities.size() != 1) continue;
     const double other = 1 - prediction.probabilities.begin()->second;
-    for (const std::string& option : plan.options) prediction.probabilities.emplace(option, other);
+    for (const std::string& option : plan_.options) prediction.probabilities.emplace(option, other);
   }
-  return predictions;
+  return std::move(predictions_);
 }
 
 Replayed replay(const std::filesystem::path& file, const Dataset& person, const Study& study,
-                const std::vector<Simulant>& models, SimulationOptions options, bool with_traces) {
+                const std::vector<Simulant>& models, SimulationOptions options,
+                const std::set<std::string>& kept) {
   const AnalysisPlan plan = study.analysis_plan();
-  options.needs_no_repeats = [&](const Simulant& model) { return predicts_exactly(model, study, plan); };
+  options.needs_no_repeats = [&](const Simulant& model) {
+    return has_distance_likelihood(model.name, plan) ||
+           model.observer->is_exact(study.experiment().task.fixed);
+  };
   const std::vector cohorts{plan_yoked(file, person.session, study, models, options)};
-  std::vector<Dataset> datasets = simulate_in_memory(cohorts, with_traces);
-  std::vector<std::vector<Dataset*>> repeats(models.size());
-  for (std::size_t seat = 0; seat < datasets.size(); ++seat) {
-    // The person may have gone on since they were read.
-    datasets[seat].trials.resize(std::min(datasets[seat].trials.size(), person.trials.size()));
-    datasets[seat].traces.resize(std::min(datasets[seat].traces.size(), person.trials.size()));
-    repeats[cohorts[0].model_of_seat[seat]].push_back(&datasets[seat]);
-  }
+  const std::vector<std::size_t>& model_of_seat = cohorts[0].model_of_seat;
   Replayed replayed;
-  for (const std::vector<Dataset*>& of_model : repeats) {
-    replayed.predictions.push_back(predict(person.trials, plan, of_model));
-    replayed.first_showings.push_back(std::move(*of_model.front()));
+  std::vector<Predictor> predictors;
+  for (std::size_t model = 0; model < models.size(); ++model) {
+    const auto [first, last] = std::equal_range(model_of_seat.begin(), model_of_seat.end(), model);
+    const Session& session = (cohorts[0].seats.begin() + (first - model_of_seat.begin()))->session;
+    predictors.emplace_back(person.trials, plan, session, last - first);
+    replayed.first_showings.push_back({session, {}, {}, {}});
   }
+  std::vector<std::size_t> done(model_of_seat.size());
+  visit_simulation(cohorts, [&](std::size_t seat, Observation trial, const Outcome& outcome) {
+    // The person may have gone on since they were read.
+    if (outcome.status != status::ok || done[seat] == person.trials.size()) return;
+    const std::size_t model = model_of_seat[seat];
+    predictors[model].add(done[seat]++, trial);
+    if ((seat == 0 || model_of_seat[seat - 1] != model) && kept.contains(models[model].label)) {
+      replayed.first_showings[model].add(std::move(trial), outcome, &study.experiment());
+    }
+  });
+  for (Predictor& predictor : predictors) replayed.predictions.push_back(predictor.finish());
   return replayed;
 }
 

@@ -26,29 +26,30 @@ std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Cohor
                                                  const std::vector<Session>& repeats) {
   const Database merged(sweep.folder() / "results.db");
   const AnalysisPlan plan = cohort.study.analysis_plan();
-  std::vector<Dataset> datasets;
-  std::vector<const Dataset*> pointers;
-  datasets.reserve(repeats.size());
-  pointers.reserve(repeats.size());
-  for (const Session& session : repeats) {
-    pointers.push_back(&datasets.emplace_back(read_dataset(merged, session, cohort.study)));
-  }
   std::vector<std::pair<Quantity, double>> values;
   for (const std::filesystem::path& file : sweep.yoked_files()) {
     const Database people(file);
     for (const Session& person : read_originals(people)) {
       if (person.id != repeats[0].yoked_to) continue;
       Observations trials = read_dataset(people, person, cohort.study).trials;
-      Predictions predictions = predict(trials, plan, pointers);
+      Predictor predictor(trials, plan, repeats[0], repeats.size());
+      for (const Session& repeat : repeats) {
+        for (std::size_t i = 0;
+             const Observation& trial : read_dataset(merged, repeat, cohort.study).trials) {
+          predictor.add(i++, trial);
+        }
+      }
+      Predictions predictions = predictor.finish();
       keep_scorable(trials, plan, {&predictions, 1});
       if (trials.empty()) continue;
       values.push_back({{person.label(), "session " + person.id, std::string(fit_to_person)},
                         mean(held_out(trials, plan, {&predictions, 1}).log_likelihoods)});
     }
   }
-  for (const Dataset& dataset : datasets) {
-    if (dataset.session.yoked_to) continue;
-    for (const FittedValue& value : fit_observer(dataset.trials, plan, dataset.session.ipd_mm).values) {
+  for (const Session& repeat : repeats) {
+    if (repeat.yoked_to) continue;
+    const Fits fits = fit_observer(read_dataset(merged, repeat, cohort.study).trials, plan, repeat.ipd_mm);
+    for (const FittedValue& value : fits.values) {
       if (value.interval) {
         values.push_back({{cohort.study.experiment().name, value.condition, value.name}, value.value});
       }
