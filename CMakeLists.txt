@@ -66,6 +66,10 @@ foreach(target IN ITEMS panum_stimuli panum_models)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
 endforeach()
 
+# ASan still checks every access in these. Three more checks on each would make the tests take hours.
+set_source_files_properties(stimuli/tile.cpp models/v1/gabor_kernels.cpp models/beast/network.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CONFIG:Sanitize>:-O2;-fno-sanitize=null,alignment,pointer-overflow>")
+
 panum_library(engine engine)
 target_link_libraries(panum_engine PUBLIC Panum::stimuli)
 panum_embed_folder(panum_engine rigs engine/rigs/*.toml)

@@ -157,8 +157,8 @@ class Showing {
     std::size_t slot = blank_slot;
     take_input();
     while (!responder_.done() && !controls_.any()) {
-      if (responder_.typed() != echoed) {
-        echoed = responder_.typed();
+      if (responder_.echo() != echoed) {
+        echoed = responder_.echo();
         slot = changing_slot + turn_++ % 2;
         load_text(slot, echoed);
         due_us_.reset();

@@ -18,6 +18,7 @@ Responder::Responder(const Task& task) : task_(task), setting_(task.first_settin
   if (task.takes_a_number()) {
     min_ = task.scale("min");
     max_ = task.scale("max");
+    range_hint_ = fmt::format("From {} to {}", min_, max_);
   }
   typed_.reserve(longest_number);
   log_.reserve(task.type->mode == ResponseMode::held ? 50'000 : 500);
@@ -76,12 +77,14 @@ bool Responder::use(const InputEvent& event) {
 
 bool Responder::type(const InputEvent& event) {
   const std::string_view key = event.key() == "," ? "." : event.key();
+  out_of_range_ = false;
   if (key == "backspace") {
     if (!typed_.empty()) typed_.pop_back();
   } else if (key == "return") {
     // A number out of range is wiped, to be typed again.
     const auto number = parse_number(typed_);
     if (!number || *number < min_ || *number > max_) {
+      out_of_range_ = true;
       typed_.clear();
       return false;
     }

@@ -18,7 +18,8 @@ class Responder {
 
   /// Whether nothing more is awaited once the timed phases are over.
   [[nodiscard]] bool done() const;
-  [[nodiscard]] const std::string& typed() const { return typed_; }
+  /// What has been typed, or the range after a number outside it.
+  [[nodiscard]] const std::string& echo() const { return out_of_range_ ? range_hint_ : typed_; }
   [[nodiscard]] double setting() const { return setting_; }
 
   void finish(Microseconds end_us, Outcome& outcome) const;
@@ -38,7 +39,8 @@ class Responder {
   std::optional<Microseconds> opened_us_, timeout_us_, answered_us_;
   std::string_view status_;
   const std::string* option_ = nullptr;
-  std::string typed_;
+  std::string typed_, range_hint_;
+  bool out_of_range_ = false;
 
   struct Logged {
     InputEvent event;

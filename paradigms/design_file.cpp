@@ -37,6 +37,18 @@ Grid grid_of(const toml::node& node, const std::string& name) {
 
 }  // namespace
 
+Parameter practice_parameter() { return P::whole("trials", P::required, 0, 1e4, "how many come first"); }
+Parameter catch_parameter() {
+  return P::whole("one_in", P::required, 2, 1e4, "one trial in this many is a catch trial");
+}
+
+const ParameterTable& quest_parameters() {
+  static const ParameterTable keys{
+      P::whole("trials", P::required, 1, 1e5, "for each condition"),
+      P::text("function", P::required, "the chance of a success: a name, or an expression")};
+  return keys;
+}
+
 std::vector<Value> levels_of(const toml::node& node, const std::string& name) {
   std::vector<Value> levels;
   if (const auto* table = node.as_table()) {
@@ -136,9 +148,6 @@ void ExperimentReader::read_conditions() {
 }
 
 void ExperimentReader::read_quest(const toml::table& table, const std::vector<std::string>& varied) {
-  static const ParameterTable keys{
-      P::whole("trials", P::required, 1, 1e5, "for each condition"),
-      P::text("function", P::required, "the chance of a success: a name, or an expression")};
   const toml::node& function = required_key(table, "function", "function = \"weibull_db\"");
   const Expression chance = at_place(place_of(function), [&] {
     const std::string text = to_text(value_of(function, "function"));
@@ -158,7 +167,7 @@ void ExperimentReader::read_quest(const toml::table& table, const std::vector<st
   for (const std::string& name : chance.names()) {
     if (name != "x" && std::ranges::count(varied, name) == 0) others.push_back(name);
   }
-  const Parameters settings = read_parameters(table, keys, others);
+  const Parameters settings = read_parameters(table, quest_parameters(), others);
   for (const std::string& name : std::span(others).subspan(4)) {
     parameters.push_back(grid_of(required_key(table, name, name + " = [1, 2, 3]"), name));
   }
@@ -222,9 +231,8 @@ void ExperimentReader::read_extras() {
       extras.values[name] = value_of(*value, name);
     }
   };
-  read("practice", P::whole("trials", P::required, 0, 1e4, "how many come first"), experiment_.practice);
-  read("catch", P::whole("one_in", P::required, 2, 1e4, "one trial in this many is a catch trial"),
-       experiment_.catches);
+  read("practice", practice_parameter(), experiment_.practice);
+  read("catch", catch_parameter(), experiment_.catches);
 }
 
 }  // namespace panum

@@ -57,7 +57,8 @@ struct Extras {
 
 struct Analysis {
   Parameters settings;
-  std::vector<std::string> by;
+  /// If it is not given, conditions are kept apart.
+  std::optional<std::vector<std::string>> by;
   /// For `compare`, when none is named.
   std::vector<std::string> models;
 };
@@ -65,6 +66,9 @@ struct Analysis {
 const ParameterTable& experiment_parameters();
 const ParameterTable& phase_parameters();
 const ParameterTable& analysis_parameters();
+const ParameterTable& quest_parameters();
+Parameter practice_parameter();
+Parameter catch_parameter();
 
 struct Experiment {
   std::string name;

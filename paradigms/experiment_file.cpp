@@ -56,7 +56,8 @@ const ParameterTable& analysis_parameters() {
   static const ParameterTable table{
       P::text("x", P::unset,
               "the horizontal axis; by default the varied level, or the first factor with several levels"),
-      P::flag("log_x", false, "plots and fits x on a logarithmic scale"),
+      P::flag("log_x", false,
+              "plots and fits x on a logarithmic scale; on by itself for a log or db staircase"),
       P::text("y", P::unset, "a measure to plot in place of the response"),
       P::text("option", P::unset, "plots the share of this response in place of the share correct"),
       P::choice("sigmoid", "norm", {"norm", "logistic", "weibull"}, "of the psychometric function"),
@@ -121,8 +122,13 @@ void ExperimentReader::read_analysis() {
           "option",
           value_of(*option, P::choice("option", P::required, names_of(experiment_.task.fixed.keys), "")));
     }
-    analysis.by = columns_named(table.get("by"));
+    if (table.contains("by")) analysis.by = columns_named(table.get("by"));
     analysis.models = texts_of(table.get("models"), P::text("models", P::required, ""));
+  }
+  if (const auto& track = experiment_.track;
+      track && track->steps_in_ratios() && !root_["analysis"]["log_x"]) {
+    analysis.settings.set(
+        "log_x", !analysis.settings.has("x") || track->levels().contains(analysis.settings.text("x")));
   }
   for (const auto& [key, layer_type, parameter] : {std::tuple("offset", "nonius", "offset_arcmin"),
                                                    {"step", "", "disparity_arcmin"},

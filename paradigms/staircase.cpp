@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "paradigms/track.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -37,10 +38,16 @@ class Staircase final : public Track {
     const double step = direction * step_sizes_[std::min(reversals_.size(), step_sizes_.size() - 1)];
     const double decades = settings_.text("step_type") == "db" ? step / 20 : step;
     const double moved = is_linear() ? level_ + step : level_ * std::pow(10, decades);
-    // Twelve digits, so that a level reached by two routes is one level.
-    level_ = bounded(std::abs(moved) < 1e-12 * std::abs(level_)
-                         ? 0
-                         : parse_number(fmt::format("{:.12g}", moved)).value_or(level_));
+    visited_.insert(level_);
+    // A level reached by two routes is one level, whatever the rounding on the way.
+    const double slack = 1e-9 * (is_linear() ? std::abs(step) : moved);
+    const auto known = visited_.lower_bound(moved - slack);
+    if (known != visited_.end() && *known <= moved + slack) {
+      level_ = *known;
+    } else {
+      level_ =
+          bounded(std::abs(moved) < slack ? 0 : parse_number(fmt::format("{:.12g}", moved)).value_or(level_));
+    }
   }
 
   [[nodiscard]] bool finished() const override {
@@ -69,6 +76,7 @@ class Staircase final : public Track {
     return bounds;
   }
 
+  [[nodiscard]] bool steps_in_ratios() const override { return !is_linear(); }
   [[nodiscard]] std::size_t expected_trials() const override {
     return std::max(count("min_trials"), reversals_needed() * (count("n_up") + count("n_down") + 1));
   }
@@ -105,6 +113,7 @@ class Staircase final : public Track {
   std::string name_;
   Parameters settings_;
   std::vector<double> step_sizes_, reversals_;
+  std::set<double> visited_;
   double level_;
   int run_ = 0, direction_ = 0;  // successes count up and failures down
   std::size_t trials_ = 0;

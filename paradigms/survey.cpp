@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "paradigms/uses.hpp"
+
 namespace panum {
 namespace {
 
@@ -14,8 +16,8 @@ double allowance_s(const Trial& trial) {
   return mode == ResponseMode::adjusted ? seconds + 6 : seconds;
 }
 
-std::vector<std::string> describe(const std::vector<Problem>& problems, bool warnings) {
-  std::vector<std::string> lines;
+std::vector<std::string> describe(const std::vector<Problem>& problems, bool warnings,
+                                  std::vector<std::string> lines = {}) {
   for (const Problem& problem : problems) {
     if ((problem.finding.kind == Finding::warning) == warnings) lines.push_back(problem.describe());
   }
@@ -60,14 +62,8 @@ void for_each_possible_trial(const Experiment& experiment, const Ordering& order
 }
 
 std::string Problem::describe() const {
-  Values brief = factors;
-  for (auto& entry : brief) {
-    if (const auto* number = std::get_if<double>(&entry.second)) {
-      entry.second = fmt::format("{:.5g}", *number);
-    }
-  }
   std::string text = numbers.front() > 0 ? fmt::format("trial {}", numbers.front()) : "a possible trial";
-  if (!brief.empty()) text += " (" + to_text(brief) + ")";
+  if (!factors.empty()) text += " (" + to_brief_text(factors) + ")";
   text += ": " + finding.text;
   if (numbers.front() == 0 || numbers.size() == 1) return text;
   const auto listed = std::span(numbers).subspan(
@@ -77,7 +73,7 @@ std::string Problem::describe() const {
                      rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
 
-std::vector<std::string> Survey::warnings() const { return describe(problems, true); }
+std::vector<std::string> Survey::warnings() const { return describe(problems, true, of_design); }
 std::vector<std::string> Survey::impossible() const { return describe(problems, false); }
 
 void check_measures(const Experiment& experiment, const Stage& stage) {
@@ -98,7 +94,7 @@ void check_measures(const Experiment& experiment, const Stage& stage) {
 
 Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
               const Progress& progress) {
-  Survey found{experiment.expected_trials(), 0, {}};
+  Survey found{experiment.expected_trials(), 0, {}, design_warnings(experiment)};
   std::map<std::string, std::size_t> index_of;
   double total_s = 0;
   std::size_t visited = 0;

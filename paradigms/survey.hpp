@@ -29,6 +29,7 @@ struct Survey {
   /// The timed phases, and an allowance for each answer, key press and rest.
   double minutes = 0;
   std::vector<Problem> problems;
+  std::vector<std::string> of_design;
 
   [[nodiscard]] std::vector<std::string> warnings() const;
   /// What would stop a person.

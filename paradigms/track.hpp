@@ -28,6 +28,7 @@ class Track {
 
   /// Levels that bound all it could ask for, as far as it has bounds.
   [[nodiscard]] virtual std::vector<Values> levels_to_check() const = 0;
+  [[nodiscard]] virtual bool steps_in_ratios() const { return false; }
   [[nodiscard]] virtual std::size_t expected_trials() const = 0;
   /// It is dropped after this many showings, answered or not.
   [[nodiscard]] virtual std::size_t most_trials() const = 0;

@@ -1,25 +1,9 @@
 // What to plot and fit, where the experiment does not say.
-#include <set>
-
+#include "paradigms/uses.hpp"
 #include "sessions/study.hpp"
 
 namespace panum {
 namespace {
-
-// What varies, in the file's order.
-std::vector<std::string> varying_columns(const Experiment& experiment) {
-  std::vector<std::string> names;
-  for (const std::string& name : experiment.columns) {
-    std::set<Value> levels;
-    const auto factor = std::ranges::find(experiment.factors, name, &Factor::name);
-    if (factor != experiment.factors.end()) levels.insert(factor->levels.begin(), factor->levels.end());
-    for (const Values& row : experiment.rows) {
-      if (row.contains(name) && levels.size() < 2) levels.insert(row.at(name));
-    }
-    if (levels.size() > 1) names.push_back(name);
-  }
-  return names;
-}
 
 void choose_score(const Experiment& experiment, AnalysisPlan& plan) {
   using Score = AnalysisPlan::Score;
@@ -46,6 +30,73 @@ void choose_score(const Experiment& experiment, AnalysisPlan& plan) {
   }
 }
 
+// For each combination of these columns in the table, the values that `column` takes.
+std::map<std::vector<Value>, std::set<Value>> values_within(const Experiment& experiment,
+                                                            const std::vector<std::string>& groups,
+                                                            const std::string& column) {
+  std::map<std::vector<Value>, std::set<Value>> within;
+  for (const Values& row : experiment.rows) {
+    std::vector<Value> group;
+    for (const std::string& name : groups) {
+      if (row.contains(name)) group.push_back(row.at(name));
+    }
+    within[group].insert(row.contains(column) ? row.at(column) : Value());
+  }
+  return within;
+}
+
+// A table's columns are not crossed. One makes panels if it tells more rows apart, and leaves each panel a
+// curve.
+void group_by_table(const Experiment& experiment, std::vector<std::string> columns, AnalysisPlan& plan) {
+  const std::size_t most_groups = experiment.track ? experiment.rows.size() : 24;
+  const bool x_is_in_table = experiment.rows.front().contains(plan.x);
+  const Uses uses(experiment);
+  std::erase_if(columns, [&](const std::string& name) {
+    return uses.answer.contains(name) && !uses.shown.contains(name);
+  });
+  std::stable_partition(columns.begin(), columns.end(),
+                        [&](const std::string& name) { return uses.shown.contains(name); });
+  const auto varies = [](const auto& group) { return group.second.size() > 1; };
+  for (std::size_t groups = 1; const std::string& name : columns) {
+    plan.by.push_back(name);
+    const auto xs = values_within(experiment, plan.by, plan.x);
+    if (xs.size() > groups && xs.size() <= most_groups &&
+        (!x_is_in_table || std::ranges::all_of(xs, varies))) {
+      groups = xs.size();
+    } else {
+      plan.by.pop_back();
+    }
+  }
+  std::vector<std::string> points = plan.by;
+  points.push_back(plan.x);
+  for (const std::string& name : columns) {
+    if (uses.shown.contains(name) && std::ranges::any_of(values_within(experiment, points, name), varies))
+      plan.pooled.push_back(name);
+  }
+}
+
+// Left unsaid, x is the first thing that varies and the rest make panels, so that no conditions are pooled.
+void choose_axes(const Experiment& experiment, AnalysisPlan& plan) {
+  if (!plan.x.empty() && experiment.analysis.by) return;
+  std::vector<std::string> varying = plan.varied;
+  for (std::string& name : varying_columns(experiment)) varying.push_back(std::move(name));
+  std::erase_if(varying, [&](const std::string& name) {
+    return std::ranges::count(plan.by, name) > 0 ||
+           (plan.score == AnalysisPlan::Score::vergence && (name == plan.offset || name == plan.step));
+  });
+  for (const std::string& preferred : {plan.task == "nonius" ? plan.offset : "", plan.distance}) {
+    std::stable_partition(varying.begin(), varying.end(),
+                          [&](const std::string& name) { return name == preferred; });
+  }
+  if (plan.x.empty() && !varying.empty()) plan.x = varying.front();
+  if (experiment.analysis.by) return;
+  std::erase(varying, plan.x);
+  std::vector<std::string> in_table;
+  for (const std::string& name : varying)
+    (experiment.rows.front().contains(name) ? in_table : plan.by).push_back(name);
+  group_by_table(experiment, std::move(in_table), plan);
+}
+
 }  // namespace
 
 AnalysisPlan Study::analysis_plan() const {
@@ -65,28 +116,13 @@ AnalysisPlan Study::analysis_plan() const {
   plan.step = named("step");
   plan.distance = named("distance");
   plan.second_distance = named("second_distance");
-  plan.by = e.analysis.by;
+  plan.by = e.analysis.by.value_or(plan.by);
   if (e.track) plan.varied = names_of(e.track->levels());
   plan.log_x = settings.flag("log_x");
   plan.sigmoid = sigmoid_named(settings.text("sigmoid"));
   if (settings.has("reference")) plan.reference = settings.number("reference");
   choose_score(e, plan);
-  if (!plan.x.empty()) return plan;
-
-  // Left unsaid, x is the first thing that varies and the rest make panels, so that no conditions are pooled.
-  std::vector<std::string> varying = plan.varied;
-  for (std::string& name : varying_columns(e)) varying.push_back(std::move(name));
-  std::erase_if(varying, [&](const std::string& name) {
-    return std::ranges::count(plan.by, name) > 0 ||
-           (plan.score == AnalysisPlan::Score::vergence && (name == plan.offset || name == plan.step));
-  });
-  for (const std::string& preferred : {plan.task == "nonius" ? plan.offset : "", plan.distance}) {
-    std::stable_partition(varying.begin(), varying.end(),
-                          [&](const std::string& name) { return name == preferred; });
-  }
-  if (varying.empty()) return plan;
-  plan.x = varying.front();
-  if (plan.by.empty() && e.rows.size() == 1) plan.by.assign(varying.begin() + 1, varying.end());
+  choose_axes(e, plan);
   return plan;
 }
 

@@ -128,7 +128,7 @@ class Replayer {
 
 Comparison start_comparison(const CompareRequest& request) {
   std::vector<std::string> notices;
-  std::vector<Participant> people = read_participants(request.files, request.experiment, notices);
+  std::vector<Participant> people = read_participants(request.files, request.selection, notices);
   const Participant::Part& first = people.front().parts.front();
   std::optional<Trial> example;
   for_each_result(
@@ -157,6 +157,11 @@ Comparison start_comparison(const CompareRequest& request) {
                     "voided no trial.",
                     person.label(), person.late_frames, person.frames));
   }
+  if (!request.selection.exclude.empty())
+    c.notices.push_back("Left out on request: " + join(request.selection.exclude, ", ") + ".");
+  if (!request.selection.analysis.empty())
+    c.notices.push_back("The analysis was changed after the data were stored: " +
+                        join(request.selection.analysis, "; ") + ".");
   if (c.of_people && c.study.setup().rig.stereo == Stereo::anaglyph &&
       (c.plan.log_response || c.plan.task == "farther")) {
     c.notices.emplace_back("This is a demonstration only: anaglyph ghosts give a reference for distance.");

@@ -7,8 +7,7 @@ namespace panum {
 
 struct CompareRequest {
   std::vector<std::filesystem::path> files;
-  /// Keeps only the sessions of the experiment with this title or file name.
-  std::string experiment;
+  Selection selection;
   /// By default those that the experiment names.
   std::vector<std::string> models;
   std::vector<std::string> fit;

@@ -7,6 +7,7 @@
 #include "sessions/store/queries.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/table.hpp"
+#include "stimuli/base/text.hpp"
 
 namespace panum {
 namespace {
@@ -27,32 +28,34 @@ void add_tracks(const Schedule& schedule, const Experiment& experiment, Fits& fi
 
 }  // namespace
 
-std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const Progress& progress) {
-  const Database database(file);
-  StoredStudies stored(database);
-  std::vector<SessionFits> sessions;
-  std::vector<Study> studies;
-  for (Session& session : read_sessions(database)) {
-    studies.push_back(stored.of(session));
-    sessions.push_back({std::move(session), 0, {}});
-  }
+std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const Selection& selection,
+                                      const Progress& progress) {
+  const std::vector<StoredSession> stored = select_sessions({file}, selection, read_sessions);
+  std::vector<SessionFits> sessions(stored.size());
   std::atomic<std::size_t> done = 0;
   tbb::parallel_for(std::size_t{0}, sessions.size(), [&](std::size_t i) {
     const Database own(file);
-    const Session& session = sessions[i].session;
-    const Dataset dataset = read_dataset(own, session, studies[i]);
-    AnalysisPlan plan = studies[i].analysis_plan();
+    const Session& session = stored[i].session;
+    const Study& study = stored[i].study;
+    const Dataset dataset = read_dataset(own, session, study);
+    AnalysisPlan plan = study.analysis_plan();
     plan.known_nonius_points = session.yoked_to.has_value();
-    Fits& fits = sessions[i].fits = fit_observer(dataset.trials, plan, session.ipd_mm);
-    sessions[i].trials = dataset.trials.size();
+    sessions[i] = {session, study.experiment().name, dataset.trials.size(),
+                   fit_observer(dataset.trials, plan, session.ipd_mm)};
+    Fits& fits = sessions[i].fits;
     for (const auto& [reason, trials] : dataset.excluded) {
       fits.notes.push_back(fmt::format("{} left out as {}", trials.size(), reason));
     }
     if (fits.values.empty() && fits.notes.empty()) {
       fits.notes.emplace_back("there is no response or measure to fit");
     }
-    if (studies[i].experiment().track && !session.yoked_to) {
-      add_tracks(replay_schedule(own, session, studies[i]), studies[i].experiment(), fits);
+    if (study.experiment().track && !session.yoked_to && !dataset.trials.empty()) {
+      try {
+        add_tracks(replay_schedule(own, session, study), study.experiment(), fits);
+      } catch (const std::runtime_error& error) {
+        // The fits above need only the stored levels and answers.
+        fits.notes.push_back(std::string("the tracks' own estimates are left out: ") + error.what());
+      }
     }
     progress("fitting sessions", ++done, sessions.size());
   });
@@ -64,7 +67,6 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
   const Table table = read_table(read_file(file, Table::max_bytes), file.string());
   const std::size_t x = table.column(columns.x);
   const std::size_t successes = table.column(columns.successes);
-  const auto trials = columns.trials.empty() ? std::nullopt : std::optional(table.column(columns.trials));
   const auto count = [&](const Row& row, std::size_t column, double most) {
     return at_place(table.place(row, column), [&] {
       const Value value = row.cells[column].number ? *row.cells[column].number : row.cells[column].value();
@@ -73,12 +75,18 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
                                   .checked(flag != nullptr ? Value(*flag ? 1.0 : 0.0) : value));
     });
   };
+  const auto statuses = table.find("trial_id") ? table.find("status") : std::nullopt;
   std::vector<Level> levels;
   for (const Row& row : table.rows) {
-    const double total = trials ? count(row, *trials, 1e7) : 1;
+    if (row.cells[successes].is_missing() || (statuses && row.cells[*statuses].text != status::ok)) continue;
+    const double total = columns.trials.empty() ? 1 : count(row, table.column(columns.trials), 1e7);
     levels.push_back({table.number(row, x), count(row, successes, total), total});
   }
+  const std::size_t left_out = table.rows.size() - levels.size();
   PsychometricFit fit = fit_psychometric(std::move(levels), options);
+  if (left_out > 0)
+    fit.warnings.push_back(fmt::format("left out {} with no result{}", count_of(left_out, "row"),
+                                       statuses ? ", or a status other than ok" : ""));
   if (!fit.failure.empty()) refuse("{}: {}", file.string(), fit.failure);
   return fit;
 }

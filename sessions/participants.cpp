@@ -1,7 +1,5 @@
 #include "sessions/participants.hpp"
 
-#include <set>
-
 #include "sessions/store/queries.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -15,30 +13,22 @@ std::size_t attempts_in(const Dataset& dataset) {
 }
 
 std::vector<Participant::Part> read_parts(const std::vector<std::filesystem::path>& files,
-                                          const std::string& experiment, std::vector<std::string>& notices) {
+                                          const Selection& selection, std::vector<std::string>& notices) {
   std::vector<Participant::Part> parts;
-  for (const std::filesystem::path& file : files) {
-    const Database database(file);
-    StoredStudies studies(database);
-    for (const Session& session : read_originals(database)) {
-      const Study study = studies.of(session);
-      const std::string& name = study.experiment().name;
-      if (!experiment.empty() && experiment != study.experiment().title() && experiment != name &&
-          experiment + ".toml" != name) {
-        continue;
-      }
-      Participant::Part part{file, study, read_dataset(database, session, study, true)};
-      // Copies of one session count once.
-      const auto copy =
-          std::ranges::find(parts, session.id, [](const auto& other) { return other.dataset.session.id; });
-      if (part.dataset.trials.empty()) {
-        notices.push_back(
-            fmt::format("A session of {} has no usable trial, and was left out.", session.label()));
-      } else if (copy == parts.end()) {
-        parts.push_back(std::move(part));
-      } else if (attempts_in(part.dataset) > attempts_in(copy->dataset)) {
-        *copy = std::move(part);
-      }
+  for (const StoredSession& stored : select_sessions(files, selection, read_originals)) {
+    const Session& session = stored.session;
+    Participant::Part part{stored.file, stored.study,
+                           read_dataset(Database(stored.file), session, stored.study, true)};
+    // Copies of one session count once.
+    const auto copy =
+        std::ranges::find(parts, session.id, [](const auto& other) { return other.dataset.session.id; });
+    if (part.dataset.trials.empty()) {
+      notices.push_back(
+          fmt::format("A session of {} has no usable trial, and was left out.", session.label()));
+    } else if (copy == parts.end()) {
+      parts.push_back(std::move(part));
+    } else if (attempts_in(part.dataset) > attempts_in(copy->dataset)) {
+      *copy = std::move(part);
     }
   }
   if (parts.empty()) refuse("there is no usable trial to compare");
@@ -67,7 +57,7 @@ void add_part(Participant::Part part, Participant& person, std::vector<std::stri
     for (const Event& event : read_events(database, session.id, kind)) {
       person.remarks.push_back(event.kind + " " + event.detail);
       if (event.kind == "check" && event.detail.ends_with("regardless")) {
-        notices.push_back(fmt::format("{} failed an opening check ({}).", session.label(), event.detail));
+        person.failed_checks.insert(event.detail.substr(0, event.detail.find(':')));
       }
     }
   }
@@ -77,47 +67,43 @@ void add_part(Participant::Part part, Participant& person, std::vector<std::stri
   person.parts.push_back(std::move(part));
 }
 
+[[noreturn]] void refuse_to_pool(const Study& one, const Study& other) {
+  const std::string title = one.experiment().title();
+  if (title != other.experiment().title()) {
+    refuse(
+        R"("{}" and "{}" differ in task or analysis, so they cannot be pooled; choose one with --experiment)",
+        title, other.experiment().title());
+  }
+  const auto describe = [](const AnalysisPlan& plan) {
+    return fmt::format("{} task, {} against {}, by [{}]", plan.task, plan.y_label(), plan.x,
+                       join(plan.by, ", "));
+  };
+  refuse(
+      "sessions of \"{}\" differ in task or analysis, so they cannot be pooled: ({}) and ({}). Give one "
+      "analysis for all with --x and --by, or leave sessions out with --exclude",
+      title, describe(one.analysis_plan()), describe(other.analysis_plan()));
+}
+
 }  // namespace
 
 std::vector<Participant> read_participants(const std::vector<std::filesystem::path>& files,
-                                           const std::string& experiment, std::vector<std::string>& notices) {
-  std::vector<Participant::Part> parts = read_parts(files, experiment, notices);
+                                           const Selection& selection, std::vector<std::string>& notices) {
+  std::vector<Participant::Part> parts = read_parts(files, selection, notices);
   const Study first = parts.front().study;
   const AnalysisPlan plan = first.analysis_plan();
-  std::map<Seed, std::set<std::string>> by_experiment;
-  std::map<Seed, std::set<std::string>> by_rig;
+  std::set<Seed> checked;
   std::vector<Participant> people;
   for (Participant::Part& part : parts) {
     const Session& session = part.dataset.session;
-    if (!by_experiment.contains(part.study.experiment_hash()) && part.study.analysis_plan() != plan) {
-      refuse(
-          R"("{}" and "{}" differ in task or analysis, so they cannot be pooled; choose one with --experiment)",
-          first.experiment().title(), part.study.experiment().title());
-    }
-    by_experiment[part.study.experiment_hash()].insert(session.observer);
-    by_rig[part.study.rig_hash()].insert(session.observer);
+    if (checked.insert(part.study.experiment_hash()).second && part.study.analysis_plan() != plan)
+      refuse_to_pool(first, part.study);
     auto person = std::ranges::find_if(people, [&](const Participant& p) {
       return session.is_human() && p.sessions[0].observer == session.observer;
     });
     if (person == people.end()) person = people.emplace(people.end());
     add_part(std::move(part), *person, notices);
   }
-  for (const auto& [what, groups] :
-       {std::pair("versions of the experiment", &by_experiment), {"rigs", &by_rig}}) {
-    std::vector<std::string> lists;
-    for (const auto& entry : *groups) {
-      lists.push_back("(" + join(std::vector(entry.second.begin(), entry.second.end()), ", ") + ")");
-    }
-    if (lists.size() > 1) {
-      notices.push_back(fmt::format("This pools {} different {}: {}. The methods describe the first.",
-                                    lists.size(), what, join(lists, " and ")));
-    }
-  }
-  for (const Participant& person : people) {
-    if (person.sessions.size() > 1) {
-      notices.push_back(fmt::format("{} sessions of {} are pooled.", person.sessions.size(), person.label()));
-    }
-  }
+  add_pooling_notices(people, notices);
   return people;
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+
 #include "sessions/analysis/fits.hpp"
 #include "sessions/dataset.hpp"
+#include "sessions/selection.hpp"
 
 namespace panum {
 
@@ -22,15 +25,18 @@ struct Participant {
   std::size_t frames = 0, late_frames = 0;
   /// Opening checks and the operator's notes.
   std::vector<std::string> remarks;
+  /// Those after which the operator went on regardless.
+  std::set<std::string> failed_checks;
   Fits fits;
 
   [[nodiscard]] std::string label() const { return sessions.front().label(); }
 };
 
 /// The people in these files, or their unyoked observers if none has people. Adds a notice for whatever is
-/// pooled that differs, and refuses experiments that cannot be analysed together. `experiment`, unless empty,
-/// keeps only the sessions with that title or file name.
+/// pooled that differs, and refuses experiments that cannot be analysed together.
 std::vector<Participant> read_participants(const std::vector<std::filesystem::path>& files,
-                                           const std::string& experiment, std::vector<std::string>& notices);
+                                           const Selection& selection, std::vector<std::string>& notices);
+/// What a reader should know before trusting these people's data as one set.
+void add_pooling_notices(const std::vector<Participant>& people, std::vector<std::string>& notices);
 
 }  // namespace panum

@@ -29,22 +29,33 @@ Analysed analyse(Observations trials, std::vector<Predictions> predictions, std:
   return analysed;
 }
 
-// A tie is no win.
-double win_share(const std::vector<Analysed>& pool, std::size_t truth, std::size_t participants,
-                 const PowerRequest& request) {
-  Rng rng(request.seed, "studies");
-  std::vector<std::size_t> order(pool.size());
-  std::iota(order.begin(), order.end(), 0);
+// Of studies drawn from `pool`, whose entries may repeat. A tie is no win.
+double win_share(std::vector<const Analysed*> pool, std::size_t truth, std::size_t participants,
+                 std::size_t studies, Rng& rng) {
   double wins = 0;
-  for (std::size_t study = 0; study < request.studies; ++study) {
-    rng.shuffle(order);
-    std::vector<double> totals(request.models.size());
-    for (const std::size_t observer : std::span(order).first(participants)) {
-      std::ranges::transform(totals, pool[observer].scores, totals.begin(), std::plus());
+  std::vector<double> totals(pool.front()->scores.size());
+  for (std::size_t study = 0; study < studies; ++study) {
+    std::ranges::fill(totals, 0);
+    for (std::size_t i = 0; i < participants; ++i) {
+      std::swap(pool[i], pool[i + rng.below(pool.size() - i)]);
+      std::ranges::transform(totals, pool[i]->scores, totals.begin(), std::plus());
     }
     wins += std::ranges::count_if(totals, [&](double total) { return total >= totals[truth]; }) == 1 ? 1 : 0;
   }
-  return wins / static_cast<double>(request.studies);
+  return wins / static_cast<double>(studies);
+}
+
+Estimate estimate_wins(const std::vector<Analysed>& observers, std::size_t truth, std::size_t participants,
+                       const PowerRequest& request) {
+  Rng rng(request.seed, "studies");
+  std::vector<const Analysed*> pool(observers.size());
+  std::ranges::transform(observers, pool.begin(), [](const Analysed& observer) { return &observer; });
+  Estimate share{win_share(pool, truth, participants, request.studies, rng), std::vector<double>(200)};
+  for (double& draw : share.draws) {
+    for (const Analysed*& entry : pool) entry = &observers[rng.below(observers.size())];
+    draw = win_share(pool, truth, participants, std::min<std::size_t>(request.studies, 400), rng);
+  }
+  return share;
 }
 
 void add_recovery(const std::vector<Analysed>& pool, const Simulant& truth, std::size_t trials,
@@ -68,7 +79,9 @@ void add_recovery(const std::vector<Analysed>& pool, const Simulant& truth, std:
                                                                             {},
                                                                             {}});
     const std::string name = what.second == "width_ln" ? "width" : what.second;
-    if (!truth.parameters.has(name)) continue;
+    // `fit` assumes the published estimator, so another's sigma is not what it recovers.
+    const bool other_estimator = truth.parameters.given().contains("estimator");
+    if (!truth.parameters.has(name) || other_estimator) continue;
     const double actual = truth.parameters.number(name);
     recovery.true_value = actual;
     const auto covers = [&](const FittedValue* v) {
@@ -86,6 +99,10 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
   const auto files = model_files({}, progress);
   const std::vector<Simulant> models = make_simulants(request.models, study, *files);
   const AnalysisPlan plan = study.analysis_plan();
+  if (request.participants.empty()) {
+    for (std::size_t size = 1; size <= 8 && 2 * size <= request.observers; size *= 2)
+      request.participants.push_back(size);
+  }
   for (const std::size_t participants : request.participants) {
     if (participants == 0 || 2 * participants > request.observers) {
       refuse("a study of {} participants needs --observers {} or more to be drawn from", participants,
@@ -138,7 +155,7 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
       for (const std::size_t participants : request.participants) {
         if (models.size() > 1) {
           power.wins.push_back({models[m].label, request.trials[t], participants,
-                                win_share(pools[m][t], m, participants, request)});
+                                estimate_wins(pools[m][t], m, participants, request)});
         }
       }
     }

@@ -10,7 +10,8 @@ struct PowerRequest {
   std::vector<std::string> models;
   /// By default a quarter, a half and all of the experiment.
   std::vector<std::size_t> trials;
-  std::vector<std::size_t> participants{1, 2, 4, 8};
+  /// By default 1, 2, 4 and 8, as far as the observers allow.
+  std::vector<std::size_t> participants;
   /// Simulated for each model. Every study is a random draw from these.
   std::size_t observers = 40;
   std::size_t studies = 1000;
@@ -21,7 +22,8 @@ struct Power {
   struct Wins {
     std::string truth;
     std::size_t trials, participants;
-    double share;
+    /// Its interval is from resampling the simulated observers.
+    Estimate share;
   };
   struct Recovery {
     std::string truth, condition, parameter;

@@ -1,5 +1,7 @@
 #include "sessions/reference.hpp"
 
+#include <set>
+
 #include "models/model.hpp"
 #include "sessions/oracles.hpp"
 #include "sessions/slurm.hpp"
@@ -15,8 +17,39 @@ struct Entry {
 
 std::vector<Entry> entries() {
   std::vector<Entry> all{
-      {"Experiments", "experiment", "The top level of an experiment file.", experiment_parameters()},
-      {"Experiments", "phase", "Each `[[phase]]`.", phase_parameters()},
+      {"Experiments", "experiment",
+       "The top level of an experiment file, besides its sections and three lists: `instructions` (pages of "
+       "text), `checks` (by default `sides`, `both-eyes`, `alignment` and `stereo`) and `block_by` "
+       "(factors).",
+       experiment_parameters()},
+      {"Experiments",
+       "factors",
+       "`[factors]` gives each name a list of levels, or `{ from, to, step }`. They are crossed.",
+       {}},
+      {"Experiments",
+       "draws",
+       "`[draws]` gives each name an expression, which is worked out afresh for each trial.",
+       {}},
+      {"Experiments", "phase", "Each `[[phase]]`, besides its list `layer`. Each layer has a `type`.",
+       phase_parameters()},
+      {"Experiments",
+       "task",
+       "`[task]` has a `type`, and that type's own keys. A task with options takes `keys = { option = "
+       "\"Key\" }`, and may have an `answer`: an option, an expression, or a table with a test for each "
+       "option.",
+       {}},
+      {"Experiments",
+       "practice",
+       "`[practice]`, besides `set`, a table of values in place of the usual ones.",
+       {practice_parameter()}},
+      {"Experiments",
+       "catch",
+       "`[catch]`, besides `set`, a table of values in place of the usual ones.",
+       {catch_parameter()}},
+      {"Experiments", "quest+",
+       "`[procedure]` with this type, besides `vary`, `levels`, `success`, and a list of values for each of "
+       "the function's parameters.",
+       quest_parameters()},
       {"Experiments", "staircase",
        "`[procedure]` with this type, besides `vary`, `step_sizes` and `success`.", staircase_parameters()},
       {"Experiments", "measures", "Each entry of `[measures]`, besides `window_ms`.", measure_parameters()},
@@ -57,7 +90,15 @@ std::string markdown(const Entry& entry) {
 
 std::string reference(const std::string& name) {
   const std::vector<Entry> all = entries();
-  if (!name.empty()) return markdown(find_named(all, name, "name"));
+  if (!name.empty()) {
+    std::set<std::string> names;
+    std::vector<std::string> found;  // nonius is a layer and a task
+    for (const Entry& entry : all) {
+      if (*names.insert(entry.name).first == name) found.push_back(markdown(entry));
+    }
+    if (found.empty()) throw InputError(unknown_name("name", name, std::vector(names.begin(), names.end())));
+    return join(found, "\n");
+  }
   std::string text =
       "# Reference\n\n`panum reference` writes this page from the tables that the readers use, and `panum "
       "reference NAME` prints one entry.\n";

@@ -13,10 +13,14 @@ Source shipped(std::string_view name, EmbeddedFiles files, std::string_view what
           Assets::in_folder({})};
 }
 
-Source find_source(const std::string& file_or_name, Source (*by_name)(std::string_view)) {
+Source find_source(const std::string& file_or_name, EmbeddedFiles files, std::string_view what) {
   const std::filesystem::path path(file_or_name);
   if (!std::filesystem::is_regular_file(path) && !path.has_extension() && !path.has_parent_path()) {
-    return by_name(file_or_name);
+    if (std::filesystem::is_regular_file(file_or_name + ".toml") &&
+        std::ranges::count(files, file_or_name, &EmbeddedFile::name) == 0) {
+      refuse(R"(unknown {0} "{1}"; did you mean the file {1}.toml?)", what, file_or_name);
+    }
+    return shipped(file_or_name, files, what);
   }
   return {Asset::make(file_or_name, read_file(path, max_experiment_bytes)),
           Assets::in_folder(path.parent_path())};
@@ -52,9 +56,9 @@ Source shipped_experiment(std::string_view name) {
 }
 Source shipped_rig(std::string_view name) { return shipped(name, embedded_rigs(), "rig"); }
 Source find_experiment(const std::string& file_or_name) {
-  return find_source(file_or_name, shipped_experiment);
+  return find_source(file_or_name, embedded_experiments(), "experiment");
 }
-Source find_rig(const std::string& file_or_name) { return find_source(file_or_name, shipped_rig); }
+Source find_rig(const std::string& file_or_name) { return find_source(file_or_name, embedded_rigs(), "rig"); }
 
 const Setup& reference_setup() {
   static const Setup setup(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
@@ -86,6 +90,20 @@ Study Study::from_assets(const SessionAssets& assets, double ipd_mm) {
 Study Study::with_ipd(double ipd_mm) const {
   Study other = *this;
   other.setup_.viewing.ipd_mm = checked_ipd(ipd_mm);
+  return other;
+}
+
+Study Study::with_analysis(const std::vector<std::string>& assignments) const {
+  Study other = *this;
+  if (assignments.empty()) return other;
+  std::vector<std::string> overrides = overrides_;
+  for (const std::string& assignment : assignments) {
+    if (!overrides.emplace_back(assignment).starts_with("analysis.")) {
+      refuse("--set {}: these trials have been run, so only analysis.KEY can be set", assignment);
+    }
+  }
+  other.experiment_ = std::make_shared<Experiment>(
+      parse_experiment(*experiment_source_.file, overrides, experiment_source_.folder));
   return other;
 }
 

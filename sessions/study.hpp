@@ -35,6 +35,8 @@ class Study {
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] Study with_ipd(double ipd_mm) const;
+  /// With other `analysis.` settings, which change neither its trials nor its hash.
+  [[nodiscard]] Study with_analysis(const std::vector<std::string>& assignments) const;
 
   /// Call it once every trial has been checked, since a trial may name a file. No other file can be read
   /// after it.

@@ -3,6 +3,7 @@
 #include "sessions/analysis/curves.hpp"
 #include "sessions/analysis/distance_fit.hpp"
 #include "stimuli/base/statistics.hpp"
+#include "stimuli/base/text.hpp"
 
 namespace panum {
 namespace {
@@ -21,7 +22,8 @@ void add_sigma(const std::string& condition, const SigmaFit& fit, Fits& fits) {
   }
 }
 
-void fit_typed_distances(const Observations& trials, const AnalysisPlan& plan, double ipd_mm, Fits& fits) {
+void fit_typed_distances(const Observations& trials, const AnalysisPlan& plan, const std::string& panel,
+                         double ipd_mm, Fits& fits) {
   std::vector<DistanceTrial> judged;
   std::vector<double> distances;
   std::vector<double> reports;
@@ -31,19 +33,19 @@ void fit_typed_distances(const Observations& trials, const AnalysisPlan& plan, d
         {distances.emplace_back(*trial.number(plan.distance)), reports.emplace_back(*plan.y(trial))});
   }
   if (judged.size() < fewest_distance_trials || standard_deviation(distances) == 0) {
-    fits.notes.emplace_back("sigma needs at least 8 answers, at two or more distances");
+    fits.notes.push_back(within(panel, "sigma needs at least 8 answers, at two or more distances"));
     return;
   }
   for (const bool free_gain : {true, false}) {
-    const std::string condition = free_gain ? "gain free" : "gain fixed at 1";
+    const std::string condition = within(panel, free_gain ? "gain free" : "gain fixed at 1");
     const SigmaFit fit = fit_sigma(judged, ipd_mm / 10, free_gain);
     add_sigma(condition, fit, fits);
     fits.values.push_back({condition, "response_noise", fit.response_noise, {}});
     if (free_gain) fits.values.push_back({condition, "gain", fit.gain, {}});
   }
   const Line line = fit_line(distances, reports);
-  fits.values.push_back({"straight line", "slope", line.slope, {}});
-  fits.values.push_back({"straight line", "intercept_cm", line.intercept, {}});
+  fits.values.push_back({within(panel, "straight line"), "slope", line.slope, {}});
+  fits.values.push_back({within(panel, "straight line"), "intercept_cm", line.intercept, {}});
 }
 
 void fit_intervals(const Observations& trials, const AnalysisPlan& plan, double ipd_mm, Fits& fits) {
@@ -127,13 +129,21 @@ void Fits::add(const std::string& condition, const PsychometricFit& fit) {
 Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm) {
   Fits fits;
   if (plan.task == "distance" && plan.score == AnalysisPlan::Score::response) {
-    fit_typed_distances(trials, plan, ipd_mm, fits);
+    // Sigma comes from how answers change with distance, so distances are never taken apart.
+    AnalysisPlan grouping = plan;
+    std::erase(grouping.by, plan.distance);
+    std::map<std::string, Observations> panels;
+    for (const Observation& trial : trials) panels[grouping.panel(trial)].push_back(trial);
+    for (const auto& [panel, members] : panels) fit_typed_distances(members, plan, panel, ipd_mm, fits);
   } else if (plan.task == "farther") {
     fit_intervals(trials, plan, ipd_mm, fits);
   } else if (plan.score == AnalysisPlan::Score::share) {
     fit_shares(trials, plan, fits);
   }
   if (fits.values.empty()) list_points(trials, plan, fits);
+  if (!plan.pooled.empty())
+    fits.notes.push_back(
+        fmt::format("this pools over {}; --by keeps conditions apart", join(plan.pooled, " and ")));
   return fits;
 }
 

@@ -51,6 +51,8 @@ struct AnalysisPlan {
   /// Names of factors; empty where there is none.
   std::string x, offset, step, distance, second_distance;
   std::vector<std::string> by;
+  /// Table columns that change the stimulus, and that the default analysis could not keep apart.
+  std::vector<std::string> pooled;
   /// The levels that an adaptive procedure varied.
   std::vector<std::string> varied;
   bool log_x = false;

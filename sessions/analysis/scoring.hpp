@@ -41,8 +41,8 @@ HeldOut held_out(const Observations& person, const AnalysisPlan& plan,
 std::vector<double> chance_log_likelihoods(const Observations& person, const AnalysisPlan& plan);
 
 /// Signed kappa on errors, or on responses where none is right. Chance agreement is taken within each
-/// condition, because easy and hard conditions alone make independent observers agree. Nothing if neither
-/// observer varies.
+/// condition, because easy and hard conditions alone make independent observers agree. Nothing unless both
+/// observers vary within some condition.
 std::optional<Estimate> error_consistency(const Observations& person, const AnalysisPlan& plan,
                                           const Predictions& other, Rng rng);
 

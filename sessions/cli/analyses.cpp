@@ -28,22 +28,44 @@ Json json_of_fits(const Fits& fits) {
 }
 
 void print_fits(const std::vector<SessionFits>& sessions) {
+  std::map<std::string, std::size_t> sessions_of;
+  std::set<std::string> experiments;
+  for (const SessionFits& one : sessions)
+    ++sessions_of[one.session.label()], experiments.insert(one.experiment);
   TextRows rows;
-  for (const SessionFits& one : sessions) add_fit_rows(one.session.label(), one.fits, rows);
-  if (rows.size() > 1) fmt::print("{}", aligned(rows));
+  std::string notes;
   for (const SessionFits& one : sessions) {
-    for (const std::string& note : one.fits.notes) fmt::print("note: {}: {}\n", one.session.label(), note);
+    std::string label = one.session.label();
+    if (sessions_of[label] > 1) label += ", " + one.session.id;
+    if (experiments.size() > 1) label += ", " + one.experiment;
+    add_fit_rows(label, one.fits, rows);
+    for (const std::string& note : one.fits.notes) notes += fmt::format("note: {}: {}\n", label, note);
   }
+  fmt::print("{}{}", rows.size() > 1 ? aligned(rows) : "", notes);
+}
+
+Selection selection_of(const Arguments& a) {
+  Selection selection = a.selection;
+  const auto set = [&](const char* key, const Json& value) {
+    selection.analysis.push_back(fmt::format("analysis.{}={}", key, value.dump()));
+  };
+  if (!a.axes.x.empty()) set("x", a.axes.x);
+  if (!a.axes.by.empty()) set("by", a.axes.by);
+  if (!a.axes.sigmoid.empty()) set("sigmoid", a.axes.sigmoid);
+  if (a.axes.log_x) set("log_x", true);
+  return selection;
 }
 
 int fit_one_table(const Arguments& a) {
   const auto& t = a.table;
-  const PsychometricFit fit = fit_table(t.file, {t.x, t.successes, t.trials},
-                                        {sigmoid_named(t.sigmoid), t.log_x, t.guess, t.lapse, true});
+  const PsychometricFit fit =
+      fit_table(t.file, {a.axes.x, t.successes, t.trials},
+                {a.axes.sigmoid.empty() ? Sigmoid::norm : sigmoid_named(a.axes.sigmoid), a.axes.log_x,
+                 t.guess, t.lapse, true});
   if (!a.json) {
     Fits fits;
     fits.add("", fit);
-    print_fits({{{"", std::string(kind::human), t.file}, 0, fits}});
+    print_fits({{{"", std::string(kind::human), t.file}, "", 0, fits}});
     return 0;
   }
   Json result{{"lapse", fit.curve.lapse}, {"guess", fit.curve.guess}, {"eta", fit.eta},
@@ -60,12 +82,13 @@ int fit_one_table(const Arguments& a) {
 int fit(const Arguments& a) {
   if (a.subject.empty() == a.table.file.empty()) refuse("give a database, or --table CSV");
   if (a.subject.empty()) return fit_one_table(a);
-  const std::vector<SessionFits> sessions = fit_sessions(a.subject, show_progress);
+  const std::vector<SessionFits> sessions = fit_sessions(a.subject, selection_of(a), show_progress);
   Json observers = Json::array();
   for (const SessionFits& one : sessions) {
     observers.push_back({{"session", one.session.id},
                          {"observer", one.session.observer},
                          {"kind", one.session.kind},
+                         {"experiment", one.experiment},
                          {"trials", one.trials},
                          {"fits", json_of_fits(one.fits)},
                          {"notes", one.fits.notes}});
@@ -78,6 +101,7 @@ int compare(const Arguments& a) {
   Page::require_free(a.out, a.overwrite);
   CompareRequest request = a.comparing;
   request.files.assign(a.files.begin(), a.files.end());
+  request.selection = selection_of(a);
   request.models = a.models;
   request.seed = a.seed.value_or(1);
   const Comparison c = panum::compare(request, show_progress);
@@ -126,7 +150,8 @@ int power(const Arguments& a) {
     result["wins"].push_back({{"model", w.truth},
                               {"trials", w.trials},
                               {"participants", w.participants},
-                              {"ranked_first", w.share}});
+                              {"ranked_first", w.share.value},
+                              {"ranked_first_ci95", json_of_range(w.share.interval())}});
   }
   for (const Power::Recovery& r : found.recovery) {
     result["recovery"].push_back({{"model", r.truth},

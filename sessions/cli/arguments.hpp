@@ -18,7 +18,7 @@ struct Arguments {
   std::vector<std::string> files, overrides, models;
   std::string rig{default_rig};
   std::string database, out, yoke, weights, messages;
-  std::optional<std::string> participant;
+  std::optional<std::string> participant, session;
   double ipd_mm = default_ipd_mm;
   std::optional<Seed> seed;
   std::size_t threads = 0, observers = 1;
@@ -34,10 +34,16 @@ struct Arguments {
   ArenaRequest arena;
 
   struct {
-    std::string file, x, successes, trials, sigmoid = "norm";
+    std::string file, successes, trials;
     std::optional<double> guess, lapse;
-    bool log_x = false;
   } table;
+  /// For `fit` and `compare`.
+  struct {
+    std::string x, sigmoid;
+    std::vector<std::string> by;
+    bool log_x = false;
+  } axes;
+  Selection selection;
   Training training;
   std::string scale = "1";
   struct {

@@ -88,6 +88,24 @@ class Command {
     flag("--unverified-timing", a_.unverified_timing, "allow a display without vsync; this is stored");
   }
 
+  struct AnalysisOptions {
+    CLI::Option* x;
+    /// Those that make sense only for a database.
+    std::vector<CLI::Option*> stored;
+  };
+  AnalysisOptions analysis() {
+    CLI::Option* x = text("--x", a_.axes.x, "what to plot and fit against");
+    flag("--log-x", a_.axes.log_x, "on a logarithmic scale");
+    text("--sigmoid", a_.axes.sigmoid, "norm, logistic or weibull");
+    return {x,
+            {many("--by", a_.axes.by, "a name whose conditions are kept apart; may be repeated"),
+             many("--set", a_.selection.analysis,
+                  "any other analysis.KEY=TOML, as in analysis.by=[]; may be repeated"),
+             text("--experiment", a_.selection.experiment, "only the sessions with this title or file name"),
+             many("--exclude", a_.selection.exclude,
+                  "a participant or a session to leave out; may be repeated")}};
+  }
+
   struct StudyOptions {
     CLI::Option *experiment, *rig, *ipd, *set;
   };

@@ -5,6 +5,7 @@
 #include "sessions/demo.hpp"
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/run.hpp"
+#include "sessions/overview.hpp"
 #include "sessions/reference.hpp"
 #include "sessions/store/database.hpp"
 #include "stimuli/base/files.hpp"
@@ -26,6 +27,27 @@ int report_sitting(bool finished, const std::string& database) {
   return finished ? 0 : 1;
 }
 
+int list_sessions(const Arguments& a) {
+  Json sessions = Json::array();
+  TextRows rows{{"Session", "Observer", "Experiment", "Began (UTC)", "Eyes (mm)", "Usable trials", "State"}};
+  for (const SessionOverview& one : overview_of(a.subject)) {
+    const Session& session = one.session;
+    rows.push_back({session.id, session.label(), one.experiment, one.started_utc,
+                    to_text(Value(session.ipd_mm)), std::to_string(one.trials),
+                    one.finished ? "finished" : "unfinished"});
+    sessions.push_back({{"session", session.id},
+                        {"observer", session.observer},
+                        {"kind", session.kind},
+                        {"experiment", one.experiment},
+                        {"started_utc", one.started_utc},
+                        {"ipd_mm", session.ipd_mm},
+                        {"trials", one.trials},
+                        {"finished", one.finished}});
+  }
+  fmt::print("{}", a.json ? Json{{"sessions", sessions}}.dump() + "\n" : aligned(rows));
+  return 0;
+}
+
 }  // namespace
 
 int demo(const Arguments& /*arguments*/) {
@@ -34,6 +56,7 @@ int demo(const Arguments& /*arguments*/) {
 }
 
 int list(const Arguments& a) {
+  if (!a.subject.empty()) return list_sessions(a);
   Json entries;
   for (const auto& row : catalogue()) entries[row[0] + "s"].push_back({{"name", row[1]}, {"about", row[2]}});
   fmt::print("{}", a.json ? entries.dump() + "\n" : aligned(catalogue()));
@@ -104,9 +127,10 @@ int preview(const Arguments& a) {
                     {"phase", made.phase},
                     {"factors", Json::parse(made.trial.factors)},
                     {"files", made.files}};
-  fmt::print("{}\n", a.json ? result.dump()
-                            : fmt::format("trial {}, phase {}: {}\n{}", request.trial, made.phase,
-                                          to_text(values_of(result["factors"])), join(made.files, "\n")));
+  fmt::print("{}\n", a.json
+                         ? result.dump()
+                         : fmt::format("trial {}, phase {}: {}\n{}", request.trial, made.phase,
+                                       to_brief_text(values_of(result["factors"])), join(made.files, "\n")));
   return 0;
 }
 
@@ -117,7 +141,11 @@ int run(const Arguments& a) {
 }
 
 int resume(const Arguments& a) {
-  return report_sitting(resume_session(run_options(a, a.subject)), a.subject);
+  if (a.subject.empty()) refuse("name the session's database, as in `panum resume data.db`");
+  const std::optional<bool> finished = resume_session(run_options(a, a.subject), a.session);
+  if (finished) return report_sitting(*finished, a.subject);
+  fmt::print("nothing is left to resume in {}\n", a.subject);
+  return 0;
 }
 
 }  // namespace panum::command

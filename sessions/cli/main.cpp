@@ -84,7 +84,10 @@ class Program {
   }
 
   void add_experiments() {
-    add(app_, "list", "Shipped experiments, rigs and models", command::list).json();
+    Command list = add(app_, "list", "Shipped experiments, rigs and models, or the sessions in a database",
+                       command::list);
+    list.subject("FILE", "a database; it may be in use");
+    list.json();
     add(app_, "reference", "The keys of a layer, task, model or section", command::reference)
         .subject("NAME", "by default, all of them");
 
@@ -127,8 +130,9 @@ class Program {
 
     Command resume =
         add(app_, "resume", "Continue a session that was stopped or that crashed", command::resume);
-    resume.subject("FILE", "its database")->required();
+    resume.text("--db", a_.subject, "in place of FILE")->excludes(resume.subject("FILE", "its database"));
     resume.text("--participant", a_.participant, "if several sessions are unfinished");
+    resume.text("--session", a_.session, "if several of one participant's are; `panum list FILE` shows them");
     resume.timing();
   }
 
@@ -191,16 +195,15 @@ class Program {
                       command::fit);
     fit.subject("FILE", "a database");
     CLI::Option* table = fit.text("--table", a_.table.file, "CSV, TSV or xlsx");
-    CLI::Option* x = fit.text("--x", a_.table.x, "its column of levels");
-    CLI::Option* successes = fit.text("--successes", a_.table.successes, "its column of successes");
-    table->needs(x, successes);
+    const Command::AnalysisOptions analysing = fit.analysis();
+    for (CLI::Option* option : analysing.stored) option->excludes(table);
+    CLI::Option* successes = fit.text("--successes", a_.table.successes, "the table's column of successes");
+    table->needs(analysing.x, successes);
     for (CLI::Option* option :
-         {x, successes,
+         {successes,
           fit.text("--trials", a_.table.trials, "its column of trials; without it each row is one trial"),
-          fit.text("--sigmoid", a_.table.sigmoid, "norm, logistic or weibull"),
-          fit.number("--guess", a_.table.guess, 0, 0.5, "fixes the guess rate"),
-          fit.number("--lapse", a_.table.lapse, 0, 0.49, "fixes the lapse rate"),
-          fit.flag("--log-x", a_.table.log_x, "fit over ln x")}) {
+          fit.number("--guess", a_.table.guess, 0, 0.5, "fixes its guess rate"),
+          fit.number("--lapse", a_.table.lapse, 0, 0.49, "fixes its lapse rate")}) {
       option->needs(table);
     }
     fit.threads();
@@ -214,7 +217,7 @@ class Program {
     compare.out("the HTML report; its figures go in a folder beside it")->required();
     compare.many("--fit", a_.comparing.fit,
                  "a parameter to fit to each person, as NAME or NAME=a,b,c; may be repeated");
-    compare.text("--experiment", a_.comparing.experiment, "only the sessions with this title or file name");
+    compare.analysis();
     compare.whole("--repeats", a_.comparing.repeats, 1, 10'000,
                   "showings to a model with no exact likelihood; 20 by default");
 
@@ -223,7 +226,8 @@ class Program {
     power.study().experiment->required();
     power.models();
     power.whole("--trials", a_.power.trials, 1, max_trials, "a list, as in 50,100,200");
-    power.whole("--participants", a_.power.participants, 1, 10'000, "a list; 1,2,4,8 by default");
+    power.whole("--participants", a_.power.participants, 1, 10'000,
+                "a list, up to half of --observers; 1,2,4,8 by default");
     power.whole("--observers", a_.power.observers, 2, 50'000, "simulated for each model; 40 by default");
     power.whole("--studies", a_.power.studies, 1, 1'000'000, "drawn from them; 1000 by default");
     power.out("an HTML report");

@@ -9,17 +9,15 @@
 
 namespace panum {
 
-Console::Console(Controls& controls, Tell tell)
-    : controls_(controls), tell_(std::move(tell)), thread_([this] { listen(); }) {}
+Console::Console(Controls& controls, Tell tell, std::function<void(const std::string&)> store_note)
+    : controls_(controls),
+      tell_(std::move(tell)),
+      store_note_(std::move(store_note)),
+      thread_([this] { listen(); }) {}
 
 Console::~Console() {
   stopping_ = true;
   thread_.join();
-}
-
-std::vector<Event> Console::take_notes() {
-  const std::lock_guard lock(mutex_);
-  return std::exchange(notes_, {});
 }
 
 void Console::listen() {
@@ -45,9 +43,12 @@ void Console::obey(std::string_view line) {
   } else if (command == "stop" || command == "abort") {
     controls_.stop = true;
   } else if (command == "note") {
-    const std::lock_guard lock(mutex_);
-    notes_.push_back(
-        {now_us(), "note", utf8::replace_invalid(std::string(trim(line.substr(command.size()))))});
+    try {
+      store_note_(utf8::replace_invalid(std::string(trim(line.substr(command.size())))));
+      tell_("noted");
+    } catch (const std::runtime_error& error) {
+      tell_(std::string("the note was not stored: ") + error.what());
+    }
   } else if (!line.empty()) {
     tell_(std::string(help));
   }

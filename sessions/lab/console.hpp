@@ -1,9 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <thread>
-#include <vector>
 
 #include "engine/screen.hpp"
 
@@ -18,12 +16,11 @@ class Console {
   static constexpr std::string_view help =
       "Type pause, void, note TEXT or stop, then Return. On the participant's keyboard: F9, F10 and Escape.";
 
-  Console(Controls& controls, Tell tell);
+  /// `store_note` is called on that thread, at once, so that a crash loses no note.
+  Console(Controls& controls, Tell tell, std::function<void(const std::string&)> store_note);
   ~Console();
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
-
-  std::vector<Event> take_notes();
 
  private:
   void listen();
@@ -31,8 +28,7 @@ class Console {
 
   Controls& controls_;
   Tell tell_;
-  std::mutex mutex_;
-  std::vector<Event> notes_;
+  std::function<void(const std::string&)> store_note_;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;
 };

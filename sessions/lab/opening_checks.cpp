@@ -29,7 +29,7 @@ Verdict judge(const std::string& name, const std::vector<double>& scores) {
                        "and the flips"};
   }
   return {false, score + (name == "stereo" ? "; the participant may lack stereopsis"
-                                           : "; was the left eye closed?")};
+                                           : "; the left eye may have been open")};
 }
 
 std::optional<Verdict> try_once(const std::string& name, const Experiment& check, const Booth& booth) {
@@ -58,6 +58,7 @@ bool run_opening_check(const std::string& name, const Booth& booth) {
     booth.log("check", result);
     booth.tell("check " + result);
     if (verdict->passed) return true;
+    booth.tell("on the participant's keyboard, R repeats it, C goes on regardless, and Escape stops");
     Presentation question = message_screen(
         fmt::format(
             "Please call the experimenter.\n\nCheck {}.\n\nR repeats it, C goes on regardless, Escape stops.",

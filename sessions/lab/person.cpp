@@ -86,10 +86,10 @@ void Person::recorded(const Planned& planned, const Outcome& outcome) {
   for (const FrameRecord& frame : outcome.frames) {
     late_frames_ += frame.is_late(booth_.setup.rig.frame_hz()) ? 1U : 0U;
   }
-  booth_.tell(fmt::format("trial {} of {}{}: {}, {}{}; {} in this sitting", planned.slot + 1,
+  booth_.tell(fmt::format("trial {} of {}{}: {}, {}; in this sitting {}{}", planned.slot + 1,
                           experiment_.track ? "about " : "", experiment_.expected_trials(), outcome.status,
                           outcome.response.value_or("no response"),
-                          scored_ > 0 ? fmt::format("; {} of {} right", right_, scored_) : "",
+                          scored_ > 0 ? fmt::format("{} of {} right, ", right_, scored_) : "",
                           count_of(late_frames_, "late frame")));
 
   const std::string& feedback = experiment_.settings.text("feedback");

@@ -5,6 +5,7 @@
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/sitting.hpp"
 #include "sessions/store/queries.hpp"
+#include "stimuli/base/files.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
@@ -26,6 +27,76 @@ double latin_row_for(const std::string& participant, const std::vector<Session>&
     if (session.is_human() && session.observer != participant) people.insert(session.observer);
   }
   return static_cast<double>(people.size() + 1);
+}
+
+std::string file_name(const std::string& path) { return std::filesystem::path(path).filename().string(); }
+
+// The participant's sessions that hold any trial. Refuses what looks like a slip.
+std::size_t count_earlier(const Database& database, const std::vector<Session>& sessions, const Study& study,
+                          const RunOptions& options) {
+  const std::string& participant = *options.participant;
+  const std::string file = options.database.string();
+  const bool is_known = std::ranges::any_of(sessions, [&](const Session& s) {
+    return s.observer == participant && last_finished_attempt(database, s.id) > 0;
+  });
+  std::size_t earlier = 0;
+  bool same_stimuli = false;
+  for (const Session& other : sessions) {
+    if (!other.is_human() || lower_case(trim(other.observer)) != lower_case(trim(participant)) ||
+        last_finished_attempt(database, other.id) == 0)
+      continue;
+    if (!is_known)
+      refuse(
+          R"({} has a participant "{}"; type that for the same person, or a more distinct ID than "{}" for another)",
+          file, other.observer, participant);
+    if (other.observer != participant) continue;
+    const Study stored = StoredStudies(database).of(other);
+    if (!is_finished(database, other.id) && stored.experiment().name == file_name(study.experiment().name)) {
+      refuse("{} has an unfinished session of {} in {}; continue it with `panum resume`, or use another file",
+             participant, stored.experiment().name, file);
+    }
+    if (other.ipd_mm != study.setup().viewing.ipd_mm) {
+      options.tell(fmt::format("warning: --ipd-mm is {}, and in an earlier session of {} it was {}",
+                               study.setup().viewing.ipd_mm, participant, other.ipd_mm));
+    }
+    same_stimuli = same_stimuli || stored.experiment_hash() == study.experiment_hash();
+    ++earlier;
+  }
+  if (earlier > 0) {
+    options.tell(fmt::format("{} has {} in this file already; this adds another{}", participant,
+                             count_of(earlier, "session"),
+                             same_stimuli ? ", with the same stimuli (--set seed=N gives new ones)" : ""));
+  }
+  return earlier;
+}
+
+// A session that was stopped before its first trial is forgotten once its participant starts again.
+std::vector<Session> unfinished(const Database& database, const std::vector<Session>& sessions) {
+  std::vector<Session> left;
+  for (auto session = sessions.begin(); session != sessions.end(); ++session) {
+    const bool started_again =
+        std::ranges::count(session + 1, sessions.end(), session->observer, &Session::observer) > 0;
+    if (!is_finished(database, session->id) &&
+        !(started_again && last_finished_attempt(database, session->id) == 0))
+      left.push_back(*session);
+  }
+  return left;
+}
+
+// Only a file's name is stored, so it is looked for in the current folder and beside the database.
+void tell_of_edits(const Study& study, const RunOptions& options) {
+  for (const char* role : {"experiment", "rig"}) {
+    const AssetPointer stored = study.assets().at(role);
+    for (const std::filesystem::path& path :
+         std::set{std::filesystem::path(stored->name), options.database.parent_path() / stored->name}) {
+      if (std::filesystem::is_regular_file(path) &&
+          (std::filesystem::file_size(path) != stored->bytes.size() ||
+           read_file(path, max_experiment_bytes) != stored->bytes)) {
+        options.tell(
+            fmt::format("{} has changed since the session began; the stored version is used", path.string()));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -58,15 +129,7 @@ bool run_session(const Study& study, const RunOptions& options) {
   std::optional<Store> store;
   if (std::filesystem::exists(options.database)) store.emplace(options.database, Store::Commits::every_row);
   const std::vector<Session> sessions = store ? read_sessions(*store) : std::vector<Session>();
-  std::size_t earlier = 0;
-  for (const Session& other : sessions) {
-    if (!other.is_human() || other.observer != participant) continue;
-    if (!is_finished(*store, other.id)) {
-      refuse("{} has an unfinished session in {}; continue it with `panum resume`, or use another file",
-             participant, options.database.string());
-    }
-    ++earlier;
-  }
+  const std::size_t earlier = store ? count_earlier(*store, sessions, study, options) : 0;
   const Seed order_seed = options.seed ? derive_seed(*options.seed, "order", earlier)
                                        : derive_seed(hash(participant), "order", earlier);
   const Session session{"s" + hex(fresh_seed()),
@@ -81,42 +144,41 @@ bool run_session(const Study& study, const RunOptions& options) {
   const Survey found = survey_for_people(study, ordering_of(session, study));
   require_possible(study, found);
   for (const std::string& warning : found.warnings()) options.tell("warning: " + warning);
-  if (earlier > 0) {
-    options.tell(fmt::format("{} has {} in this file already; this adds another", participant,
-                             count_of(earlier, "session")));
-  }
   return run_sitting(study, session, options, store);
 }
 
-bool resume_session(const RunOptions& options) {
+std::optional<bool> resume_session(const RunOptions& options, const std::optional<std::string>& session_id) {
   if (!std::filesystem::exists(options.database)) {
     refuse("there is no database at {}", options.database.string());
   }
   std::optional<Store> store(std::in_place, options.database, Store::Commits::every_row);
   std::vector<Session> sessions = read_sessions(*store);
   std::erase_if(sessions, [&](const Session& s) {
-    return !s.is_human() || s.observer != options.participant.value_or(s.observer);
+    return !s.is_human() || s.observer != options.participant.value_or(s.observer) ||
+           s.id != session_id.value_or(s.id);
   });
   if (sessions.empty()) {
     refuse("{} has no session of {}; start one with `panum run`", options.database.string(),
-           options.participant.value_or("a person"));
+           options.participant.value_or("a person") + (session_id ? " with the id " + *session_id : ""));
   }
-  std::erase_if(sessions, [&](const Session& s) { return is_finished(*store, s.id); });
-  if (sessions.empty()) {
-    options.tell("nothing is left to resume");
-    return true;
+  sessions = unfinished(*store, sessions);
+  if (sessions.empty()) return std::nullopt;
+  StoredStudies studies(*store);
+  if (sessions.size() > 1) {
+    std::string choices;
+    for (const Session& session : sessions)
+      choices +=
+          fmt::format("\n  {}  {}  {}", session.id, session.observer, studies.of(session).experiment().name);
+    refuse("several sessions are unfinished; choose one with --participant or --session:{}", choices);
   }
-  if (sessions.size() > 1 && !options.participant) {
-    std::vector<std::string> people;
-    people.reserve(sessions.size());
-    for (const Session& session : sessions) people.push_back(session.observer);
-    refuse("several sessions are unfinished; choose one with --participant: {}", join(people, ", "));
-  }
-  const Session& session = sessions.back();
-  const Study study = StoredStudies(*store).of(session);
+  const Session& session = sessions.front();
+  const Study study = studies.of(session);
   replay_schedule(*store, session, study);
-  options.tell(fmt::format("resuming {} on \"{}\"; the last sitting began at {}", session.observer,
-                           study.experiment().title(), read_sittings(*store, session.id).back().started_utc));
+  options.tell(fmt::format("resuming {} on \"{}\" after {}; the last sitting began at {}", session.observer,
+                           study.experiment().title(),
+                           count_of(count_usable(*store, session.id), "usable trial"),
+                           read_sittings(*store, session.id).back().started_utc));
+  tell_of_edits(study, options);
   return run_sitting(study, session, options, store);
 }
 

@@ -20,7 +20,9 @@ struct RunOptions {
 /// Each returns whether the session is now finished. Nothing is written until the experiment has been checked
 /// and the display has opened.
 bool run_session(const Study& study, const RunOptions& options);
-bool resume_session(const RunOptions& options);
+/// Nothing if every session was finished already.
+std::optional<bool> resume_session(const RunOptions& options,
+                                   const std::optional<std::string>& session_id = {});
 
 /// Where a stored session's procedure had got to. Refuses if it would not have asked for the stored trials.
 Schedule replay_schedule(const Database& database, const Session& session, const Study& study,

@@ -62,9 +62,8 @@ class SittingLoop {
   }
 
   bool sit(const Booth& booth) {
-    Console console(controls_, options_.tell);
+    const Console console(controls_, options_.tell, [&](const std::string& note) { log("note", note); });
     const auto between_trials = [&] {
-      for (const Event& note : console.take_notes()) store_->event(session_.id, note);
       if (held_back_ == store_->held_back()) return;
       held_back_ = store_->held_back();
       options_.tell(
@@ -89,8 +88,7 @@ class SittingLoop {
       // A last trial that is voided in time is shown again.
       finished = finished && !controls_.void_last;
     } while (!finished && attend_to_operator(booth));
-    between_trials();
-    finished ? store_->finish(session_.id) : log("stopped", "");
+    log(finished ? finished_event : "stopped", "");
     return finished;
   }
 
@@ -98,8 +96,7 @@ class SittingLoop {
   bool attend_to_operator(const Booth& booth) {
     while (controls_.any()) {
       if (controls_.void_last.exchange(false)) {
-        const std::size_t seq = store_->count(
-            "SELECT max(seq) FROM outcome WHERE session = ? AND status != 'interrupted'", session_.id);
+        const std::size_t seq = last_finished_attempt(*store_, session_.id);
         if (seq > 0) store_->void_trial(session_.id, seq);
         options_.tell(seq > 0 ? fmt::format("attempt {} is void", seq)
                               : "there is no finished trial to void");

@@ -269,7 +269,7 @@ Page comparison_page(const Comparison& c) {
     try {
       page.picture(stereo_pair_png(*stage.seen({main_phase(c.example.shown)})),
                    fmt::format("The left and the right eye's image, cropped, in the first usable trial ({}).",
-                               to_text(c.example.key.factors)));
+                               to_brief_text(c.example.key.factors)));
     } catch (const InputError& error) {
       page.paragraph(fmt::format("This rig cannot show the stimulus: {}.", error.what()));
     }

@@ -12,10 +12,54 @@ std::string span_of(const std::set<double>& values) {
   return low == high ? low : low + " to " + high;
 }
 
+std::string describe_formulas(const std::vector<Formula>& formulas, Values fixed = {}) {
+  for (const Formula& formula : formulas) fixed[formula.name] = formula.expression.formula();
+  return to_brief_text(fixed);
+}
+
+std::string describe_layer(const LayerTemplate& layer) {
+  Values values = layer.fixed.values.given();
+  for (const auto& [name, expression] : layer.fixed.live) values[name] = expression.formula();
+  // These are worth stating even at their defaults.
+  for (const char* name : {"field_deg", "contrast", "dot_arcmin", "dots_per_deg2", "frequency_cpd"}) {
+    if (layer.fixed.values.has(name)) values.emplace(name, layer.fixed.values.number(name));
+  }
+  const std::string settings = describe_formulas(layer.formulas, std::move(values));
+  return replace_all(layer.fixed.type->name, "_", " ") + (settings.empty() ? "" : " (" + settings + ")");
+}
+
+std::string describe_design(const Experiment& experiment) {
+  std::vector<std::string> crossed;
+  for (const Factor& factor : experiment.factors) {
+    std::vector<std::string> levels;
+    for (const Value& level : std::span(factor.levels).first(std::min<std::size_t>(factor.levels.size(), 16)))
+      levels.push_back(to_text(level));
+    if (levels.size() < factor.levels.size()) levels.push_back("... " + to_text(factor.levels.back()));
+    crossed.push_back(fmt::format("{} ({})", factor.name, join(levels, ", ")));
+  }
+  if (experiment.settings.has("conditions")) {
+    std::vector<std::string> rows;
+    for (const Values& row :
+         std::span(experiment.rows).first(experiment.rows.size() <= 8 ? experiment.rows.size() : 0))
+      rows.push_back(to_brief_text(row));
+    crossed.push_back(fmt::format("the {} of {}{}", count_of(experiment.rows.size(), "row"),
+                                  experiment.settings.text("conditions"),
+                                  rows.empty() ? "" : " (" + join(rows, "; ") + ")"));
+  }
+  return (crossed.empty() ? "" : "The conditions were " + join(crossed, " by ") + ". ") +
+         (experiment.draws.empty() ? "" : "On each trial, " + describe_formulas(experiment.draws) + ". ");
+}
+
+std::string describe_task(const Task& task) {
+  if (task.is("choice") || task.is("yes_no"))
+    return fmt::format("The answer was {}, given by key. ", join(names_of(task.keys), " or "));
+  return fmt::format("The task: {} ", task.type->summary);
+}
+
 std::string describe_phase(const Stage& stage, std::size_t index, const PhaseTemplate& source) {
   const Phase& phase = stage.shown().phases[index];
   std::vector<std::string> layers;
-  for (const Layer& layer : phase.layers) layers.push_back(replace_all(layer.type->name, "_", " "));
+  for (const LayerTemplate& layer : source.layers) layers.push_back(describe_layer(layer));
   std::string length =
       phase.until_key.empty() ? "until the response" : "until " + phase.until_key + " was pressed";
   if (phase.duration_ms) {
@@ -25,7 +69,7 @@ std::string describe_phase(const Stage& stage, std::size_t index, const PhaseTem
   }
   if (const auto drawn = std::ranges::find(source.formulas, "duration_ms", &Formula::name);
       drawn != source.formulas.end()) {
-    length = fmt::format("for {} ms", drawn->expression.formula());
+    length = fmt::format("for a time in ms set by {}", drawn->expression.formula());
   }
   return fmt::format("{} {}", layers.empty() ? "a blank screen" : join(layers, " and "), length);
 }
@@ -78,24 +122,25 @@ std::string methods_of(const Comparison& comparison) {
     for (std::size_t i = 0; i < experiment.phases.size(); ++i) {
       phases.push_back(describe_phase(stage, i, experiment.phases[i]));
     }
-    text +=
-        describe_apparatus(comparison) +
-        fmt::format("Each trial showed {}, on a background of {} of the display's white. The task: {} ",
-                    join(phases, ", then "), stage.shown().background, comparison.example.task.type->summary);
+    text += describe_apparatus(comparison) +
+            fmt::format("Each trial showed {}, on a background of {} of the display's white. ",
+                        join(phases, ", then "), stage.shown().background) +
+            describe_task(comparison.example.task) + describe_design(experiment);
     text += experiment.track
                 ? experiment.track->describe() + " "
                 : fmt::format("The {} were shuffled within each of {}. ",
                               count_of(experiment.conditions(), "condition"),
                               count_of(experiment.count("repeats") * experiment.count("passes"), "block"));
   }
-  return text + fmt::format(
-                    "Each model took the same trials in the same order. Its chance of each response was "
-                    "exact where it has a likelihood, and otherwise estimated from {} repeats. Models were "
-                    "ranked by log likelihood on held-out {} (five folds), with a lapse rate, and any "
-                    "parameters named for fitting, chosen on the other folds. Intervals are 95%, from "
-                    "resampling participants and then trials. Analysis was by Panum {}.",
-                    comparison.repeats, experiment.track && experiment.conditions() > 1 ? "tracks" : "blocks",
-                    version());
+  return text +
+         fmt::format(
+             "Each model took the same trials in the same order. Its chance of each response was "
+             "exact where it has a likelihood, and otherwise estimated from {} repeats. Models were "
+             "ranked by log likelihood on held-out {} (in up to five folds), with a lapse rate, and any "
+             "parameters named for fitting, chosen on the other folds. Intervals are 95%, from "
+             "resampling participants and then trials. Analysis was by Panum {}.",
+             comparison.repeats, experiment.track && experiment.conditions() > 1 ? "tracks" : "blocks",
+             version());
 }
 
 }  // namespace panum

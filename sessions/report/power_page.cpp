@@ -3,10 +3,11 @@
 namespace panum {
 
 TextRows Power::win_rows() const {
-  TextRows rows{{"True model", "Trials", "Participants", "Ranked first"}};
+  TextRows rows{{"True model", "Trials", "Participants", "Ranked first [95%]"}};
   for (const Wins& w : wins) {
     rows.push_back({w.truth, std::to_string(w.trials), std::to_string(w.participants),
-                    fmt::format("{:.0f}%", 100 * w.share)});
+                    fmt::format("{:.0f}% [{:.0f}, {:.0f}]", 100 * w.share.value, 100 * w.share.interval().low,
+                                100 * w.share.interval().high)});
   }
   return rows;
 }

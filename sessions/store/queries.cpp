@@ -41,11 +41,20 @@ std::vector<Sitting> read_sittings(const Database& database, const std::string& 
 }
 
 bool is_finished(const Database& database, const std::string& session) {
-  return !read_events(database, session, "finished").empty();
+  return !read_events(database, session, finished_event).empty();
 }
 
 std::size_t count_attempts(const Database& database, const std::string& session) {
   return database.count("SELECT max(seq) FROM attempt WHERE session = ?", session);
+}
+
+std::size_t count_usable(const Database& database, const std::string& session) {
+  return database.count("SELECT count(*) FROM results WHERE session = ? AND status = 'ok'", session);
+}
+
+std::size_t last_finished_attempt(const Database& database, const std::string& session) {
+  return database.count("SELECT max(seq) FROM outcome WHERE session = ? AND status != 'interrupted'",
+                        session);
 }
 
 std::string read_assets_key(const Database& database, const std::string& session) {

@@ -10,8 +10,13 @@ std::vector<Session> read_sessions(const Database& database);
 /// The people, or the unyoked observers of a file that has no people.
 std::vector<Session> read_originals(const Database& database);
 std::vector<Sitting> read_sittings(const Database& database, const std::string& session);
+inline constexpr const char* finished_event = "finished";
 bool is_finished(const Database& database, const std::string& session);
 std::size_t count_attempts(const Database& database, const std::string& session);
+/// The trials with status ok.
+std::size_t count_usable(const Database& database, const std::string& session);
+/// The last attempt that was not interrupted, or 0.
+std::size_t last_finished_attempt(const Database& database, const std::string& session);
 
 /// Equal for sessions whose experiment, rig and their files are the same.
 std::string read_assets_key(const Database& database, const std::string& session);

@@ -10,7 +10,7 @@
 namespace panum {
 
 Store::Store(const std::filesystem::path& path, Commits commits)
-    : WriterLock(path), Database(path, SQLite::OPEN_READWRITE), commits_(commits) {}
+    : WriterLock(path), Database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_FULLMUTEX), commits_(commits) {}
 
 Store::~Store() {
   statements_.clear();
@@ -24,6 +24,7 @@ Store::~Store() {
 }
 
 void Store::write(const std::function<void()>& inserts) {
+  const std::lock_guard lock(writing_);
   // The open transaction is gone, so going on would leave a gap in some session.
   if (!failure_.empty()) fail("{}", failure_);
   try {
@@ -56,6 +57,7 @@ void Store::write(const std::function<void()>& inserts) {
 }
 
 void Store::commit() {
+  const std::lock_guard lock(writing_);
   if (!open_since_) return;
   write([&] {
     execute("COMMIT");
@@ -159,7 +161,7 @@ void Store::outcome(const std::string& session, std::size_t seq, const Planned& 
   if (commits_ == Commits::every_row || batch_is_due) commit();
 }
 
-void Store::finish(const std::string& session) { event(session, {0, "finished", ""}); }
+void Store::finish(const std::string& session) { event(session, {0, finished_event, ""}); }
 
 void Store::event(const std::string& session, const Event& event) {
   write([&] { insert_event(session, std::nullopt, event); });

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <functional>
+#include <mutex>
 
 #include "sessions/recorder.hpp"
 #include "sessions/store/database.hpp"
@@ -30,6 +32,7 @@ class Store final : private WriterLock, public Database, public Recorder {
                const Outcome& outcome) override;
   void finish(const std::string& session) override;
 
+  /// With `every_row`, any thread may call this.
   void event(const std::string& session, const Event& event);
   void void_trial(const std::string& session, std::size_t seq);
   void attach_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze,
@@ -52,7 +55,9 @@ class Store final : private WriterLock, public Database, public Recorder {
 
   Commits commits_;
   std::string failure_;
-  bool started_ = false, held_back_ = false;
+  bool started_ = false;
+  std::atomic<bool> held_back_ = false;
+  std::recursive_mutex writing_;
   std::optional<std::chrono::steady_clock::time_point> open_since_;
   std::map<const char*, SQLite::Statement> statements_;
   std::map<std::string, std::size_t> sitting_of_;

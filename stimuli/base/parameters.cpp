@@ -37,6 +37,14 @@ std::string to_text(const Values& values) {
   return join(parts, ", ");
 }
 
+std::string to_brief_text(Values values) {
+  for (auto& entry : values) {
+    if (const auto* number = std::get_if<double>(&entry.second))
+      entry.second = fmt::format("{:.5g}", *number);
+  }
+  return to_text(values);
+}
+
 Parameter Parameter::number(std::string name, Default<double> fallback, double min, double max,
                             std::string help) {
   Parameter parameter = make(std::move(name), Kind::number, fallback, std::move(help));

@@ -19,6 +19,8 @@ using Values = std::map<std::string, Value, std::less<>>;
 std::string to_text(const Value& value);
 /// "a = 1, b = 2", for messages and labels.
 std::string to_text(const Values& values);
+/// The same to five figures.
+std::string to_brief_text(Values values);
 
 template <class Map>
 std::vector<std::string> names_of(const Map& map) {

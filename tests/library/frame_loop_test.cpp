@@ -1,4 +1,5 @@
 #include "engine/presenter.hpp"
+#include "engine/responder.hpp"
 #include "tests/library/allocations.hpp"
 #include "tests/library/testing.hpp"
 
@@ -179,6 +180,16 @@ TEST_CASE("numbers are typed, rated and adjusted", "[frames]") {
   CHECK(answer({"task={type='adjust', min=0, max=0.3, start=0.1, step=0.1}",
                 "phase[2]={layer=[{type='bar', x_deg='= setting'}]}"},
                {"up", "up", "up", "paddown", "return"}) == "0.2");
+}
+
+TEST_CASE("a number out of range is replaced by the range until the next key", "[frames]") {
+  const Task task(find_named(task_types(), "distance", "task"));
+  Responder responder(task);
+  responder.open(0);
+  for (const char* key : {"5", "0", "0", "0", "return"}) responder.take({1, InputEvent::down, key});
+  CHECK(responder.echo() == "From 1 to 1000");
+  responder.take({2, InputEvent::down, "5"});
+  CHECK(responder.echo() == "5");
 }
 
 TEST_CASE("a continuous report shares the time among the keys held alone", "[frames]") {

@@ -24,6 +24,19 @@ def test_the_model_that_made_the_data_is_ranked_first_in_nine_studies_of_ten(nam
     assert list(shares) == models and min(shares.values()) >= 0.9
 
 
+def test_power_is_as_unsure_as_its_few_observers_warrant():
+    models = ["psychometric:threshold=2,width=3", "psychometric:threshold=2.3,width=3"]
+
+    def width(observers):
+        design = [write("dots.toml", DOTS), "--set", "repeats=10", "--trials", 60]
+        wins = panum_json("power", *design, "--model", *models, "--observers", observers)["wins"]
+        assert max(row["participants"] for row in wins) == min(8, observers // 2)
+        low, high = wins[0]["ranked_first_ci95"]
+        return high - low
+
+    assert width(8) > 0.4 and width(128) < 0.25
+
+
 def test_power_reports_recovery_against_trials():
     model = "bayes-distance:sigma_half_deg=1"
     power = panum_json(

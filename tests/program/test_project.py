@@ -75,7 +75,8 @@ def test_every_shipped_experiment_can_be_copied_and_fits_a_one_hour_sitting():
             if name.startswith("nearest")
             else "stereoscope"
         )
-        assert panum_json("check", f"study/{name}.toml", "--rig", rig, "--no-audit")["minutes"] < 50
+        found = panum_json("check", f"study/{name}.toml", "--rig", rig, "--no-audit")
+        assert found["minutes"] < 50 and not any("depends on" in line for line in found["warnings"]), name
     assert "already exists" in panum("init", names[0], "study", status=2)
 
 

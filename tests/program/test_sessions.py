@@ -111,6 +111,38 @@ def test_the_operator_can_note_void_pause_and_stop(screen):
     ]
 
 
+def test_a_note_survives_a_crash_in_the_same_trial_and_resume_names_an_edited_file(screen):
+    sitting = screen.run("dots.toml")
+    sitting.answer("Down", until_output="trial 1 of")
+    sitting.type("note sneezed")
+    sitting.wait_for("noted")
+    sitting.process.kill()
+    sitting.process.wait()
+    assert column("p.db", "SELECT detail FROM event WHERE kind = 'note'") == ["sneezed"]
+    write("dots.toml", DOTS.replace("repeats = 2", "repeats = 9"))
+    output = screen.start("resume", "--db", "p.db", "--unverified-timing").finish("Down")
+    assert "dots.toml has changed" in output and len(column("p.db", FINISHED)) == 12
+
+
+def test_a_false_start_blocks_nothing_and_a_slip_in_an_id_is_caught(screen):
+    def stop_after_a_trial(experiment):
+        sitting = screen.run(experiment)
+        sitting.answer("Down", until_output="trial 1 of")
+        sitting.finish("Escape", status=1)
+
+    screen.run("dots.toml").finish("Escape", status=1)
+    stop_after_a_trial("dots.toml")
+    assert 'has a participant "P01"' in screen.run("dots.toml", participant="p01", ready=None).finish(
+        status=2
+    )
+    stop_after_a_trial(write("other.toml", DOTS))
+    _, dots, other = (each["session"] for each in panum_json("list", "p.db")["sessions"])
+    choices = screen.resume(ready=None).finish(status=2).splitlines()[1:]
+    assert [line.split()[0] for line in choices] == [dots, other]
+    screen.start("resume", "p.db", "--session", dots, "--unverified-timing").finish("Down")
+    assert [each["finished"] for each in panum_json("list", "p.db")["sessions"]] == [False, True, False]
+
+
 def test_a_held_key_answers_one_trial_only(screen):
     sitting = screen.run("dots.toml")
     until(lambda: column("p.db", "SELECT max(seq) FROM attempt") == [1])
@@ -146,7 +178,7 @@ def test_opening_checks_are_on_by_default_and_catch_swapped_eyes(screen):
         "stereo"
     ] * 2
     notices = panum_json("compare", "p.db", "--model", "psychometric", "--out", "r.html")["notices"]
-    assert any("failed an opening check (stereo" in notice for notice in notices)
+    assert any("failed an opening check (both-eyes, stereo)" in notice for notice in notices)
 
 
 @pytest.mark.parametrize("fault", ["sigterm", "x server"])

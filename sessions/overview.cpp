@@ -1,0 +1,20 @@
+#include "sessions/overview.hpp"
+
+#include "sessions/selection.hpp"
+#include "sessions/store/queries.hpp"
+
+namespace panum {
+
+std::vector<SessionOverview> overview_of(const std::filesystem::path& file) {
+  const Database database(file);
+  std::vector<SessionOverview> sessions;
+  for (const StoredSession& stored : select_sessions({file}, {}, read_sessions)) {
+    const std::string& id = stored.session.id;
+    sessions.push_back({stored.session, stored.study.experiment().name,
+                        read_sittings(database, id).at(0).started_utc, count_usable(database, id),
+                        is_finished(database, id)});
+  }
+  return sessions;
+}
+
+}  // namespace panum
