@@ -60,9 +60,9 @@ void check_screen(const Recording& recording, const Setup& setup, const fs::path
 bool is_recording(const fs::path& file) {
   std::string start(4000, '\0');
   std::ifstream(file).read(start.data(), std::ssize(start));
-  start = lower_case(start);
+  start = column_key(start);
   return is_asc(file) || start.find("gaze_timestamp") != std::string::npos ||
-         start.find("optical axis left") != std::string::npos;
+         start.find("optical_axis_left") != std::string::npos;
 }
 
 Imported import_gaze(const fs::path& file, const fs::path& messages, const fs::path& database) {
@@ -106,7 +106,10 @@ Imported import_gaze(const fs::path& file, const fs::path& messages, const fs::p
       }
       // The markers just before and after the trial take out any drift between the clocks.
       const auto after = clock->second.upper_bound(timeline.frames.front().shown_us);
-      if (after == clock->second.begin() || after == clock->second.end()) continue;
+      if (after == clock->second.begin() || after == clock->second.end()) {
+        ++imported.uncovered;
+        continue;
+      }
       const auto [ours_from, its_from] = *std::prev(after);
       const auto [ours_to, its_to] = *after;
       const double rate = static_cast<double>(ours_to - ours_from) / static_cast<double>(its_to - its_from);
@@ -124,7 +127,10 @@ Imported import_gaze(const fs::path& file, const fs::path& messages, const fs::p
           timeline.gaze.push_back(sample);
         }
       }
-      if (timeline.gaze.empty()) continue;
+      if (timeline.gaze.empty()) {
+        ++imported.uncovered;
+        continue;
+      }
       store.attach_gaze(session.id, result.seq, timeline.gaze,
                         measure_gaze(study.experiment().measures,
                                      values_of(Json::parse(result.trial.factors)), timeline, false));

@@ -27,6 +27,8 @@ struct Imported {
   std::size_t sessions = 0, trials = 0;
   /// Those that the database already held.
   std::size_t skipped = 0;
+  /// Trials of a recorded sitting that have no markers round them, or no samples.
+  std::size_t uncovered = 0;
 };
 
 /// One session for each participant. Every other column is kept. All or nothing, and harmless to repeat.

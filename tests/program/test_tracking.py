@@ -1,10 +1,11 @@
 import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
-from lab import LEAVES, ROOT, column, panum, panum_json, reference_data, rig, sets, write
+from lab import LEAVES, PANUM, ROOT, column, panum, panum_json, reference_data, rig, sets, write
 
 TRACKER = f"{sys.executable} {ROOT}/tests/program/synthetic_tracker.py"
 # At half a degree a second, from the middle of the baseline to the middle of the window.
@@ -49,6 +50,9 @@ def test_eyelink_and_pupil_recordings_attach_by_their_markers(desktop):
         assert column("copy.db", MEASURED) == pytest.approx([EXPECTED_ARCMIN] * 4, abs=0.3)
         assert "4 had gaze already" in panum("import", recording, "--db", "copy.db")
     assert panum_json("fit", "copy.db")["observers"][0]["trials"] == 4
+    write("cut.asc", Path("eyes.asc").read_text().replace("PANUM", "lost", 1))
+    cut = subprocess.run([PANUM, "import", "cut.asc", "--db", "p.db"], capture_output=True, text=True)
+    assert "gaze to 3 trials" in cut.stdout and "lacks markers or samples for 1 trial" in cut.stderr
     panum("simulate", "leaves.toml", "--model", "v1", "--db", "other.db")
     assert "is not in other.db" in panum("import", "eyes.asc", "--db", "other.db", status=2)
 
