@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "sessions/store/queries.hpp"
+#include "sessions/exchange/earlier_imports.hpp"
 #include "sessions/store/store.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/json.hpp"
@@ -202,37 +202,6 @@ std::string session_id(const Table& table, const std::string& participant,
   return "s" + hex(id);
 }
 
-// Each run of twenty trials, by response, reaction time and x. Two real sessions share few of these, and a
-// table that was corrected, trimmed or added to keeps most.
-std::set<Seed> runs_in(const Database& database, const std::string& session, const std::string& x) {
-  constexpr std::size_t length = 20;
-  std::vector<std::string> trials;
-  for_each_result(database, session, [&](const Result& result) {
-    trials.push_back(fmt::format("{} {} {}", result.response.value_or(""), result.rt_s.value_or(0),
-                                 Json::parse(result.trial.factors).value(x, Json()).dump()));
-    return true;
-  });
-  std::set<Seed> runs;
-  for (std::size_t first = 0; first + length <= trials.size(); ++first) {
-    runs.insert(hash(join(std::span(trials).subspan(first, length), "\n")));
-  }
-  return runs;
-}
-
-void refuse_if_repeated(const Database& database, const Session& added, const Session& earlier,
-                        const std::string& x) {
-  const std::set<Seed> old_runs = runs_in(database, earlier.id, x);
-  const std::set<Seed> new_runs = runs_in(database, added.id, x);
-  const auto shared = static_cast<std::size_t>(
-      std::ranges::count_if(new_runs, [&](Seed run) { return old_runs.contains(run); }));
-  if (2 * shared <= std::min(old_runs.size(), new_runs.size())) return;
-  refuse(
-      "{}'s rows are largely those already imported from {}, and would count twice, so nothing was imported. "
-      "For a corrected or longer table, use a new database. If it really is another session, import it into "
-      "one and `panum merge` them",
-      added.observer, to_text(earlier.params.at("imported_from")));
-}
-
 }  // namespace
 
 Imported import_trials(const std::filesystem::path& table_file, const ColumnMapping& mapping,
@@ -250,12 +219,7 @@ Imported import_trials(const std::filesystem::path& table_file, const ColumnMapp
   SessionAssets assets = study.assets();
   assets["source"] = source;
   Store store(database, Store::Commits::at_the_end);
-  std::map<std::string, std::vector<Session>> imported_before;
-  for (Session& session : read_sessions(store)) {
-    if (session.params.contains("imported_from"))
-      imported_before[session.observer].push_back(std::move(session));
-  }
-  const Parameters& analysis = study.experiment().analysis.settings;
+  EarlierImports earlier(store, mapping.participant);
   Imported imported;
   for (const auto& [participant, rows] : people) {
     const Session session{session_id(table, participant, rows),
@@ -271,13 +235,11 @@ Imported import_trials(const std::filesystem::path& table_file, const ColumnMapp
       ++imported.skipped;
       continue;
     }
+    earlier.refuse_repeat(participant, table, rows);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto [planned, outcome] = importer.read(*rows[i], i, study.experiment());
       store.attempt(session.id, i + 1, planned);
       store.outcome(session.id, i + 1, planned, outcome);
-    }
-    for (const Session& earlier : imported_before[participant]) {
-      refuse_if_repeated(store, session, earlier, analysis.has("x") ? analysis.text("x") : "");
     }
     store.finish(session.id);
     ++imported.sessions;

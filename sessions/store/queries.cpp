@@ -77,6 +77,14 @@ SessionAssets read_assets(const Database& database, const std::string& session) 
   return assets;
 }
 
+std::string read_import_source(const Database& database, const std::string& session) {
+  auto row = database.query(
+      "SELECT bytes FROM session_asset JOIN asset ON hash = asset WHERE session = ? AND role = 'source'",
+      session);
+  row.executeStep();
+  return row.getColumn(0).getString();
+}
+
 void for_each_result(const Database& database, const std::string& session,
                      const std::function<bool(Result&)>& visit, std::size_t after_seq) {
   for (auto row = database.query("SELECT seq, sitting, slot, block, track, status, response, rt_s, trial_id, "

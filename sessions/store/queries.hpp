@@ -22,6 +22,7 @@ std::size_t last_finished_attempt(const Database& database, const std::string& s
 std::string read_assets_key(const Database& database, const std::string& session);
 /// All but a model's weights and an import's source.
 SessionAssets read_assets(const Database& database, const std::string& session);
+std::string read_import_source(const Database& database, const std::string& session);
 
 /// A row of the `results` view.
 struct Result {

@@ -295,19 +295,24 @@ def test_published_depth_judgements_are_imported_fitted_and_compared():
     )
 
 
-def test_a_corrected_or_longer_table_is_refused_and_a_second_day_is_not():
+@pytest.mark.parametrize("timed", [False, True])
+def test_a_corrected_or_longer_table_is_refused_and_a_second_day_is_not(timed):
     def day(seed, trials):
         chance = random.Random(seed)
-        return [f"P1,{i % 5},{int(chance.random() < 0.75)}\n" for i in range(trials)]
+        return [
+            (i % 5, int(chance.random() < 0.75), round(chance.random() * timed, 3)) for i in range(trials)
+        ]
 
-    def import_rows(rows, status=0):
-        write("t.csv", "who,x,hit\n" + "".join(rows))
-        mapping = ["--participant", "who", "--correct", "hit", "--x", "x"]
+    def import_rows(rows, *mapping, status=0):
+        write("t.csv", "who,x,hit,rt\n" + "".join("P1,{},{},{}\n".format(*row) for row in rows))
+        mapping = ["--participant", "who", "--correct", "hit", *mapping]
         return panum("import", "t.csv", "--db", "t.db", *mapping, status=status)
 
     first = day(1, 200)
     import_rows(first)
-    for edited in (day(1, 260), first[:90] + first[91:], first[:150]):
-        assert "would count twice" in import_rows(edited, status=2)
-    assert "imported 200 trials" in import_rows(day(2, 200))
-    assert column("t.db", "SELECT count(*) FROM results") == [400]
+    corrected = [(x, hit ^ (i % 20 == 7), rt) for i, (x, hit, rt) in enumerate(first)]
+    for edited in (day(1, 260), first[:90] + first[91:], first[:15], first[30:], corrected):
+        assert "would count twice" in import_rows(edited, "--x", "x", "--rt", "rt", status=2)
+    for seed in range(2, 7):
+        assert "in 1 session" in import_rows(day(seed, 40 * seed))
+    assert column("t.db", "SELECT count(*) FROM results") == [200 + 40 * sum(range(2, 7))]
