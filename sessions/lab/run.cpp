@@ -24,27 +24,23 @@ double latin_row_for(const std::string& participant, const std::vector<Session>&
   if (const auto number = parse_number(digits); number && *number >= 1 && *number < 1e15) return *number;
   std::set<std::string> people;
   for (const Session& session : sessions) {
-    if (session.is_human() && session.observer != participant) people.insert(session.observer);
+    if (session.observer != participant) people.insert(session.observer);
   }
   return static_cast<double>(people.size() + 1);
 }
 
 std::string file_name(const std::string& path) { return std::filesystem::path(path).filename().string(); }
 
-// The participant's sessions that hold any trial. Refuses what looks like a slip.
+// The participant's sessions so far. Refuses what looks like a slip.
 std::size_t count_earlier(const Database& database, const std::vector<Session>& sessions, const Study& study,
                           const RunOptions& options) {
   const std::string& participant = *options.participant;
   const std::string file = options.database.string();
-  const bool is_known = std::ranges::any_of(sessions, [&](const Session& s) {
-    return s.observer == participant && last_finished_attempt(database, s.id) > 0;
-  });
+  const bool is_known = std::ranges::count(sessions, participant, &Session::observer) > 0;
   std::size_t earlier = 0;
   bool same_stimuli = false;
   for (const Session& other : sessions) {
-    if (!other.is_human() || lower_case(trim(other.observer)) != lower_case(trim(participant)) ||
-        last_finished_attempt(database, other.id) == 0)
-      continue;
+    if (lower_case(trim(other.observer)) != lower_case(trim(participant))) continue;
     if (!is_known)
       refuse(
           R"({} has a participant "{}"; type that for the same person, or a more distinct ID than "{}" for another)",
@@ -70,17 +66,16 @@ std::size_t count_earlier(const Database& database, const std::vector<Session>& 
   return earlier;
 }
 
-// A session that was stopped before its first trial is forgotten once its participant starts again.
-std::vector<Session> unfinished(const Database& database, const std::vector<Session>& sessions) {
-  std::vector<Session> left;
-  for (auto session = sessions.begin(); session != sessions.end(); ++session) {
-    const bool started_again =
-        std::ranges::count(session + 1, sessions.end(), session->observer, &Session::observer) > 0;
-    if (!is_finished(database, session->id) &&
-        !(started_again && last_finished_attempt(database, session->id) == 0))
-      left.push_back(*session);
-  }
-  return left;
+// Those of people, less the false starts: sessions that were stopped before their first trial, unless one is
+// the latest and `with_latest` is set.
+std::vector<Session> read_people(const Database& database, bool with_latest) {
+  std::vector<Session> sessions = read_sessions(database);
+  std::erase_if(sessions, std::not_fn(&Session::is_human));
+  const std::string latest = with_latest && !sessions.empty() ? sessions.back().id : "";
+  std::erase_if(sessions, [&](const Session& s) {
+    return s.id != latest && last_finished_attempt(database, s.id) == 0;
+  });
+  return sessions;
 }
 
 // Only a file's name is stored, so it is looked for in the current folder and beside the database.
@@ -128,7 +123,7 @@ bool run_session(const Study& study, const RunOptions& options) {
   // Locked before the window opens, so that a second run cannot cover the first one's screen.
   std::optional<Store> store;
   if (std::filesystem::exists(options.database)) store.emplace(options.database, Store::Commits::every_row);
-  const std::vector<Session> sessions = store ? read_sessions(*store) : std::vector<Session>();
+  const std::vector<Session> sessions = store ? read_people(*store, false) : std::vector<Session>();
   const std::size_t earlier = store ? count_earlier(*store, sessions, study, options) : 0;
   const Seed order_seed = options.seed ? derive_seed(*options.seed, "order", earlier)
                                        : derive_seed(hash(participant), "order", earlier);
@@ -152,16 +147,15 @@ std::optional<bool> resume_session(const RunOptions& options, const std::optiona
     refuse("there is no database at {}", options.database.string());
   }
   std::optional<Store> store(std::in_place, options.database, Store::Commits::every_row);
-  std::vector<Session> sessions = read_sessions(*store);
+  std::vector<Session> sessions = read_people(*store, true);
   std::erase_if(sessions, [&](const Session& s) {
-    return !s.is_human() || s.observer != options.participant.value_or(s.observer) ||
-           s.id != session_id.value_or(s.id);
+    return s.observer != options.participant.value_or(s.observer) || s.id != session_id.value_or(s.id);
   });
   if (sessions.empty()) {
     refuse("{} has no session of {}; start one with `panum run`", options.database.string(),
            options.participant.value_or("a person") + (session_id ? " with the id " + *session_id : ""));
   }
-  sessions = unfinished(*store, sessions);
+  std::erase_if(sessions, [&](const Session& s) { return is_finished(*store, s.id); });
   if (sessions.empty()) return std::nullopt;
   StoredStudies studies(*store);
   if (sessions.size() > 1) {

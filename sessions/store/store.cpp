@@ -24,8 +24,7 @@ Store::~Store() {
 }
 
 void Store::write(const std::function<void()>& inserts) {
-  const std::lock_guard lock(writing_);
-  // The open transaction is gone, so going on would leave a gap in some session.
+  // Earlier rows went with the open transaction, so going on would leave a gap in some session.
   if (!failure_.empty()) fail("{}", failure_);
   try {
     if (!std::exchange(started_, true)) {
@@ -50,14 +49,20 @@ void Store::write(const std::function<void()>& inserts) {
     const char* advice = code == SQLITE_BUSY
                              ? "; another program is holding the file, so close it there"
                              : (code == SQLITE_FULL || code == SQLITE_IOERR ? "; the disk may be full" : "");
-    failure_ = fmt::format("cannot save to {}: {}{}. All that was saved before is safe", path().string(),
-                           error.what(), advice);
-    fail("{}", failure_);
+    const std::string failure = fmt::format("cannot save to {}: {}{}. All that was saved before is safe",
+                                            path().string(), error.what(), advice);
+    if (commits_ != Commits::every_row) failure_ = failure;
+    fail("{}", failure);
   }
 }
 
+void Store::save(const std::function<void()>& inserts) {
+  const std::lock_guard lock(saving_);
+  write(inserts);
+  if (commits_ == Commits::every_row) commit();
+}
+
 void Store::commit() {
-  const std::lock_guard lock(writing_);
   if (!open_since_) return;
   write([&] {
     execute("COMMIT");
@@ -98,7 +103,7 @@ void Store::insert_gaze(const std::string& session, std::size_t seq, std::span<c
 std::optional<std::size_t> Store::begin(const Session& session, const SessionAssets& assets,
                                         const Sitting& sitting) {
   if (has_tables() && is_finished(*this, session.id)) return std::nullopt;
-  write([&] {
+  save([&] {
     insert("INSERT OR IGNORE INTO session VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", session.id, session.kind,
            session.observer, json_of(session.params).dump(), session.ipd_mm, hex(session.order_seed),
            hex(session.noise_seed), session.yoked_to, session.job_hash);
@@ -117,7 +122,6 @@ std::optional<std::size_t> Store::begin(const Session& session, const SessionAss
     insert("INSERT INTO sitting VALUES(?, ?, ?, ?, ?, ?, ?, ?)", session.id, number, sitting.started_utc,
            sitting.build, sitting.gl_renderer, sitting.measured_hz, sitting.clock_source, sitting.overrides);
   });
-  if (commits_ == Commits::every_row) commit();
   return count_attempts(*this, session.id);
 }
 
@@ -129,19 +133,18 @@ void Store::attempt(const std::string& session, std::size_t seq, const Planned& 
         "resume`",
         path().string());
   }
-  write([&] {
+  save([&] {
     const TrialRecord& trial = planned.record;
     insert("INSERT OR IGNORE INTO trial VALUES(?, ?, ?, ?)", trial.id, trial.spec, trial.factors,
            trial.answer);
     insert("INSERT INTO attempt VALUES(?, ?, ?, ?, ?, ?, ?)", session, seq, sitting_of_.at(session),
            planned.slot, planned.block, planned.track, trial.id);
   });
-  if (commits_ == Commits::every_row) commit();
 }
 
 void Store::outcome(const std::string& session, std::size_t seq, const Planned& planned,
                     const Outcome& outcome) {
-  write([&] {
+  save([&] {
     insert("INSERT INTO outcome VALUES(?, ?, ?, ?, ?, ?)", session, seq, outcome.status, outcome.response,
            outcome.rt_s, json_of(outcome.measures).dump());
     for (const Event& event : outcome.events) insert_event(session, seq, event);
@@ -158,19 +161,17 @@ void Store::outcome(const std::string& session, std::size_t seq, const Planned& 
   });
   const bool batch_is_due = commits_ == Commits::in_batches &&
                             std::chrono::steady_clock::now() - *open_since_ > std::chrono::seconds(2);
-  if (commits_ == Commits::every_row || batch_is_due) commit();
+  if (batch_is_due) commit();
 }
 
 void Store::finish(const std::string& session) { event(session, {0, finished_event, ""}); }
 
 void Store::event(const std::string& session, const Event& event) {
-  write([&] { insert_event(session, std::nullopt, event); });
-  if (commits_ == Commits::every_row) commit();
+  save([&] { insert_event(session, std::nullopt, event); });
 }
 
 void Store::void_trial(const std::string& session, std::size_t seq) {
-  write([&] { insert("INSERT OR IGNORE INTO amendment VALUES(?, ?, 'void', '{}')", session, seq); });
-  commit();
+  save([&] { insert("INSERT OR IGNORE INTO amendment VALUES(?, ?, 'void', '{}')", session, seq); });
 }
 
 void Store::attach_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze,

@@ -48,6 +48,8 @@ class Store final : private WriterLock, public Database, public Recorder {
 
  private:
   void write(const std::function<void()>& inserts);
+  /// With the commit, if every row has one.
+  void save(const std::function<void()>& inserts);
   template <class... Args>
   void insert(const char* sql, const Args&... values);
   void insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event);
@@ -57,7 +59,7 @@ class Store final : private WriterLock, public Database, public Recorder {
   std::string failure_;
   bool started_ = false;
   std::atomic<bool> held_back_ = false;
-  std::recursive_mutex writing_;
+  std::mutex saving_;
   std::optional<std::chrono::steady_clock::time_point> open_since_;
   std::map<const char*, SQLite::Statement> statements_;
   std::map<std::string, std::size_t> sitting_of_;

@@ -124,13 +124,27 @@ def test_a_note_survives_a_crash_in_the_same_trial_and_resume_names_an_edited_fi
     assert "dots.toml has changed" in output and len(column("p.db", FINISHED)) == 12
 
 
+def test_a_note_that_cannot_be_stored_does_not_end_the_sitting(screen):
+    sitting = screen.run("dots.toml")
+    sitting.answer("Down", until_output="trial 1 of")
+    sitting.type("pause")
+    until(lambda: "Paused" in "".join(column("p.db", "SELECT detail FROM event")))
+    other = sqlite3.connect("p.db", isolation_level=None)
+    other.execute("BEGIN IMMEDIATE")
+    sitting.type("note lost")
+    sitting.wait_for("the note was not stored")
+    other.close()
+    sitting.finish("space", "Down")
+    assert len(column("p.db", FINISHED)) == 12
+
+
 def test_a_false_start_blocks_nothing_and_a_slip_in_an_id_is_caught(screen):
     def stop_after_a_trial(experiment):
         sitting = screen.run(experiment)
         sitting.answer("Down", until_output="trial 1 of")
         sitting.finish("Escape", status=1)
 
-    screen.run("dots.toml").finish("Escape", status=1)
+    screen.run("dots.toml", participant="P10").finish("Escape", status=1)
     stop_after_a_trial("dots.toml")
     assert 'has a participant "P01"' in screen.run("dots.toml", participant="p01", ready=None).finish(
         status=2
@@ -198,11 +212,11 @@ def test_a_file_size_limit_ends_in_a_message_and_loses_nothing(screen):
         resource.setrlimit(resource.RLIMIT_FSIZE, (110_000, 110_000))
 
     screen.env["MESA_SHADER_CACHE_DISABLE"] = "true"
-    output = screen.run("dots.toml", "--set", "repeats=12", preexec_fn=limit).finish("Down", status=1)
+    output = screen.run("dots.toml", "--set", "repeats=20", preexec_fn=limit).finish("Down", status=1)
     assert "cannot save to p.db" in output and "the disk may be full" in output
     assert len(column("p.db", FINISHED)) == output.count(": ok, ") > 0
     screen.resume().finish("Down")
-    assert len(set(column("p.db", FINISHED))) == 72
+    assert len(set(column("p.db", FINISHED))) == 120
 
 
 def test_a_disk_that_fills_stops_the_run_between_trials(screen):
