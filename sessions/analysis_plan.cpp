@@ -45,8 +45,8 @@ std::map<std::vector<Value>, std::set<Value>> values_within(const Experiment& ex
   return within;
 }
 
-// A table's columns are not crossed. One makes panels if it tells more rows apart, and leaves each panel a
-// curve.
+// A table's columns are not crossed. One makes panels if its values would otherwise be pooled at some x, and
+// if most panels would still hold a curve.
 void group_by_table(const Experiment& experiment, std::vector<std::string> columns, AnalysisPlan& plan) {
   const std::size_t most_groups = experiment.track ? experiment.rows.size() : 24;
   const bool x_is_in_table = experiment.rows.front().contains(plan.x);
@@ -57,21 +57,20 @@ void group_by_table(const Experiment& experiment, std::vector<std::string> colum
   std::stable_partition(columns.begin(), columns.end(),
                         [&](const std::string& name) { return uses.shown.contains(name); });
   const auto varies = [](const auto& group) { return group.second.size() > 1; };
-  for (std::size_t groups = 1; const std::string& name : columns) {
+  const auto is_pooled = [&](const std::string& name) {
+    std::vector<std::string> points = plan.by;
+    points.push_back(plan.x);
+    return std::ranges::any_of(values_within(experiment, points, name), varies);
+  };
+  for (const std::string& name : columns) {
+    if (!is_pooled(name)) continue;
     plan.by.push_back(name);
     const auto xs = values_within(experiment, plan.by, plan.x);
-    if (xs.size() > groups && xs.size() <= most_groups &&
-        (!x_is_in_table || std::ranges::all_of(xs, varies))) {
-      groups = xs.size();
-    } else {
+    if (xs.size() > most_groups || (x_is_in_table && 2 * std::ranges::count_if(xs, varies) < std::ssize(xs)))
       plan.by.pop_back();
-    }
   }
-  std::vector<std::string> points = plan.by;
-  points.push_back(plan.x);
   for (const std::string& name : columns) {
-    if (uses.shown.contains(name) && std::ranges::any_of(values_within(experiment, points, name), varies))
-      plan.pooled.push_back(name);
+    if (uses.shown.contains(name) && is_pooled(name)) plan.pooled.push_back(name);
   }
 }
 

@@ -157,6 +157,9 @@ Comparison start_comparison(const CompareRequest& request) {
                     "voided no trial.",
                     person.label(), person.late_frames, person.frames));
   }
+  if (!c.plan.pooled.empty())
+    c.notices.push_back(
+        fmt::format("The curves pool over {}; --by keeps conditions apart.", join(c.plan.pooled, " and ")));
   if (!request.selection.exclude.empty())
     c.notices.push_back("Left out on request: " + join(request.selection.exclude, ", ") + ".");
   if (!request.selection.analysis.empty())

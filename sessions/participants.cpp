@@ -80,7 +80,7 @@ void add_part(Participant::Part part, Participant& person, std::vector<std::stri
   };
   refuse(
       "sessions of \"{}\" differ in task or analysis, so they cannot be pooled: ({}) and ({}). Give one "
-      "analysis for all with --x and --by, or leave sessions out with --exclude",
+      "analysis for all with --x and --by (or --set analysis.by=[]), or leave sessions out with --exclude",
       title, describe(one.analysis_plan()), describe(other.analysis_plan()));
 }
 

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "sessions/store/queries.hpp"
+
 namespace panum {
 
 std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::path>& files,
@@ -14,7 +16,7 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
   for (const std::filesystem::path& file : files) {
     const Database database(file);
     StoredStudies studies(database);
-    std::map<std::pair<Seed, Seed>, Study> analysed;
+    std::map<std::string, Study> analysed;
     for (Session& session : read(database)) {
       observers.insert(session.observer);
       const auto names_it = [&](const std::string& name) {
@@ -28,7 +30,7 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
       if (!wanted.empty() && wanted != study.experiment().title() && wanted != name &&
           wanted + ".toml" != name)
         continue;
-      const std::pair key(study.experiment_hash(), study.rig_hash());
+      const std::string key = read_assets_key(database, session.id);
       if (!analysed.contains(key)) {
         analysed.emplace(key, at_place("the sessions of " + name + " (--experiment chooses among several)",
                                        [&] { return study.with_analysis(selection.analysis); }));

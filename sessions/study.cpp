@@ -102,8 +102,13 @@ Study Study::with_analysis(const std::vector<std::string>& assignments) const {
       refuse("--set {}: these trials have been run, so only analysis.KEY can be set", assignment);
     }
   }
-  other.experiment_ = std::make_shared<Experiment>(
+  const auto changed = std::make_shared<Experiment>(
       parse_experiment(*experiment_source_.file, overrides, experiment_source_.folder));
+  other.experiment_ = changed;
+  // The stored groups were chosen for the stored x, and would pool over it.
+  const bool sets_groups =
+      std::ranges::any_of(assignments, [](const std::string& a) { return a.starts_with("analysis.by"); });
+  if (!sets_groups && other.analysis_plan().x != analysis_plan().x) changed->analysis.by.reset();
   return other;
 }
 

@@ -22,6 +22,15 @@ void add_sigma(const std::string& condition, const SigmaFit& fit, Fits& fits) {
   }
 }
 
+// Sigma comes from how answers change with distance, so distances are never taken apart.
+std::map<std::string, Observations> distance_panels(const Observations& trials, AnalysisPlan plan) {
+  std::erase(plan.by, plan.distance);
+  std::erase(plan.by, plan.second_distance);
+  std::map<std::string, Observations> panels;
+  for (const Observation& trial : trials) panels[plan.panel(trial)].push_back(trial);
+  return panels;
+}
+
 void fit_typed_distances(const Observations& trials, const AnalysisPlan& plan, const std::string& panel,
                          double ipd_mm, Fits& fits) {
   std::vector<DistanceTrial> judged;
@@ -48,7 +57,8 @@ void fit_typed_distances(const Observations& trials, const AnalysisPlan& plan, c
   fits.values.push_back({within(panel, "straight line"), "intercept_cm", line.intercept, {}});
 }
 
-void fit_intervals(const Observations& trials, const AnalysisPlan& plan, double ipd_mm, Fits& fits) {
+void fit_intervals(const Observations& trials, const AnalysisPlan& plan, const std::string& panel,
+                   double ipd_mm, Fits& fits) {
   std::vector<IntervalTrial> judged;
   for (const Observation& trial : trials) {
     const auto first_cm = trial.number(plan.distance);
@@ -56,10 +66,11 @@ void fit_intervals(const Observations& trials, const AnalysisPlan& plan, double 
     if (first_cm && second_cm) judged.push_back({*first_cm, *second_cm, trial.response == "second"});
   }
   if (judged.size() < fewest_distance_trials) {
-    fits.notes.emplace_back("sigma needs at least 8 answers, and distance and second_distance in [analysis]");
+    fits.notes.push_back(
+        within(panel, "sigma needs at least 8 answers, and distance and second_distance in [analysis]"));
     return;
   }
-  add_sigma("", fit_sigma(judged, ipd_mm / 10), fits);
+  add_sigma(panel, fit_sigma(judged, ipd_mm / 10), fits);
 }
 
 void fit_shares(const Observations& trials, const AnalysisPlan& plan, Fits& fits) {
@@ -129,14 +140,13 @@ void Fits::add(const std::string& condition, const PsychometricFit& fit) {
 Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm) {
   Fits fits;
   if (plan.task == "distance" && plan.score == AnalysisPlan::Score::response) {
-    // Sigma comes from how answers change with distance, so distances are never taken apart.
-    AnalysisPlan grouping = plan;
-    std::erase(grouping.by, plan.distance);
-    std::map<std::string, Observations> panels;
-    for (const Observation& trial : trials) panels[grouping.panel(trial)].push_back(trial);
-    for (const auto& [panel, members] : panels) fit_typed_distances(members, plan, panel, ipd_mm, fits);
+    for (const auto& [panel, members] : distance_panels(trials, plan))
+      fit_typed_distances(members, plan, panel, ipd_mm, fits);
   } else if (plan.task == "farther") {
-    fit_intervals(trials, plan, ipd_mm, fits);
+    // Groups here are often just pairs of distances, which one sigma should explain together.
+    const auto panels = distance_panels(trials, plan);
+    if (panels.size() > 1) fit_intervals(trials, plan, "all trials", ipd_mm, fits);
+    for (const auto& [panel, members] : panels) fit_intervals(members, plan, panel, ipd_mm, fits);
   } else if (plan.score == AnalysisPlan::Score::share) {
     fit_shares(trials, plan, fits);
   }

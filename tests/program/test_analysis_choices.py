@@ -36,9 +36,26 @@ def test_the_rows_of_a_table_are_fitted_apart_as_factors_are(design):
 
 
 def test_a_column_that_only_restates_x_makes_no_groups():
-    rows = [f"{size},{size * 60},{corr}\n" for size in (1, 2, 4) for corr in (1, 0.5)]
-    from_table("size,arcsec,corr\n" + "".join(rows), "factors={}")
+    rows = [f"{size},{'small' if size < 3 else 'large'},{corr}\n" for size in (1, 2, 4) for corr in (1, 0.5)]
+    from_table("size,label,corr\n" + "".join(rows), "factors={}")
     assert groups() == ["corr = 0.5", "corr = 1"]
+
+
+def test_a_lone_control_row_leaves_the_other_groups_apart():
+    rows = [f"{size},{corr}\n" for size in (1, 2, 4) for corr in (1, 0.5)]
+    from_table("size,corr\n" + "".join(rows) + "4,0\n", "factors={}")
+    assert groups() == ["corr = 0.5", "corr = 1"]
+
+
+def test_a_new_x_chooses_the_groups_afresh():
+    simulate("analysis={x='side', by=['size']}")
+    assert groups("--x", "size") == ["side = -1", "side = 1"]
+
+
+def test_two_intervals_give_one_sigma_for_all_and_one_for_each_group():
+    panum("simulate", "convergence-two-intervals", "--model", "bayes-distance", "--db", "s.db")
+    fits = panum_json("fit", "s.db")["observers"][0]["fits"]
+    assert [fit["condition"] for fit in fits] == ["all trials", "ratio = 1.25", "ratio = 1.5"]
 
 
 def test_a_column_with_too_many_values_is_pooled_and_named():
