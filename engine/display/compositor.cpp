@@ -8,50 +8,73 @@ namespace {
 
 constexpr int table_size = 2048;
 
-constexpr const char* vertex_shader = R"(#version 330 core
-void main() { gl_Position = vec4(gl_VertexID % 2 * 2 - 1, gl_VertexID / 2 * 2 - 1, 0, 1); })";
+// Only the vertex shader reads uniforms. Mesa's software renderer gathers each one afresh for every few
+// pixels, which took half of a frame. Interpolation errs by far less than the half pixel that would matter.
+constexpr const char* passed_on = R"(
+PASSED Passed {
+  noperspective vec2 window_px, own_px, other_px;  // from the top left; centres are at halves
+  flat vec2 own_size, other_size, cancel;
+  flat float background, inverse_gamma, flat_level;
+  flat int place;
+  flat uint noise_seed;
+} it;
+)";
 
-constexpr const char* fragment_shader = R"(
-layout(origin_upper_left, pixel_center_integer) in vec4 gl_FragCoord;
-uniform sampler2DRect image, other_image, level_table;
+constexpr const char* vertex_shader = R"(
+uniform vec2 window_size, cancel;
 uniform ivec4 image_from_window;  // scale, then offset
 uniform ivec4 own_patch, other_patch;
-uniform vec2 cancel;
 uniform float background, inverse_gamma, flat_level;
 uniform int place;
 uniform uint noise_seed;
+
+void main() {
+  vec2 corner = vec2(gl_VertexID % 2, gl_VertexID / 2);
+  gl_Position = vec4(2 * corner.x - 1, 1 - 2 * corner.y, 0, 1);
+  it.window_px = corner * window_size;
+  vec2 image_px = (it.window_px - 0.5) * image_from_window.xy + image_from_window.zw + 0.5;
+  it.own_px = image_px - own_patch.xy;
+  it.other_px = image_px - other_patch.xy;
+  it.own_size = own_patch.zw - own_patch.xy;
+  it.other_size = other_patch.zw - other_patch.xy;
+  it.cancel = cancel;
+  it.background = background;
+  it.inverse_gamma = inverse_gamma;
+  it.flat_level = flat_level;
+  it.place = place;
+  it.noise_seed = noise_seed;
+})";
+
+constexpr const char* fragment_shader = R"(
+uniform sampler2DRect image, other_image, level_table;
 out vec4 colour;
 
-// On a software renderer this is twice as fast as texelFetch.
-float fetch(sampler2DRect picture, ivec2 at) { return texture(picture, vec2(at) + 0.5).r; }
-
-float light_in(sampler2DRect picture, ivec4 area, ivec2 at) {
-  bool inside = all(greaterThanEqual(at, area.xy)) && all(lessThan(at, area.zw));
-  return inside ? fetch(picture, at - area.xy) : background;
+float light_in(sampler2DRect picture, vec2 at, vec2 size) {
+  return all(greaterThan(at, vec2(0))) && all(lessThan(at, size)) ? texture(picture, at).r : it.background;
 }
 
 void main() {
-  ivec2 pixel = ivec2(gl_FragCoord.xy);
+  ivec2 pixel = ivec2(it.window_px);
 #ifdef INTERLEAVED
-  if ((pixel.INTERLEAVED & 1) != place) discard;
+  if ((pixel.INTERLEAVED & 1) != it.place) discard;
 #endif
 #if TEXTURED
-  ivec2 at = pixel * image_from_window.xy + image_from_window.zw;
 #if CROSSTALK
-  float light = dot(cancel, vec2(light_in(image, own_patch, at), light_in(other_image, other_patch, at)));
+  float light = dot(it.cancel, vec2(light_in(image, it.own_px, it.own_size),
+                                    light_in(other_image, it.other_px, it.other_size)));
 #else
-  float light = fetch(image, at - own_patch.xy);
+  float light = texture(image, it.own_px).r;
 #endif
-  float level = light > 0 ? pow(min(light, 1), inverse_gamma) : 0;
+  float level = light > 0 ? pow(min(light, 1), it.inverse_gamma) : 0;
 #if CALIBRATED
   level = texture(level_table, vec2(level * (textureSize(level_table).x - 1) + 0.5, 0.5)).r;
 #endif
 #else
-  float level = flat_level;
+  float level = it.flat_level;
 #endif
 #if DITHER
   // White noise, new for each eye and frame, so that it holds no disparity of its own.
-  uint bits = (uint(pixel.x) + (uint(pixel.y) << 14)) ^ noise_seed;
+  uint bits = (uint(pixel.x) + (uint(pixel.y) << 14)) ^ it.noise_seed;
   bits = (bits ^ (bits >> 15)) * 0x2c1b3c6du;
   bits = (bits ^ (bits >> 13)) * 0x297a2d39u;
   float threshold = (float(int(bits >> 22)) + 0.5) / 1024;
@@ -120,14 +143,14 @@ Compositor::Program Compositor::build(bool textured) const {
       textured, rig_.has_crosstalk(), rig_.shared_luminance().has_value(), rig_.dither, (1 << bits_) - 1);
   if (rig_.stereo == Stereo::row_interleaved) source += "#define INTERLEAVED y\n";
   if (rig_.stereo == Stereo::column_interleaved) source += "#define INTERLEAVED x\n";
-  source += fragment_shader;
 
   const GLuint id = glCreateProgram();
   std::array<char, 2000> log{};
-  for (const auto& [kind, text] : {std::pair<GLenum, const char*>(GL_VERTEX_SHADER, vertex_shader),
-                                   {GL_FRAGMENT_SHADER, source.c_str()}}) {
-    const GLuint shader = glCreateShader(kind);
-    glShaderSource(shader, 1, &text, nullptr);
+  for (const bool vertex : {true, false}) {
+    const std::array parts{source.c_str(), vertex ? "#define PASSED out\n" : "#define PASSED in\n", passed_on,
+                           vertex ? vertex_shader : fragment_shader};
+    const GLuint shader = glCreateShader(vertex ? GL_VERTEX_SHADER : GL_FRAGMENT_SHADER);
+    glShaderSource(shader, parts.size(), parts.data(), nullptr);
     glCompileShader(shader);
     glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
     glAttachShader(id, shader);
@@ -138,6 +161,8 @@ Compositor::Program Compositor::build(bool textured) const {
   if (linked == 0) fail("the graphics driver rejected Panum's shader: {}", log.data());
   const auto at = [&](const char* name) { return glGetUniformLocation(id, name); };
   glUseProgram(id);
+  glUniform2f(at("window_size"), static_cast<float>(rig_.resolution_px.x),
+              static_cast<float>(rig_.resolution_px.y));
   glUniform1i(at("other_image"), 1);
   glUniform1i(at("level_table"), 2);
   return {id,

@@ -152,6 +152,15 @@ def test_each_eye_is_in_its_place(desktop, mode):
     sitting.finish("a")
 
 
+def test_no_pixel_slips_on_a_wide_screen_of_odd_size(desktop):
+    screen = desktop(7679, 301)
+    rig(width=7679, height=301, more="right = { flip_horizontal = true }")
+    wide = sets("phase[0].layer=[{type='random_dots', field_deg=136, field_height_deg=10, correlation=0}]")
+    expected = levels(preview(write("still.toml", STILL), "--rig", "rig.toml", *wide))
+    screen.run("still.toml", *wide)
+    wait_for_picture(screen, lambda s: [s[:, :3839, 1], s[:, :-3840:-1, 1]], expected)
+
+
 @pytest.mark.parametrize("mode", ["row-interleaved", "column-interleaved"])
 def test_interleaved_lines_start_with_the_left_eye(desktop, mode):
     screen = desktop()
