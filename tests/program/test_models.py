@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -77,13 +78,20 @@ def test_a_killed_simulation_continues_to_the_same_rows():
         "--db",
     ]
     process = subprocess.Popen([PANUM, *arguments, "cut.db"], stderr=subprocess.DEVNULL)
-    until(lambda: Path("cut.db-wal").exists() and Path("cut.db-wal").stat().st_size > 1e6, 200)
-    time.sleep(0.3)
+    until(lambda: Path("cut.db-wal").exists(), 200)
+    # Rows are committed every two seconds, so a pause brings the first commit forward.
+    time.sleep(0.1)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(2.1)
+    process.send_signal(signal.SIGCONT)
+    until(lambda: Path("cut.db-wal").stat().st_size > 0 and sql("cut.db", "SELECT 1 FROM sqlite_schema"))
     process.kill()
     process.wait()
     panum(*arguments, "cut.db")
     panum(*arguments, "whole.db")
-    assert sql("cut.db", ROWS) == sql("whole.db", ROWS)
+    assert column("cut.db", "SELECT DISTINCT sitting FROM attempt ORDER BY 1") == [1, 2]
+    rows = "SELECT session, seq, trial_id, status, response, slot, block, measures FROM results ORDER BY seq"
+    assert sql("cut.db", rows) == sql("whole.db", rows)
 
 
 def test_the_v1_model_agrees_with_an_independent_one_on_the_previewed_pixels():
