@@ -91,7 +91,7 @@ panum_library(analysis sessions/analysis)
 target_link_libraries(panum_analysis PUBLIC Panum::models PRIVATE PkgConfig::nlopt)
 
 panum_library(sessions sessions sessions/exchange sessions/lab sessions/report sessions/reproduce sessions/store)
-target_link_libraries(panum_sessions PUBLIC Panum::analysis Panum::display Panum::paradigms SQLiteCpp SQLite::SQLite3)
+target_link_libraries(panum_sessions PUBLIC Panum::analysis Panum::display Panum::paradigms SQLiteCpp PkgConfig::sqlite3)
 target_compile_definitions(panum_sessions PRIVATE PANUM_VERSION="${PROJECT_VERSION}")
 panum_embed_folder(panum_sessions loaders sessions/exchange/loaders/*.*)
 if(PANUM_MESHES)
