@@ -66,8 +66,9 @@ std::vector<std::string> design_warnings(const Experiment& experiment) {
   }
   std::erase_if(unused, [&](const std::string& name) { return uses.shown.contains(name); });
   std::vector<std::string> warnings;
-  if (!unused.empty())
+  if (!unused.empty()) {
     warnings.push_back(fmt::format("nothing that is shown depends on {}", join(unused, " or ")));
+  }
   const auto can_be_seen = [&](const std::string& name) {
     return uses.shown.contains(name) || first_row.contains(name);
   };

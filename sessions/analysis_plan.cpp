@@ -66,8 +66,10 @@ void group_by_table(const Experiment& experiment, std::vector<std::string> colum
     if (!is_pooled(name)) continue;
     plan.by.push_back(name);
     const auto xs = values_within(experiment, plan.by, plan.x);
-    if (xs.size() > most_groups || (x_is_in_table && 2 * std::ranges::count_if(xs, varies) < std::ssize(xs)))
+    if (xs.size() > most_groups ||
+        (x_is_in_table && 2 * std::ranges::count_if(xs, varies) < std::ssize(xs))) {
       plan.by.pop_back();
+    }
   }
   for (const std::string& name : columns) {
     if (uses.shown.contains(name) && is_pooled(name)) plan.pooled.push_back(name);
@@ -91,8 +93,9 @@ void choose_axes(const Experiment& experiment, AnalysisPlan& plan) {
   if (experiment.analysis.by) return;
   std::erase(varying, plan.x);
   std::vector<std::string> in_table;
-  for (const std::string& name : varying)
+  for (const std::string& name : varying) {
     (experiment.rows.front().contains(name) ? in_table : plan.by).push_back(name);
+  }
   group_by_table(experiment, std::move(in_table), plan);
 }
 

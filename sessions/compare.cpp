@@ -157,14 +157,17 @@ Comparison start_comparison(const CompareRequest& request) {
                     "voided no trial.",
                     person.label(), person.late_frames, person.frames));
   }
-  if (!c.plan.pooled.empty())
+  if (!c.plan.pooled.empty()) {
     c.notices.push_back(
         fmt::format("The curves pool over {}; --by keeps conditions apart.", join(c.plan.pooled, " and ")));
-  if (!request.selection.exclude.empty())
+  }
+  if (!request.selection.exclude.empty()) {
     c.notices.push_back("Left out on request: " + join(request.selection.exclude, ", ") + ".");
-  if (!request.selection.analysis.empty())
+  }
+  if (!request.selection.analysis.empty()) {
     c.notices.push_back("The analysis was changed after the data were stored: " +
                         join(request.selection.analysis, "; ") + ".");
+  }
   if (c.of_people && c.study.setup().rig.stereo == Stereo::anaglyph &&
       (c.plan.log_response || c.plan.task == "farther")) {
     c.notices.emplace_back("This is a demonstration only: anaglyph ghosts give a reference for distance.");

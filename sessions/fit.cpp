@@ -84,9 +84,10 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
   }
   const std::size_t left_out = table.rows.size() - levels.size();
   PsychometricFit fit = fit_psychometric(std::move(levels), options);
-  if (left_out > 0)
+  if (left_out > 0) {
     fit.warnings.push_back(fmt::format("left out {} with no result{}", count_of(left_out, "row"),
                                        statuses ? ", or a status other than ok" : ""));
+  }
   if (!fit.failure.empty()) refuse("{}: {}", file.string(), fit.failure);
   return fit;
 }

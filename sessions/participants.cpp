@@ -95,8 +95,9 @@ std::vector<Participant> read_participants(const std::vector<std::filesystem::pa
   std::vector<Participant> people;
   for (Participant::Part& part : parts) {
     const Session& session = part.dataset.session;
-    if (checked.insert(part.study.experiment_hash()).second && part.study.analysis_plan() != plan)
+    if (checked.insert(part.study.experiment_hash()).second && part.study.analysis_plan() != plan) {
       refuse_to_pool(first, part.study);
+    }
     auto person = std::ranges::find_if(people, [&](const Participant& p) {
       return session.is_human() && p.sessions[0].observer == session.observer;
     });

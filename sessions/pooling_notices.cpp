@@ -17,11 +17,13 @@ std::set<std::string> lines_of(const Study& study, const std::string& role) {
       for (const std::string& line : split(asset->bytes, '\n')) lines.emplace(trim(line));
     }
     if (name == "overrides" && role == "experiment") {
-      for (const Json& assignment : Json::parse(asset->bytes))
+      for (const Json& assignment : Json::parse(asset->bytes)) {
         lines.insert("--set " + assignment.get<std::string>());
+      }
     }
-    if (name.starts_with(role + "/"))
+    if (name.starts_with(role + "/")) {
       lines.insert(fmt::format("{} (content {})", asset->name, hex(asset->hash)));
+    }
   }
   lines.erase("");
   return lines;
@@ -38,8 +40,9 @@ void note_versions(const std::vector<Participant>& people, const std::string& ro
     for (const Participant::Part& part : person.parts) {
       auto version =
           std::ranges::find(versions, hash_of(part.study), [&](const auto& v) { return hash_of(*v.first); });
-      if (version == versions.end())
+      if (version == versions.end()) {
         version = versions.emplace(version, &part.study, std::set<std::string>());
+      }
       version->second.insert(person.sessions[0].observer);
     }
   }

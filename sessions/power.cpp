@@ -100,8 +100,9 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
   const std::vector<Simulant> models = make_simulants(request.models, study, *files);
   const AnalysisPlan plan = study.analysis_plan();
   if (request.participants.empty()) {
-    for (std::size_t size = 1; size <= 8 && 2 * size <= request.observers; size *= 2)
+    for (std::size_t size = 1; size <= 8 && 2 * size <= request.observers; size *= 2) {
       request.participants.push_back(size);
+    }
   }
   for (const std::size_t participants : request.participants) {
     if (participants == 0 || 2 * participants > request.observers) {

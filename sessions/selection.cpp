@@ -28,8 +28,9 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
       const std::string& name = *experiments.insert(study.experiment().name).first;
       const std::string& wanted = selection.experiment;
       if (!wanted.empty() && wanted != study.experiment().title() && wanted != name &&
-          wanted + ".toml" != name)
+          wanted + ".toml" != name) {
         continue;
+      }
       const std::string key = read_assets_key(database, session.id);
       if (!analysed.contains(key)) {
         analysed.emplace(key, at_place("the sessions of " + name + " (--experiment chooses among several)",
@@ -41,11 +42,13 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
   const auto listed = [](const std::set<std::string>& names) {
     return std::vector(names.begin(), names.end());
   };
-  if (!unmatched.empty())
+  if (!unmatched.empty()) {
     refuse("--exclude: {}", unknown_name("observer", *unmatched.begin(), listed(observers)));
+  }
   if (experiments.empty()) refuse("--exclude leaves no session");
-  if (selected.empty())
+  if (selected.empty()) {
     refuse("--experiment: {}", unknown_name("experiment", selection.experiment, listed(experiments)));
+  }
   return selected;
 }
 

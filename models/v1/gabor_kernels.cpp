@@ -60,8 +60,9 @@ void along(std::span<const Lanes> columns, std::size_t stride, std::span<const L
   std::array<Lanes, 6> sums;
   std::array<const Lanes*, sums.size()> from;
   for (std::size_t first = 0; first < out.size(); first += sums.size()) {
-    for (std::size_t i = 0; i < from.size(); ++i)
+    for (std::size_t i = 0; i < from.size(); ++i) {
       from[i] = &columns[std::min(first + i, out.size() - 1) * stride];
+    }
     for (std::size_t lane = 0; lane < 2 * orientations; lane += hn::Lanes(d)) {
       auto s0 = hn::Zero(d), s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0;
       for (std::size_t t = 0; t < taps.size(); ++t) {

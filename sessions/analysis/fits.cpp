@@ -140,8 +140,9 @@ void Fits::add(const std::string& condition, const PsychometricFit& fit) {
 Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm) {
   Fits fits;
   if (plan.task == "distance" && plan.score == AnalysisPlan::Score::response) {
-    for (const auto& [panel, members] : distance_panels(trials, plan))
+    for (const auto& [panel, members] : distance_panels(trials, plan)) {
       fit_typed_distances(members, plan, panel, ipd_mm, fits);
+    }
   } else if (plan.task == "farther") {
     // Groups here are often just pairs of distances, which one sigma should explain together.
     const auto panels = distance_panels(trials, plan);
@@ -151,9 +152,10 @@ Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double i
     fit_shares(trials, plan, fits);
   }
   if (fits.values.empty()) list_points(trials, plan, fits);
-  if (!plan.pooled.empty())
+  if (!plan.pooled.empty()) {
     fits.notes.push_back(
         fmt::format("this pools over {}; --by keeps conditions apart", join(plan.pooled, " and ")));
+  }
   return fits;
 }
 

@@ -176,8 +176,10 @@ std::optional<Estimate> error_consistency(const Observations& person, const Anal
     }
     room += count * (1 - (means.own * means.others).sum());
   }
-  if (room < 1e-9 || std::ranges::all_of(beyond_chance, [](double value) { return std::abs(value) < 1e-12; }))
+  if (room < 1e-9 ||
+      std::ranges::all_of(beyond_chance, [](double value) { return std::abs(value) < 1e-12; })) {
     return std::nullopt;
+  }
   const double scale = static_cast<double>(beyond_chance.size()) / room;
   for (double& value : beyond_chance) value *= scale;
   return estimate_mean(beyond_chance, rng);

@@ -30,8 +30,9 @@ Json json_of_fits(const Fits& fits) {
 void print_fits(const std::vector<SessionFits>& sessions) {
   std::map<std::string, std::size_t> sessions_of;
   std::set<std::string> experiments;
-  for (const SessionFits& one : sessions)
+  for (const SessionFits& one : sessions) {
     ++sessions_of[one.session.label()], experiments.insert(one.experiment);
+  }
   TextRows rows;
   std::string notes;
   for (const SessionFits& one : sessions) {

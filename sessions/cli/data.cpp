@@ -22,9 +22,10 @@ int import_data(const Arguments& a) {
     fmt::print("attached gaze to {} in {}{}\n", count_of(done.trials, "trial"),
                count_of(done.sessions, "session"),
                done.skipped > 0 ? fmt::format("; {} had gaze already", done.skipped) : "");
-    if (done.uncovered > 0)
+    if (done.uncovered > 0) {
       tell(fmt::format("warning: the recording lacks markers or samples for {}",
                        count_of(done.uncovered, "trial")));
+    }
     return 0;
   }
   ColumnMapping mapping = a.mapping;

@@ -46,8 +46,9 @@ bool are_one_session(std::vector<Seed> shorter, std::vector<Seed> longer) {
 EarlierImports::EarlierImports(const Database& database, std::string participant_column)
     : database_(database), participant_column_(std::move(participant_column)) {
   for (Session& session : read_sessions(database)) {
-    if (session.params.contains("imported_from"))
+    if (session.params.contains("imported_from")) {
       sessions_of_[session.observer].push_back(std::move(session));
+    }
   }
 }
 
@@ -58,8 +59,9 @@ EarlierImports::Source& EarlierImports::source_of(const Session& session) {
   source.table =
       read_table(read_import_source(database_, session.id), to_text(session.params.at("imported_from")));
   const auto column = source.table.find(participant_column_);
-  for (const Row& row : source.table.rows)
+  for (const Row& row : source.table.rows) {
     source.rows_of[column ? row.cells[*column].text : ""].push_back(&row);
+  }
   return source;
 }
 

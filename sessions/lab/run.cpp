@@ -41,10 +41,11 @@ std::size_t count_earlier(const Database& database, const std::vector<Session>& 
   bool same_stimuli = false;
   for (const Session& other : sessions) {
     if (lower_case(trim(other.observer)) != lower_case(trim(participant))) continue;
-    if (!is_known)
+    if (!is_known) {
       refuse(
           R"({} has a participant "{}"; type that for the same person, or a more distinct ID than "{}" for another)",
           file, other.observer, participant);
+    }
     if (other.observer != participant) continue;
     const Study stored = StoredStudies(database).of(other);
     if (!is_finished(database, other.id) && stored.experiment().name == file_name(study.experiment().name)) {
@@ -160,9 +161,10 @@ std::optional<bool> resume_session(const RunOptions& options, const std::optiona
   StoredStudies studies(*store);
   if (sessions.size() > 1) {
     std::string choices;
-    for (const Session& session : sessions)
+    for (const Session& session : sessions) {
       choices +=
           fmt::format("\n  {}  {}  {}", session.id, session.observer, studies.of(session).experiment().name);
+    }
     refuse("several sessions are unfinished; choose one with --participant or --session:{}", choices);
   }
   const Session& session = sessions.front();

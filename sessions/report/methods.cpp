@@ -32,16 +32,19 @@ std::string describe_design(const Experiment& experiment) {
   std::vector<std::string> crossed;
   for (const Factor& factor : experiment.factors) {
     std::vector<std::string> levels;
-    for (const Value& level : std::span(factor.levels).first(std::min<std::size_t>(factor.levels.size(), 16)))
+    for (const Value& level :
+         std::span(factor.levels).first(std::min<std::size_t>(factor.levels.size(), 16))) {
       levels.push_back(to_text(level));
+    }
     if (levels.size() < factor.levels.size()) levels.push_back("... " + to_text(factor.levels.back()));
     crossed.push_back(fmt::format("{} ({})", factor.name, join(levels, ", ")));
   }
   if (experiment.settings.has("conditions")) {
     std::vector<std::string> rows;
     for (const Values& row :
-         std::span(experiment.rows).first(experiment.rows.size() <= 8 ? experiment.rows.size() : 0))
+         std::span(experiment.rows).first(experiment.rows.size() <= 8 ? experiment.rows.size() : 0)) {
       rows.push_back(to_brief_text(row));
+    }
     crossed.push_back(fmt::format("the {} of {}{}", count_of(experiment.rows.size(), "row"),
                                   experiment.settings.text("conditions"),
                                   rows.empty() ? "" : " (" + join(rows, "; ") + ")"));
@@ -51,8 +54,9 @@ std::string describe_design(const Experiment& experiment) {
 }
 
 std::string describe_task(const Task& task) {
-  if (task.is("choice") || task.is("yes_no"))
+  if (task.is("choice") || task.is("yes_no")) {
     return fmt::format("The answer was {}, given by key. ", join(names_of(task.keys), " or "));
+  }
   return fmt::format("The task: {} ", task.type->summary);
 }
 

@@ -39,8 +39,9 @@ std::string to_text(const Values& values) {
 
 std::string to_brief_text(Values values) {
   for (auto& entry : values) {
-    if (const auto* number = std::get_if<double>(&entry.second))
+    if (const auto* number = std::get_if<double>(&entry.second)) {
       entry.second = fmt::format("{:.5g}", *number);
+    }
   }
   return to_text(values);
 }

@@ -129,7 +129,7 @@ class Watched final : public Screen {
 
 // Keys go down at known times while a moving stimulus is being flipped.
 Json keys() {
-  const Setup setup = reference_setup();
+  const Setup& setup = reference_setup();
   const Presentation shown{
       0.5,
       1,

@@ -6,6 +6,7 @@
 #include "models/external/external.hpp"
 #include "models/v1/readout.hpp"
 #include "paradigms/procedure.hpp"
+#include "paradigms/uses.hpp"
 #include "sessions/exchange/recordings.hpp"
 
 namespace panum {
@@ -26,6 +27,7 @@ void read_experiment(const std::string& bytes) {
   attempt([&] { parse_rig(*Asset::make("rig", bytes), {}); });
   attempt([&] {
     const Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, setup.assets);
+    design_warnings(experiment);
     Schedule schedule(experiment, {});
     for (int i = 0; i < 3; ++i) {
       const auto planned = schedule.next();
