@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "paradigms/track.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -17,7 +16,8 @@ class Staircase final : public Track {
       : name_(std::move(name)),
         settings_(std::move(settings)),
         step_sizes_(std::move(step_sizes)),
-        level_(settings_.number("start")) {
+        level_(settings_.number("start")),
+        unrounded_(level_) {
     if (level_ != bounded(level_)) refuse("start must lie between min and max");
     if (!is_linear() && level_ <= 0) refuse("start must be above 0 for steps that multiply");
   }
@@ -37,17 +37,10 @@ class Staircase final : public Track {
     // A reversal takes the next size before it steps.
     const double step = direction * step_sizes_[std::min(reversals_.size(), step_sizes_.size() - 1)];
     const double decades = settings_.text("step_type") == "db" ? step / 20 : step;
-    const double moved = is_linear() ? level_ + step : level_ * std::pow(10, decades);
-    visited_.insert(level_);
-    // A level reached by two routes is one level, whatever the rounding on the way.
-    const double slack = 1e-9 * (is_linear() ? std::abs(step) : moved);
-    const auto known = visited_.lower_bound(moved - slack);
-    if (known != visited_.end() && *known <= moved + slack) {
-      level_ = *known;
-    } else {
-      level_ =
-          bounded(std::abs(moved) < slack ? 0 : parse_number(fmt::format("{:.12g}", moved)).value_or(level_));
-    }
+    const double moved = is_linear() ? unrounded_ + step : unrounded_ * std::pow(10, decades);
+    unrounded_ = bounded(is_linear() && std::abs(moved) < 1e-9 * std::abs(step) ? 0 : moved);
+    // Rounded afresh each time, so that a level reached by two routes, or by two people, is one level.
+    level_ = bounded(parse_number(fmt::format("{:.11g}", unrounded_)).value_or(level_));
   }
 
   [[nodiscard]] bool finished() const override {
@@ -113,8 +106,7 @@ class Staircase final : public Track {
   std::string name_;
   Parameters settings_;
   std::vector<double> step_sizes_, reversals_;
-  std::set<double> visited_;
-  double level_;
+  double level_, unrounded_;
   int run_ = 0, direction_ = 0;  // successes count up and failures down
   std::size_t trials_ = 0;
 };

@@ -46,7 +46,7 @@ std::vector<std::string> varying_columns(const Experiment& experiment) {
     for (const Values& row : experiment.rows) {
       if (row.contains(name) && levels.size() < 2) levels.insert(row.at(name));
     }
-    if (levels.size() > 1) names.push_back(name);
+    if (levels.size() > 1 && !(experiment.track && name == "track")) names.push_back(name);
   }
   return names;
 }
@@ -57,11 +57,10 @@ std::vector<std::string> design_warnings(const Experiment& experiment) {
   std::vector<std::string> unused =
       experiment.track ? names_of(experiment.track->levels()) : std::vector<std::string>();
   for (const std::string& name : varying_columns(experiment)) {
-    // Tables hold labels and answers too, and `track` is the usual way to ask for several staircases.
+    // Tables hold labels and answers too.
     const bool may_be_unused =
-        first_row.contains(name)
-            ? uses.answer.contains(name) || !std::holds_alternative<double>(first_row.at(name))
-            : experiment.track && name == "track";
+        first_row.contains(name) &&
+        (uses.answer.contains(name) || !std::holds_alternative<double>(first_row.at(name)));
     if (!may_be_unused) unused.push_back(name);
   }
   std::erase_if(unused, [&](const std::string& name) { return uses.shown.contains(name); });

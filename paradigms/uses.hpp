@@ -16,7 +16,8 @@ struct Uses {
   std::set<std::string> answer;
 };
 
-/// The factors and table columns with more than one value, in the file's order.
+/// The factors and table columns with more than one value, in the file's order. A factor called `track` only
+/// asks for several adaptive tracks of each condition, and is left out.
 std::vector<std::string> varying_columns(const Experiment& experiment);
 
 /// Signs that the stimulus does not follow the design.

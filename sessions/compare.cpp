@@ -150,12 +150,16 @@ Comparison start_comparison(const CompareRequest& request) {
         c.notices.begin(),
         "No person took part: the observers compared with the models here are simulated stand-ins.");
   }
+  std::vector<std::string> unverified;
   for (const Participant& person : c.people) {
     if (std::ranges::count(person.sittings, unverified_timing, &Sitting::overrides) == 0) continue;
-    c.notices.push_back(
-        fmt::format("Timing was unverified for {}: frames were paced by the clock, and late ones ({} of {}) "
-                    "voided no trial.",
-                    person.label(), person.late_frames, person.frames));
+    unverified.push_back(
+        fmt::format("{} ({} of {} frames late)", person.label(), person.late_frames, person.frames));
+  }
+  if (!unverified.empty()) {
+    c.notices.push_back(fmt::format(
+        "Timing was unverified for {}: frames were paced by the clock, and late ones voided no trial.",
+        join(unverified, ", ")));
   }
   if (!c.plan.pooled.empty()) {
     c.notices.push_back(

@@ -274,17 +274,19 @@ TEST_CASE("a staircase takes the new step at a reversal, and needs both its tria
   CHECK(track->finished());
 }
 
-TEST_CASE("a staircase never has two levels that differ only by rounding", "[experiments]") {
+TEST_CASE("no two levels of any runs of a staircase differ only by rounding", "[experiments]") {
   for (Seed seed = 0; seed < 30; ++seed) {
     Rng rng(seed);
     const char* type = std::array{"lin", "log", "db"}[seed % 3];
     const Values settings{{"start", 8.0}, {"min", 0.1}, {"max", 16.0}, {"step_type", type}, {"n_down", 1.0}};
     const double step = rng.uniform(0.05, 0.3);
-    const auto track = make_staircase("x", Parameters(staircase_parameters(), settings), {2 * step, step});
     std::set<double> levels;
-    for (int trial = 0; trial < 500; ++trial) {
-      levels.insert(std::get<double>(track->levels().at("x")));
-      track->record(rng.chance(0.5));
+    for (int person = 0; person < 5; ++person) {
+      const auto track = make_staircase("x", Parameters(staircase_parameters(), settings), {2 * step, step});
+      for (int trial = 0; trial < 100; ++trial) {
+        levels.insert(std::get<double>(track->levels().at("x")));
+        track->record(rng.chance(0.5));
+      }
     }
     CHECK(std::ranges::adjacent_find(levels, [](double a, double b) { return b - a < 1e-7; }) ==
           levels.end());

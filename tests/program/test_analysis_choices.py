@@ -68,8 +68,10 @@ def test_naming_x_pools_nothing():
     assert groups() == ["side = -1", "side = 1"]
 
 
-def test_a_log_staircase_is_fitted_in_logarithms():
-    simulate("factors={}", "draws.side='= choice(-1, 1)'", "repeats=1", STAIRS, "procedure.min_trials=60")
+def test_the_tracks_of_a_log_staircase_are_fitted_together_in_logarithms():
+    design = ["factors={track=[1, 2]}", "draws.side='= choice(-1, 1)'", "repeats=1"]
+    simulate(*design, STAIRS, "procedure.min_trials=30")
+    assert groups() == [""]
     assert "width_ln" in panum("fit", "s.db")
     assert "width_ln" not in panum("fit", "s.db", "--set", "analysis.log_x=false")
 
