@@ -77,7 +77,8 @@ Dataset read_dataset(const Database& database, const Session& session, const Stu
                       result.trial.answer,
                       values_of(Json::parse(result.trial.factors))};
     trial.values.merge(values_of(Json::parse(result.measures)));
-    Outcome outcome = with_traces ? read_timeline(database, session.id, result.seq, phases) : Outcome();
+    const bool needs_gaze = with_traces && result.status == status::ok;
+    Outcome outcome = needs_gaze ? read_timeline(database, session.id, result.seq, phases) : Outcome();
     outcome.status = result.status;
     dataset.add(std::move(trial), outcome, with_traces ? &study.experiment() : nullptr);
     return true;

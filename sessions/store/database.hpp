@@ -35,6 +35,14 @@ class Database {
     return statement.executeStep() ? static_cast<std::size_t>(statement.getColumn(0).getInt64()) : 0;
   }
 
+  // Throws if the query gives no row.
+  template <class... Args>
+  [[nodiscard]] std::string text(const std::string& sql, const Args&... values) const {
+    SQLite::Statement statement = query(sql, values...);
+    statement.executeStep();
+    return statement.getColumn(0).getString();
+  }
+
   void execute(const std::string& sql) const { connection_->exec(sql); }
 
  protected:

@@ -58,11 +58,9 @@ std::size_t last_finished_attempt(const Database& database, const std::string& s
 }
 
 std::string read_assets_key(const Database& database, const std::string& session) {
-  auto row = database.query(
+  return database.text(
       "SELECT group_concat(role || asset) FROM session_asset WHERE session = ? AND role != 'weights'",
       session);
-  row.executeStep();
-  return row.getColumn(0).getString();
 }
 
 SessionAssets read_assets(const Database& database, const std::string& session) {
@@ -78,11 +76,9 @@ SessionAssets read_assets(const Database& database, const std::string& session) 
 }
 
 std::string read_import_source(const Database& database, const std::string& session) {
-  auto row = database.query(
+  return database.text(
       "SELECT bytes FROM session_asset JOIN asset ON hash = asset WHERE session = ? AND role = 'source'",
       session);
-  row.executeStep();
-  return row.getColumn(0).getString();
 }
 
 void for_each_result(const Database& database, const std::string& session,
