@@ -14,11 +14,14 @@ dependencies:
   - eigen
   - fmt
   - freetype
+  - fribidi
   - glm
   - gnuplot
+  - harfbuzz
   - libboost-devel
   - libhwy
   - libpng
+  - libutf8proc
   - libzip
   - matplotlib-base  # for its copy of DejaVu Sans
   - muparser

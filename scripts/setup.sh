@@ -1,22 +1,24 @@
-# Shared by the other scripts: installs what is missing on Debian 12, configures and builds.
+# Shared by the other scripts: installs what is missing on Debian or Ubuntu, configures and builds.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 python=${PYTHON:-/usr/bin/python3}
 
 build_packages=(
   g++ cmake ninja-build pkg-config fonts-dejavu-core gnuplot-nox libegl1 libegl-mesa0 libgl1-mesa-dri
-  libassimp-dev libboost-dev libcli11-dev libeigen3-dev libembree-dev libfmt-dev libfreetype-dev libglew-dev
-  libglm-dev libhwy-dev libmuparser-dev libnlopt-dev libpng-dev libpugixml-dev libsdl2-dev libsqlite3-dev
-  libsqlitecpp-dev libtbb-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzip-dev nlohmann-json3-dev
+  libboost-dev libcli11-dev libeigen3-dev libfmt-dev libfreetype-dev libfribidi-dev libglew-dev libglm-dev
+  libharfbuzz-dev libhwy-dev libmuparser-dev libnlopt-dev libpng-dev libpugixml-dev libsdl2-dev libsqlite3-dev
+  libsqlitecpp-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libutfcpp-dev libxxhash-dev libzip-dev
+  nlohmann-json3-dev zlib1g-dev
 )
+optional_packages=(libassimp-dev libembree-dev)
 test_packages=(
-  catch2 ffmpeg libxtst-dev openbox python3-numpy python3-pandas python3-pytest python3-pytest-xdist
-  python3-scipy sqlite3 xauth xdotool xvfb
+  catch2 ffmpeg fonts-lohit-deva fonts-wqy-microhei libxtst-dev openbox python3-numpy python3-pandas
+  python3-pytest python3-pytest-xdist python3-scipy python3-xlsxwriter sqlite3 x11-xkb-utils xauth xdotool xvfb
 )
 
 install_missing() {
   if ! command -v apt-get >/dev/null; then
-    echo "This is not Debian, so nothing is installed; docs/install.md lists what is needed." >&2
+    echo "This system has no apt, so nothing is installed; docs/install.md lists what is needed." >&2
     return
   fi
   local package missing=() as_root=()
@@ -28,6 +30,12 @@ install_missing() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_for_building [MORE PACKAGES...]
+install_for_building() {
+  install_missing "${build_packages[@]}" "$@"
+  install_missing "${optional_packages[@]}" || echo "Going on without ${optional_packages[*]}." >&2
 }
 
 # build FOLDER TARGET [CMAKE OPTION...]
