@@ -1,8 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(Panum VERSION 0.1.0 DESCRIPTION "Experiments in binocular vision, for people and models" LANGUAGES C CXX)
+project(Panum VERSION 0.2.0 DESCRIPTION "Experiments in binocular vision, for people and models" LANGUAGES C CXX)
 
 option(PANUM_DISPLAY "Show trials to people (SDL2 and OpenGL). Turn off for cluster nodes." ON)
-option(PANUM_MESHES "Sample distances from scanned meshes (Assimp and Embree)" OFF)
+option(PANUM_MESHES "Sample distances from scanned meshes, if Assimp and Embree 3 or 4 are installed" OFF)
 option(PANUM_TESTS "Build the tests and benchmarks" OFF)
 option(PANUM_FUZZ "Build the fuzzer (Clang)" OFF)
 option(PANUM_WERROR "Treat compiler warnings as errors" OFF)
@@ -52,10 +52,12 @@ panum_library(base stimuli/base)
 target_link_libraries(panum_base
   PUBLIC fmt::fmt glm::glm Eigen3::Eigen Boost::headers hwy::hwy TBB::tbb Threads::Threads
          nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
-  PRIVATE PkgConfig::libxxhash PkgConfig::libzip PkgConfig::muparser pugixml::pugixml PNG::PNG)
+  PRIVATE PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::libzip PkgConfig::muparser pugixml::pugixml
+          PNG::PNG ZLIB::ZLIB)
 
 panum_library(stimuli stimuli stimuli/layers)
-target_link_libraries(panum_stimuli PUBLIC Panum::base PRIVATE Freetype::Freetype)
+target_link_libraries(panum_stimuli PUBLIC Panum::base PRIVATE Freetype::Freetype PkgConfig::fribidi PkgConfig::harfbuzz
+                      PkgConfig::libutf8proc)
 panum_embed(panum_stimuli fonts "${PANUM_FONT}")
 
 panum_library(models models models/beast models/distance models/external models/v1)
@@ -97,6 +99,9 @@ panum_embed_folder(panum_sessions loaders sessions/exchange/loaders/*.*)
 if(PANUM_MESHES)
   target_sources(panum_sessions PRIVATE sessions/reproduce/meshes/meshes.cpp)
   target_link_libraries(panum_sessions PRIVATE assimp::assimp embree)
+  string(REGEX MATCH "^[0-9]+" embree_major "${embree_VERSION}")
+  set_source_files_properties(sessions/reproduce/meshes/meshes.cpp PROPERTIES
+                              COMPILE_DEFINITIONS PANUM_EMBREE_VERSION=${embree_major})
 else()
   target_sources(panum_sessions PRIVATE sessions/reproduce/meshes/absent/no_meshes.cpp)
 endif()
@@ -111,7 +116,8 @@ if(PANUM_TESTS)
   add_subdirectory(tests)
 endif()
 if(PANUM_FUZZ)
-  add_executable(panum_fuzz tests/fuzz/readers.cpp sessions/exchange/recordings.cpp)
+  add_executable(panum_fuzz tests/fuzz/readers.cpp sessions/exchange/recordings.cpp sessions/exchange/eyelink.cpp
+                            sessions/exchange/pupil_labs.cpp)
   target_link_libraries(panum_fuzz PRIVATE Panum::models Panum::paradigms -fsanitize=fuzzer)
 endif()
 include(scripts/cmake/install.cmake)

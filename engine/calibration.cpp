@@ -12,43 +12,8 @@ namespace {
 
 using Reading = Calibration::Reading;
 
-std::size_t level_column(const Table& table) {
-  for (const char* name : {"level", "input", "intensity", "grey", "gray"}) {
-    if (const auto column = table.find(name)) return *column;
-  }
-  return 0;
-}
-
-std::vector<Reading> median_readings(const Table& table, Eye eye, Guns guns) {
-  const std::size_t levels = level_column(table);
-  std::vector<std::size_t> summed;
-  std::vector<std::size_t> repeats;
-  const std::array gun_names{"red", "green", "blue"};
-  for (std::size_t gun = 0; gun < guns.size(); ++gun) {
-    if (guns[gun] &&
-        std::ranges::any_of(gun_names, [&](auto name) { return table.find(name).has_value(); })) {
-      summed.push_back(table.column(gun_names[gun]));
-    }
-  }
-  const auto named_for = [&](std::size_t column, Eye named) {
-    return column_key(table.columns[column]).starts_with(eye_name(named));
-  };
-  for (std::size_t column = 0; column < table.columns.size() && summed.empty(); ++column) {
-    const bool numeric =
-        std::ranges::any_of(table.rows, [&](const Row& row) { return row.cells[column].number.has_value(); });
-    if (column != levels && numeric && !named_for(column, Eye(1 - eye))) repeats.push_back(column);
-  }
-  std::map<double, std::vector<double>> by_level;
-  for (const Row& row : table.rows) {
-    const auto present = [&](std::size_t column) { return !row.cells[column].is_missing(); };
-    if (!summed.empty() && std::ranges::all_of(summed, present)) {
-      double& total = by_level[table.number(row, levels)].emplace_back();
-      for (const std::size_t column : summed) total += table.number(row, column);
-    }
-    for (const std::size_t column : repeats) {
-      if (present(column)) by_level[table.number(row, levels)].push_back(table.number(row, column));
-    }
-  }
+std::vector<Reading> median_readings(const std::map<double, std::vector<double>>& by_level,
+                                     const Table& table, Eye eye) {
   if (by_level.size() < 5) {
     refuse("{} has readings at {} for the {} eye; measure at least 5, from black to white", table.file_name,
            count_of(by_level.size(), "level"), eye_name(eye));
@@ -114,8 +79,10 @@ void make_rising(std::vector<double>& xs, std::vector<double>& ys) {
 
 }  // namespace
 
-Calibration::Calibration(const Table& table, Eye eye, Guns guns)
-    : readings_(median_readings(table, eye, guns)) {
+Calibration::Calibration(const Table& table, Eye eye, Guns guns) {
+  const PhotometerReadings found = find_readings(table, eye, guns);
+  columns_ = found.columns;
+  readings_ = median_readings(found.by_level, table, eye);
   for (const Reading& reading : readings_) luminances_.push_back(reading.luminance);
   const auto misfit = [&](double gamma) {
     powers_.clear();

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
-#include "stimuli/base/table.hpp"
-#include "stimuli/base/units.hpp"
+#include "engine/photometer_table.hpp"
 
 namespace panum {
-
-/// Red, green and blue: which of them an eye's image is shown in.
-using Guns = std::array<bool, 3>;
 
 /// One eye's luminance against drive level (0 to 1), from photometer readings in any unit.
 class Calibration {
@@ -18,8 +13,6 @@ class Calibration {
     double level, luminance;
   };
 
-  /// The first column is the level, unless one is named so. The rest are repeated readings, or `left` and
-  /// `right`, or `red`, `green` and `blue`.
   Calibration(const Table& table, Eye eye, Guns guns);
 
   [[nodiscard]] double luminance(double level) const;
@@ -32,8 +25,11 @@ class Calibration {
   [[nodiscard]] double residual() const { return residual_; }
   [[nodiscard]] const std::vector<Reading>& readings() const { return readings_; }
   [[nodiscard]] std::size_t outliers() const { return outliers_; }
+  /// Those that were read, in words.
+  [[nodiscard]] const std::string& columns() const { return columns_; }
 
  private:
+  std::string columns_;
   std::vector<Reading> readings_;
   double black_ = 0, white_ = 0, gamma_ = 0, residual_ = 0;
   std::size_t outliers_ = 0;

@@ -3,12 +3,14 @@
 namespace panum {
 
 DrawAhead::DrawAhead(const Stage& stage, std::size_t phase, const std::atomic<double>& setting,
-                     std::size_t budget_pixels)
-    : ring_(1), drawn_(1) {
+                     std::size_t budget_pixels, const Echo* echo)
+    : echo_(echo),
+      follows_keys_(echo != nullptr || stage.shown().phases[phase].uses(setting_name)),
+      ring_(1),
+      drawn_(1) {
   stage.draw({phase, 0, setting}, ring_[0]);
   const std::size_t pixels = ring_[0][left_eye].pixels.size() + ring_[0][right_eye].pixels.size() + 1;
-  const bool follows_keys = stage.shown().phases[phase].uses(setting_name);
-  ring_.resize(follows_keys ? 2 : std::clamp<std::size_t>(budget_pixels / pixels, 3, 240));
+  ring_.resize(follows_keys_ ? 2 : std::clamp<std::size_t>(budget_pixels / pixels, 3, 240));
   thread_ = std::thread([this, &stage, phase, &setting] { produce(stage, phase, setting); });
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return finished_ || drawn_ == ring_.size(); });
@@ -28,12 +30,14 @@ void DrawAhead::produce(const Stage& stage, std::size_t phase, const std::atomic
   std::unique_lock lock(mutex_, std::defer_lock);
   try {
     for (int frame = 1; !it.duration_ms || frame < stage.frames(phase); ++frame) {
-      if (!it.uses(setting_name) && !stage.starts_picture({phase, frame})) continue;
+      if (!follows_keys_ && !stage.starts_picture({phase, frame})) continue;
       lock.lock();
       changed_.wait(lock, [&] { return stopping_ || drawn_ - used_ < ring_.size(); });
       if (stopping_) return;
       lock.unlock();
-      stage.draw({phase, frame, setting}, ring_[drawn_ % ring_.size()]);
+      const Moment moment{phase, frame, setting};
+      StereoImage& picture = ring_[drawn_ % ring_.size()];
+      echo_ != nullptr ? echo_->draw_over(stage, moment, picture) : stage.draw(moment, picture);
       lock.lock();
       ++drawn_;
       lock.unlock();

@@ -6,17 +6,17 @@
 #include <mutex>
 #include <thread>
 
-#include "engine/stage.hpp"
+#include "engine/echo.hpp"
 
 namespace panum {
 
 /// Draws a changing phase's pictures on another thread, so that the frame loop never does.
 class DrawAhead {
  public:
-  /// Returns once as many pictures as fit in `budget_pixels` are ready. A phase that follows `setting` keeps
-  /// only two ahead, so that it answers the keys promptly.
+  /// Returns once as many pictures as fit in `budget_pixels` are ready. A phase that follows `setting`, or
+  /// has an `echo`, keeps only two ahead, so that it answers the keys promptly.
   DrawAhead(const Stage& stage, std::size_t phase, const std::atomic<double>& setting,
-            std::size_t budget_pixels);
+            std::size_t budget_pixels, const Echo* echo = nullptr);
   ~DrawAhead();
   DrawAhead(const DrawAhead&) = delete;
   DrawAhead& operator=(const DrawAhead&) = delete;
@@ -24,10 +24,14 @@ class DrawAhead {
   /// Waits for the next picture, which stays valid until `release`.
   const StereoImage& next();
   void release();
+  /// If so, every frame has a picture of its own.
+  [[nodiscard]] bool follows_keys() const { return follows_keys_; }
 
  private:
   void produce(const Stage& stage, std::size_t phase, const std::atomic<double>& setting);
 
+  const Echo* echo_;
+  bool follows_keys_;
   std::vector<StereoImage> ring_;
   std::mutex mutex_;
   std::condition_variable changed_;

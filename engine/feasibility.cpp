@@ -3,7 +3,8 @@
 namespace panum {
 namespace {
 
-constexpr double longest_wait_s = 60;
+// A phase that waits is examined frame by frame for a minute, and then at growing intervals for a day.
+constexpr double closely_examined_s = 60, longest_wait_s = 24 * 3600;
 
 void examine_layer(const LayerType& type, const LayerInput& input, const Rig& rig,
                    std::vector<Finding>& findings) {
@@ -51,22 +52,46 @@ void examine_layer(const LayerType& type, const LayerInput& input, const Rig& ri
   }
 }
 
-// Every frame where a number follows time, and the ends and start of an adjustment.
-std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t index, const Task& task) {
+// A time-out ends the phase that waits for the response, and nothing ends one that waits for a key.
+int most_frames(const Stage& stage, std::size_t index, const Task& task) {
   const Phase& phase = stage.shown().phases[index];
-  const int frames =
-      phase.duration_ms ? stage.frames(index) : static_cast<int>(longest_wait_s / stage.time_s(1));
-  std::vector<double> settings{0};
-  if (phase.uses(setting_name)) settings = {task.scale("min"), task.scale("start"), task.scale("max")};
-  const int examined = phase.uses(time_name) ? frames : std::min(1, frames);
-  std::vector<Moment> moments;
-  for (const double setting : settings) {
-    for (int frame = 0; frame < examined; ++frame) moments.push_back({index, frame, setting});
+  if (phase.duration_ms) return stage.frames(index);
+  const bool times_out = phase.until_key.empty() && task.settings.has("timeout_ms");
+  const double wait_s = times_out ? task.settings.number("timeout_ms") / 1000 : longest_wait_s;
+  return static_cast<int>(std::ceil(wait_s / stage.time_s(1))) + 2;
+}
+
+// The ends and the start, and where some presses of a key lead from there.
+std::vector<double> settings_to_examine(const Task& task, bool closely) {
+  std::vector<double> settings{task.scale("min"), task.scale("start"), task.scale("max")};
+  for (int presses = 1; closely && presses < 1000; presses += 1 + presses / 2) {
+    for (const int direction : {-1, 1}) {
+      const double setting = task.adjusted(task.scale("start"), direction * presses);
+      if (std::ranges::count(settings, setting) == 0) settings.push_back(setting);
+    }
   }
-  return moments;
+  return settings;
 }
 
 }  // namespace
+
+std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t index, const Task& task) {
+  const Phase& phase = stage.shown().phases[index];
+  const int most = most_frames(stage, index, task);
+  std::vector<int> frames;
+  for (int frame = 0; phase.uses(time_name) && frame < most - 1;) {
+    frames.push_back(frame);
+    frame += phase.duration_ms || stage.time_s(frame) < closely_examined_s ? 1 : frame / 20;
+  }
+  if (most > 0) frames.push_back(phase.uses(time_name) ? most - 1 : 0);
+  std::vector<double> settings{0};
+  if (phase.uses(setting_name)) settings = settings_to_examine(task, !phase.uses(time_name));
+  std::vector<Moment> moments;
+  for (const double setting : settings) {
+    for (const int frame : frames) moments.push_back({index, frame, setting});
+  }
+  return moments;
+}
 
 std::vector<Finding> examine(const Stage& stage, const Task& task) {
   std::vector<Finding> findings;
@@ -77,14 +102,22 @@ std::vector<Finding> examine(const Stage& stage, const Task& task) {
       found.push_back({Finding::cannot_show, fmt::format("{} ms is under half a frame at {} Hz",
                                                          *phase.duration_ms, stage.setup().rig.frame_hz())});
     }
-    try {
-      for (const Moment& moment : moments_to_examine(stage, index, task)) {
+    for (const Moment& moment : moments_to_examine(stage, index, task)) {
+      const std::size_t earlier = found.size();
+      try {
+        if (moment.frame == 0) stage.require_drawable(index);
         stage.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
           examine_layer(type, input, stage.setup().rig, found);
         });
+      } catch (const InputError& error) {
+        found.push_back({Finding::cannot_show, error.what()});
       }
-    } catch (const InputError& error) {
-      found.push_back({Finding::cannot_show, error.what()});
+      for (Finding& finding : std::span(found).subspan(earlier)) {
+        if (phase.duration_ms || moment.frame == 0) break;
+        finding.text +=
+            fmt::format(" (after a wait of {:.4g} s; limit t, as in min(t, 10))", stage.time_s(moment.frame));
+      }
+      if (found.size() > earlier && found.back().kind == Finding::cannot_show) break;
     }
     for (const auto kind : {Finding::cannot_show, Finding::cannot_fuse, Finding::warning}) {
       const auto first = std::ranges::find(found, kind, &Finding::kind);

@@ -17,6 +17,9 @@ struct Finding {
   std::string text;
 };
 
+/// Every frame of a phase in which a number follows time, and a spread of an adjustment's settings.
+std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t phase, const Task& task);
+
 /// What stands in the way of showing one trial, without drawing it.
 std::vector<Finding> examine(const Stage& stage, const Task& task);
 

@@ -4,6 +4,8 @@
 
 namespace panum {
 
+bool needs_focus(std::string_view key) { return !key.starts_with("button") && !key.starts_with("pad"); }
+
 std::string key_name(std::string_view typed) {
   static const std::vector<std::string> known = [] {
     std::vector<std::string> names = split(

@@ -1,7 +1,6 @@
 #include "engine/presenter.hpp"
 
 #include "engine/draw_ahead.hpp"
-#include "engine/messages.hpp"
 #include "engine/responder.hpp"
 
 namespace panum {
@@ -11,6 +10,15 @@ namespace {
 constexpr std::size_t blank_slot = 0, changing_slot = 1, first_still_slot = 3;
 constexpr std::size_t draw_ahead_pixels = 64'000'000;
 constexpr double longest_logged_wait_s = 600;
+
+bool is_awaited(const InputEvent& event, std::string_view awaited) {
+  if (awaited == any_key) {
+    // Not the click, or the Alt, with which the operator hands the focus back.
+    const bool is_modifier = event.key().find(' ') != std::string_view::npos;
+    return !is_modifier && !event.key().starts_with("mouse");
+  }
+  return event.is(awaited) || (awaited == "space" && event.is("button1"));  // a button box has no Space
+}
 
 class Showing {
  public:
@@ -27,7 +35,10 @@ class Showing {
         ahead_(phases_.size()) {}
 
   Outcome run() {
+    controls_.wants_text = task_.type->mode == ResponseMode::typed;
     prepare();
+    for (const InputEvent& held : screen_.held_keys()) responder_.take_held(held);
+    watch_focus();
     for (std::size_t phase = 0; phase < phases_.size() && !controls_.any(); ++phase) show(phase);
     const bool cut_short = controls_.any();
     lit_ = false;
@@ -37,7 +48,7 @@ class Showing {
     ahead_.clear();
     responder_.finish(end_us, outcome_);
     if (spoiled_) outcome_.status = status::bad_timing;
-    if (cut_short || !responder_.done()) outcome_.status = status::interrupted;
+    if (cut_short || controls_.await_focus || !responder_.done()) outcome_.status = status::interrupted;
     return std::move(outcome_);
   }
 
@@ -46,19 +57,29 @@ class Showing {
     return stage_.moves(phase) || phases_[phase].uses(setting_name);
   }
 
-  void load_text(std::size_t slot, const std::string& text) {
-    Presentation echo{stage_.shown().background, 0, {{"echo", 0, "", {}}}};
-    if (!text.empty()) {
-      // To one eye, because a binocular mark would be a reference for distance.
-      echo.phases[0].layers.push_back(text_on(text, echo.background));
-      echo.phases[0].layers[0].values.set("eye", "left");
-    }
-    Stage(echo, stage_.setup()).draw({}, scratch_);
+  [[nodiscard]] bool echoes(std::size_t phase) const {
+    return task_.type->mode == ResponseMode::typed && phase >= response_phase_ && !phases_[phase].duration_ms;
+  }
+
+  // Puts `scratch_` on the screen, at a moment when nothing is being timed. Returns its slot.
+  std::size_t show_scratch(int phase) {
+    const std::size_t slot = changing_slot + turn_++ % 2;
     screen_.load(slot, scratch_);
+    due_us_.reset();
+    time_us_ = flip(slot, phase);
+    return slot;
+  }
+
+  // Once the answer is in, the rest of the trial needs no keys. A report is in only when the trial ends.
+  void watch_focus() {
+    const bool needs_keys = !responder_.is_answered() && responder_.listens_to_keyboard();
+    const bool was_lost = !controls_.has_focus || controls_.focus_losses != focus_losses_;
+    if (needs_keys && was_lost) controls_.await_focus = true;
   }
 
   void prepare() {
-    load_text(blank_slot, "");
+    echo_.draw_alone(stage_, scratch_);
+    screen_.load(blank_slot, scratch_);
     std::size_t flips = static_cast<std::size_t>(longest_logged_wait_s * 1e6 / period_us_);
     response_phase_ = phases_.size() - 1;
     for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
@@ -67,8 +88,8 @@ class Showing {
         response_phase_ = phase;
       }
       if (changes(phase)) {
-        ahead_[phase] =
-            std::make_unique<DrawAhead>(stage_, phase, setting_, draw_ahead_pixels / phases_.size());
+        ahead_[phase] = std::make_unique<DrawAhead>(
+            stage_, phase, setting_, draw_ahead_pixels / phases_.size(), echoes(phase) ? &echo_ : nullptr);
         screen_.reserve(changing_slot);
         screen_.reserve(changing_slot + 1);
       } else {
@@ -106,11 +127,12 @@ class Showing {
       if (pressed && event->key() == stop_key) controls_.stop = true;
       if (pressed && event->key() == pause_key) controls_.pause = true;
       if (pressed && event->key() == void_key) controls_.void_last = true;
-      // A button box has no Space.
-      const bool matches = event->key() == awaited || (awaited == "space" && event->key() == "button1");
-      if (pressed && matches && event->time_us >= since_us) return true;
-      responder_.take(*event);
+      const bool ends_wait = pressed && event->time_us >= since_us && is_awaited(*event, awaited);
+      // The key that starts a trial may be the first of its report too.
+      ends_wait ? responder_.take_held(*event) : responder_.take(*event);
+      if (ends_wait) return true;
     }
+    watch_focus();
     setting_ = responder_.setting();
     return false;
   }
@@ -127,10 +149,9 @@ class Showing {
 
   void show(std::size_t index) {
     const Phase& phase = phases_[index];
-    const bool every_frame = phase.uses(setting_name);
     std::size_t slot = first_still_slot + index;
     for (int frame = 0; !phase.duration_ms || frame < stage_.frames(index); ++frame) {
-      if (ahead_[index] && (every_frame || stage_.starts_picture({index, frame}))) {
+      if (ahead_[index] && (ahead_[index]->follows_keys() || stage_.starts_picture({index, frame}))) {
         slot = changing_slot + turn_++ % 2;
         screen_.load(slot, ahead_[index]->next());
         ahead_[index]->release();
@@ -147,22 +168,23 @@ class Showing {
       responder_.advance(time_us_);
       const bool answered = !phase.duration_ms && phase.until_key.empty() && responder_.done();
       if (released || answered || controls_.any()) break;
+      if (echoes(index) && echo_.set(responder_.echo()) && !ahead_[index]) {
+        echo_.draw_over(stage_, {index}, scratch_);
+        slot = show_scratch(static_cast<int>(index));
+      }
     }
     if (!phase.duration_ms && !ahead_[index]) due_us_.reset();
   }
 
   void await_response() {
     if (!std::exchange(opened_, true)) responder_.open(outcome_.frames.back().shown_us);
-    std::string echoed;
     std::size_t slot = blank_slot;
+    echo_.set("");
     take_input();
     while (!responder_.done() && !controls_.any()) {
-      if (responder_.echo() != echoed) {
-        echoed = responder_.echo();
-        slot = changing_slot + turn_++ % 2;
-        load_text(slot, echoed);
-        due_us_.reset();
-        flip(slot, FrameRecord::blank);
+      if (echo_.set(responder_.echo())) {
+        echo_.draw_alone(stage_, scratch_);
+        slot = show_scratch(FrameRecord::blank);
       }
       idle(slot, FrameRecord::blank);
       take_input();
@@ -180,6 +202,8 @@ class Showing {
   Responder responder_;
   double period_us_;
   std::atomic<double> setting_;
+  Echo echo_;
+  int focus_losses_ = controls_.focus_losses;
   std::vector<std::unique_ptr<DrawAhead>> ahead_;
   StereoImage scratch_;
   Outcome outcome_;

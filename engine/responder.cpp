@@ -1,5 +1,7 @@
 #include "engine/responder.hpp"
 
+#include <utf8.h>
+
 #include <set>
 
 #include "stimuli/base/text.hpp"
@@ -7,8 +9,24 @@
 namespace panum {
 namespace {
 
-constexpr std::size_t longest_number = 12;
+constexpr std::size_t longest_number = 24;
 constexpr std::string_view hold_event = "hold";
+
+// A character of a number in any keyboard's script, as ASCII. Anything else is '?', so that 1/2 is not 12.
+char figure_for(char32_t character) {
+  // Latin, Arabic, Persian, Devanagari, Bengali, Thai and full-width digits.
+  for (const char32_t zero : std::u32string_view(U"0\u0660\u06f0\u0966\u09e6\u0e50\uff10")) {
+    if (character >= zero && character <= zero + 9) return static_cast<char>('0' + (character - zero));
+  }
+  if (std::u32string_view(U".,\u066b\uff0e\uff0c\u3002").find(character) != std::u32string_view::npos)
+    return '.';
+  if (std::u32string_view(U"-\u2212\uff0d").find(character) != std::u32string_view::npos) return '-';
+  return character == U'+' ? '+' : '?';
+}
+
+bool is_one_character(std::string_view key) {
+  return utf8::is_valid(key.begin(), key.end()) && utf8::distance(key.begin(), key.end()) == 1;
+}
 
 }  // namespace
 
@@ -39,7 +57,31 @@ const std::string* Responder::option_for(std::string_view key) const {
   return found == task_.keys.end() ? nullptr : &found->first;
 }
 
-void Responder::take(const InputEvent& event) {
+bool Responder::has_meaning(std::string_view key) const {
+  return !key.empty() && (key == unfused_key_ || option_for(key) != nullptr);
+}
+
+bool Responder::listens_to_keyboard() const {
+  const auto on_keyboard = [](const auto& entry) { return needs_focus(entry.second); };
+  return task_.takes_a_number() || std::ranges::any_of(task_.keys, on_keyboard) ||
+         (!unfused_key_.empty() && needs_focus(unfused_key_));
+}
+
+void Responder::take_held(const InputEvent& event) {
+  if (task_.type->mode == ResponseMode::held && (has_meaning(event.key()) || has_meaning(event.second_key())))
+    take(event);
+}
+
+void Responder::take(InputEvent event) {
+  if (!has_meaning(event.key()) && has_meaning(event.second_key()))
+    event = {event.time_us, event.kind, event.second_key()};
+  // A typed number is read from the text that keys give, and all else from the keys themselves.
+  const bool is_typing = task_.type->mode == ResponseMode::typed;
+  if (event.kind == InputEvent::text
+          ? !is_typing
+          : is_typing && is_one_character(event.key()) && !has_meaning(event.key())) {
+    return;
+  }
   const auto log = [&](std::string_view as) {
     if (log_.size() < log_.capacity()) log_.push_back({event, as});
   };
@@ -65,6 +107,7 @@ void Responder::settle(const InputEvent& event, std::string_view with_status) {
 bool Responder::use(const InputEvent& event) {
   if (task_.type->mode == ResponseMode::adjusted && adjust(event)) return true;
   if (event.kind == InputEvent::repeat) return false;
+  if (event.kind == InputEvent::text) return type_text(event.key());
   if (event.key() == unfused_key_) {
     settle(event, status::unfused);
     return true;
@@ -75,8 +118,20 @@ bool Responder::use(const InputEvent& event) {
   return option_ != nullptr;
 }
 
+bool Responder::type_text(std::string_view text) {
+  out_of_range_ = false;
+  if (!utf8::is_valid(text.begin(), text.end())) text = "?";
+  for (const auto* at = text.begin(); at != text.end();) {
+    const char32_t character = utf8::next(at, text.end());
+    if (character == U' ') continue;
+    if (typed_.size() == longest_number) typed_.pop_back();
+    typed_ += typed_.size() + 1 == longest_number ? '?' : figure_for(character);
+  }
+  return true;
+}
+
 bool Responder::type(const InputEvent& event) {
-  const std::string_view key = event.key() == "," ? "." : event.key();
+  const std::string_view key = event.key();
   out_of_range_ = false;
   if (key == "backspace") {
     if (!typed_.empty()) typed_.pop_back();
@@ -90,9 +145,6 @@ bool Responder::type(const InputEvent& event) {
     }
     setting_ = *number;
     settle(event, status::ok);
-  } else if (key.size() == 1 && std::string_view("0123456789.-").find(key) != std::string_view::npos &&
-             typed_.size() < longest_number) {
-    typed_ += key;
   } else {
     return false;
   }
@@ -107,11 +159,7 @@ bool Responder::adjust(const InputEvent& event) {
   }
   const int direction = int{key == "up" || key == "right"} - int{key == "down" || key == "left"};
   if (direction == 0) return false;
-  const Parameters& settings = task_.settings;
-  const double moved = settings.has("step")
-                           ? setting_ + direction * settings.number("step")
-                           : setting_ * std::pow(1 + settings.number("step_percent") / 100, direction);
-  setting_ = std::clamp(std::round(moved * 1e9) / 1e9, min_, max_);
+  setting_ = task_.adjusted(setting_, direction);
   return true;
 }
 
@@ -133,14 +181,23 @@ void Responder::summarise_holds(Microseconds end_us, Outcome& outcome) const {
     }
     from_us = to_us;
   };
+  // Whatever is down when the window opens is held from that moment.
+  bool has_opened = false;
+  const auto open_window = [&] {
+    if (std::exchange(has_opened, true)) return;
+    for (const std::string& option : down) outcome.events.push_back({start_us, "hold", option});
+  };
   for (const auto& [event, as] : log_) {
     if (as != hold_event) continue;
+    if (event.time_us > start_us) open_window();
     pass_time(event.time_us);
     const std::string& option = *option_for(event.key());
     if (event.kind == InputEvent::down) down.insert(option);
     if (event.kind == InputEvent::up) down.erase(option);
+    if (!has_opened) continue;
     outcome.events.push_back({event.time_us, event.kind == InputEvent::down ? "hold" : "release", option});
   }
+  open_window();
   pass_time(end_us);
   for (const auto& [option, time_us] : held_us) {
     outcome.measures["share_" + option] =
@@ -154,7 +211,7 @@ void Responder::summarise_holds(Microseconds end_us, Outcome& outcome) const {
 void Responder::finish(Microseconds end_us, Outcome& outcome) const {
   for (const auto& [event, as] : log_) {
     if (as != hold_event) {
-      outcome.events.push_back({event.time_us, std::string(as), std::string(event.key())});
+      outcome.events.push_back({event.time_us, std::string(as), as_utf8(event.key())});
     }
   }
   if (task_.type->mode == ResponseMode::held) summarise_holds(end_us, outcome);

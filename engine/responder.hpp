@@ -12,14 +12,20 @@ class Responder {
 
   /// Keys that went down before this are logged and never scored.
   void open(Microseconds onset_us) { opened_us_ = onset_us; }
-  void take(const InputEvent& event);
+  void take(InputEvent event);
+  /// For a key that went down before the trial began, and is still down.
+  void take_held(const InputEvent& event);
   /// Lets a time-out run out.
   void advance(Microseconds time_us);
 
+  /// Whether a key has settled it. A time-out is no answer.
+  [[nodiscard]] bool is_answered() const { return answered_us_.has_value(); }
   /// Whether nothing more is awaited once the timed phases are over.
   [[nodiscard]] bool done() const;
   /// What has been typed, or the range after a number outside it.
   [[nodiscard]] const std::string& echo() const { return out_of_range_ ? range_hint_ : typed_; }
+  /// Whether an answer could be missed or cut short while another window has the focus.
+  [[nodiscard]] bool listens_to_keyboard() const;
   [[nodiscard]] double setting() const { return setting_; }
 
   void finish(Microseconds end_us, Outcome& outcome) const;
@@ -28,9 +34,11 @@ class Responder {
   // Returns whether the key meant anything.
   bool use(const InputEvent& event);
   bool type(const InputEvent& event);
+  bool type_text(std::string_view text);
   bool adjust(const InputEvent& event);
   void settle(const InputEvent& event, std::string_view with_status);
   [[nodiscard]] const std::string* option_for(std::string_view key) const;
+  [[nodiscard]] bool has_meaning(std::string_view key) const;
   void summarise_holds(Microseconds end_us, Outcome& outcome) const;
 
   const Task& task_;

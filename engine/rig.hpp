@@ -88,6 +88,8 @@ const ParameterTable& rig_eye_parameters();
 const ParameterTable& tracker_parameters();
 
 Rig parse_rig(const Asset& file, const Assets& assets);
+/// Enough for all but driving a display.
+Rig parse_rig_uncalibrated(const Asset& file);
 EmbeddedFiles embedded_rigs();
 
 }  // namespace panum

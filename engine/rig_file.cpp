@@ -26,8 +26,7 @@ glm::dvec2 pair_of(const toml::node& node, const Parameter& parameter) {
   return {numbers[0], numbers[1]};
 }
 
-void read_eye(const toml::table& root, const Parameters& shared, const Assets& assets, Eye eye,
-              RigEye& read) {
+void read_eye(const toml::table& root, const Parameters& shared, Eye eye, RigEye& read) {
   const toml::node* node = root.get(eye_name(eye));
   Parameters values(rig_eye_parameters());
   if (node != nullptr) {
@@ -42,10 +41,14 @@ void read_eye(const toml::table& root, const Parameters& shared, const Assets& a
   read.flip_vertical = values.flag("flip_vertical");
   read.gamma = values.number_or("gamma", shared.number("gamma"));
   read.crosstalk = values.number_or("crosstalk", shared.number("crosstalk"));
-  const Parameters& naming = values.has("calibration") ? values : shared;
-  if (!naming.has("calibration")) return;
-  at_place(place_of(*(values.has("calibration") ? *node->as_table() : root).get("calibration")), [&] {
-    const AssetPointer file = assets.get(naming.text("calibration"));
+}
+
+void read_calibration(const toml::table& root, const Assets& assets, Eye eye, RigEye& read) {
+  const toml::node* own = root[eye_name(eye)]["calibration"].node();
+  const toml::node* naming = own != nullptr ? own : root.get("calibration");
+  if (naming == nullptr) return;
+  at_place(place_of(*naming), [&] {
+    const AssetPointer file = assets.get(to_text(value_of(*naming, "calibration")));
     read.calibration.emplace(read_table(file->bytes, file->name), eye, read.guns);
   });
 }
@@ -60,12 +63,6 @@ void check_together(const Rig& rig, const toml::table& root) {
   }
   const RigEye& left = rig.eyes[left_eye];
   const RigEye& right = rig.eyes[right_eye];
-  if (left.calibration.has_value() != right.calibration.has_value()) {
-    refuse("{}: only one eye has a calibration; give both", rig.name);
-  }
-  if (const auto range = rig.shared_luminance(); range && range->x >= range->y) {
-    refuse("{}: the two eyes' calibrations share no luminance; are they in the same unit?", rig.name);
-  }
   const bool overlaid = rig.stereo >= Stereo::row_interleaved;
   const bool aligned = left.offset_px == right.offset_px && left.flip_horizontal == right.flip_horizontal &&
                        left.flip_vertical == right.flip_vertical;
@@ -130,7 +127,7 @@ const ParameterTable& tracker_parameters() {
   return table;
 }
 
-Rig parse_rig(const Asset& file, const Assets& assets) {
+Rig parse_rig_uncalibrated(const Asset& file) {
   const toml::table root = parse_toml(file.bytes, file.name);
   const Parameters values =
       read_parameters(root, rig_parameters(), {"resolution_px", "size_mm", "left", "right", "tracker"});
@@ -158,13 +155,26 @@ Rig parse_rig(const Asset& file, const Assets& assets) {
     if (rig.stereo == Stereo::anaglyph) {
       rig.eyes[eye].guns = guns_behind(split(values.text("glasses"), '-')[rig.swap_eyes ? 1 - eye : eye]);
     }
-    read_eye(root, values, assets, eye, rig.eyes[eye]);
+    read_eye(root, values, eye, rig.eyes[eye]);
   }
   if (const toml::node* node = root.get("tracker")) {
     const Parameters tracker = read_parameters(table_of(*node, "tracker"), tracker_parameters());
     rig.tracker = {tracker.text("command"), tracker.flag("samples"), tracker.number("stall_ms")};
   }
   check_together(rig, root);
+  return rig;
+}
+
+Rig parse_rig(const Asset& file, const Assets& assets) {
+  Rig rig = parse_rig_uncalibrated(file);
+  const toml::table root = parse_toml(file.bytes, file.name);
+  for (const Eye eye : both_eyes) read_calibration(root, assets, eye, rig.eyes[eye]);
+  if (rig.eyes[left_eye].calibration.has_value() != rig.eyes[right_eye].calibration.has_value()) {
+    refuse("{}: only one eye has a calibration; give both", rig.name);
+  }
+  if (const auto range = rig.shared_luminance(); range && range->x >= range->y) {
+    refuse("{}: the two eyes' calibrations share no luminance; are they in the same unit?", rig.name);
+  }
   return rig;
 }
 

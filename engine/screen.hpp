@@ -24,15 +24,27 @@ class Screen {
   virtual Microseconds flip(std::size_t slot, bool photodiode_lit, Microseconds earliest_us) = 0;
   /// The oldest input not yet taken, stamped when it arrived.
   virtual std::optional<InputEvent> poll() = 0;
+  /// The keys that were down as of the last `poll`.
+  virtual std::vector<InputEvent> held_keys() = 0;
   /// Waits about a millisecond, and returns the time.
   virtual Microseconds rest() = 0;
 };
 
-/// The operator's requests, which any thread may make. Each ends the trial on the screen.
+/// Shared by the frame loop, the input and the operator. Any thread may make a request, and each request ends
+/// the trial on the screen.
 struct Controls {
   std::atomic<bool> stop = false, pause = false, void_last = false;
+  /// Asked by a trial that could not have heard its keys.
+  std::atomic<bool> await_focus = false;
 
-  [[nodiscard]] bool any() const { return stop || pause || void_last; }
+  /// The input's state. While another window has the focus no key arrives, and those held seem to be
+  /// released.
+  std::atomic<bool> has_focus = true;
+  std::atomic<int> focus_losses = 0;
+  /// Only while a number is being typed, since an input method would otherwise swallow response keys.
+  std::atomic<bool> wants_text = false;
+
+  [[nodiscard]] bool any() const { return stop || pause || void_last || await_focus; }
 };
 
 struct RefreshMeasurement {

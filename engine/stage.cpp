@@ -34,7 +34,27 @@ bool Stage::starts_picture(const Moment& moment) const {
                                                   [&](int lifetime) { return moment.frame % lifetime == 0; });
 }
 
+std::optional<Parameters> Stage::values_at(const Layer& layer, const Moment& moment) const {
+  const bool needs_settings =
+      layer.is_outdated(*setup_.assets) && layer.type->revision->earlier_settings != nullptr;
+  if (layer.live.empty() && !needs_settings) return std::nullopt;
+  Parameters values = layer.at(time_s(moment.frame), moment.setting);
+  if (!needs_settings) return values;
+  const LayerInput input{layer, values, setup_.viewing, shown_.background, 0, *setup_.assets};
+  for (const auto& [name, value] : layer.type->revision->earlier_settings(input)) values.set(name, value);
+  return values;
+}
+
+void Stage::require_drawable(std::size_t phase) const {
+  for (const Layer& layer : shown_.phases[phase].layers) {
+    if (!layer.is_outdated(*setup_.assets) || layer.type->revision->earlier_settings != nullptr) continue;
+    refuse("the {} layer cannot be drawn again as it was shown, because its version {} had a fault: {}",
+           layer.type->name, layer.version, layer.type->revision->fault);
+  }
+}
+
 void Stage::draw(const Moment& moment, StereoImage& images) const {
+  require_drawable(moment.phase);
   PerEye<std::vector<Mark>> marks;
   for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
     const Placement placement = type.place(input);

@@ -49,22 +49,26 @@ class Stage {
     const Phase& phase = shown_.phases[moment.phase];
     for (std::size_t i = 0; i < phase.layers.size(); ++i) {
       const Layer& layer = phase.layers[i];
-      const auto with = [&](const Parameters& values) {
-        if (!values.flag("visible")) return;
-        visit(*layer.type,
-              LayerInput{values, setup_.viewing, shown_.background, derive_seed(shown_.seed, phase.name, i),
-                         *setup_.assets, moment.frame, time_s(moment.frame)});
-      };
-      layer.live.empty() ? with(layer.values) : with(layer.at(time_s(moment.frame), moment.setting));
+      const std::optional<Parameters> worked_out = values_at(layer, moment);
+      const Parameters& values = worked_out ? *worked_out : layer.values;
+      if (!values.flag("visible")) continue;
+      visit(*layer.type, LayerInput{layer, values, setup_.viewing, shown_.background,
+                                    derive_seed(shown_.seed, phase.name, i), *setup_.assets, moment.frame,
+                                    time_s(moment.frame)});
     }
   }
 
+  /// Refuses a stored phase whose pixels came from a fault that has since been mended.
+  void require_drawable(std::size_t phase) const;
   /// What each eye should get. Safe to call from several threads.
   void draw(const Moment& moment, StereoImage& images) const;
   /// What each eye does get, with residual crosstalk. Kept for the next observer, within a memory budget.
   std::shared_ptr<const StereoImage> seen(const Moment& moment);
 
  private:
+  /// Nothing if they are the layer's own.
+  [[nodiscard]] std::optional<Parameters> values_at(const Layer& layer, const Moment& moment) const;
+
   const Presentation& shown_;
   const Setup& setup_;
   std::vector<std::vector<int>> lifetimes_;  // for each phase, the frames per picture of its moving layers

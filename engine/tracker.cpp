@@ -1,5 +1,6 @@
 #include "engine/tracker.hpp"
 
+#include "stimuli/base/consent.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
@@ -10,10 +11,10 @@ constexpr std::size_t most_samples = 4'000'000;  // half an hour at 2 kHz
 
 }  // namespace
 
-Tracker::Tracker(const TrackerSettings& settings, Controls& controls)
+Tracker::Tracker(const TrackerSettings& settings, const std::string& session, Controls& controls)
     : settings_(settings),
       controls_(controls),
-      child_(split_command(settings.command), settings.stall_ms / 1000),
+      child_(agreed_launch(settings.command, "the eye tracker", session), settings.stall_ms / 1000),
       listener_([this] { listen(); }) {
   send("panum-tracker 1");
   align_clocks();

@@ -15,7 +15,7 @@ namespace panum {
 class Tracker {
  public:
   /// Returns once the child has answered; throws if it does not.
-  Tracker(const TrackerSettings& settings, Controls& controls);
+  Tracker(const TrackerSettings& settings, const std::string& session, Controls& controls);
   ~Tracker();
   Tracker(const Tracker&) = delete;
   Tracker& operator=(const Tracker&) = delete;

@@ -6,32 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "stimuli/base/expression.hpp"
 #include "stimuli/base/task.hpp"
 #include "stimuli/layer.hpp"
 
 namespace panum {
-
-/// The names that a layer's expressions may use to change while the trial is on the screen.
-inline constexpr std::string_view time_name = "t";  // seconds since the phase began
-inline constexpr std::string_view setting_name = "setting";
-
-struct Layer {
-  explicit Layer(const LayerType& layer_type) : type(&layer_type), values(layer_type.parameters) {}
-
-  static Layer named(std::string_view type, const Values& values = {});
-
-  const LayerType* type;
-  Parameters values;
-  /// Parameters that depend on `t` or `setting`, and the trial's own values that they also use.
-  std::map<std::string, Expression> live;
-  Values constants;
-
-  [[nodiscard]] bool uses(std::string_view name) const;
-  /// The files that it names, by parameter.
-  [[nodiscard]] std::map<std::string, std::string> files() const;
-  [[nodiscard]] Parameters at(double time_s, double setting) const;
-};
 
 struct Phase {
   std::string name;
@@ -71,7 +49,9 @@ struct TrialRecord {
 
 /// The id hashes all the rest, and the content of any file that a layer names.
 TrialRecord record_of(const Trial& trial, const Assets& assets);
-/// Refuses a trial whose generators have changed since it was stored.
+/// Whether they are one trial, as two releases of Panum would draw it.
+bool differ_only_in_versions(const TrialRecord& one, const TrialRecord& other);
+/// Refuses a trial with a version of a layer that this Panum does not know.
 Trial trial_of(const TrialRecord& record);
 
 }  // namespace panum

@@ -9,7 +9,7 @@ namespace {
 Json spec_of(const Layer& layer, const Assets& assets) {
   Json spec = Json::object();
   spec["type"] = layer.type->name;
-  spec["version"] = layer.type->version;
+  spec["version"] = layer.earliest_version(assets);
   spec["values"] = json_of(layer.values.given());
   for (const auto& [name, expression] : layer.live) spec["live"][name] = expression.formula();
   if (!layer.constants.empty()) spec["constants"] = json_of(layer.constants);
@@ -19,7 +19,9 @@ Json spec_of(const Layer& layer, const Assets& assets) {
 
 Layer layer_of(const Json& spec) {
   Layer layer = Layer::named(spec.at("type").get<std::string>());
-  if (spec.at("version") != layer.type->version) {
+  layer.version = spec.at("version").get<int>();
+  const int oldest = layer.type->version - (layer.type->revision ? 1 : 0);
+  if (layer.version < oldest || layer.version > layer.type->version) {
     refuse(
         "it was drawn by version {} of the {} layer, and this Panum has version {}, which draws other pixels",
         spec.at("version").dump(), layer.type->name, layer.type->version);
@@ -58,6 +60,15 @@ TrialRecord record_of(const Trial& trial, const Assets& assets) {
   // The letter keeps a spreadsheet from reading it as a number.
   record.id = "t" + hex(hash(record.spec, key_hash));
   return record;
+}
+
+bool differ_only_in_versions(const TrialRecord& one, const TrialRecord& other) {
+  const auto is_version = [](const Json& change) {
+    return change.at("path").get<std::string>().ends_with("/version");
+  };
+  const Json changes = Json::diff(Json::parse(one.spec), Json::parse(other.spec));
+  return one.factors == other.factors && one.answer == other.answer &&
+         std::all_of(changes.begin(), changes.end(), is_version);
 }
 
 Trial trial_of(const TrialRecord& record) {

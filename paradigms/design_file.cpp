@@ -26,6 +26,16 @@ void collect_words(const toml::node& node, std::set<std::string>& words) {
   }
 }
 
+template <class Item>
+std::vector<std::size_t> count_copies(const std::vector<Item>& items) {
+  const auto by_value = [](const Item* a, const Item* b) { return *a < *b; };
+  std::map<const Item*, std::size_t, decltype(by_value)> seen;
+  std::vector<std::size_t> copies;
+  copies.reserve(items.size());
+  for (const Item& item : items) copies.push_back(seen[&item]++);
+  return copies;
+}
+
 Grid grid_of(const toml::node& node, const std::string& name) {
   Grid grid{name, {}};
   for (const Value& value : levels_of(node, name)) {
@@ -104,9 +114,10 @@ void ExperimentReader::read_conditions() {
   double conditions = 1;
   if (const toml::node* factors = root_.get("factors")) {
     for (const auto& [name, node] : entries_of(table_of(*factors, "factors"))) {
-      add_column(name, place_of(*node));
-      const std::vector<Value>& levels =
-          experiment_.factors.emplace_back(Factor{name, levels_of(*node, name)}).levels;
+      // A name in another script is a label: it is exported and analysed, and no expression can use it.
+      add_column(name, place_of(*node), std::ranges::all_of(name, [](unsigned char c) { return c < 128; }));
+      const std::vector<Value> levels = levels_of(*node, name);
+      experiment_.factors.push_back({name, levels, count_copies(levels)});
       conditions *= static_cast<double>(levels.size());
       if (conditions > max_conditions) {
         refuse_at(*node, "the factors make over {} conditions, which is the limit", max_conditions);
@@ -138,11 +149,18 @@ void ExperimentReader::read_conditions() {
                                    2 * std::ranges::count_if(table.rows, is_number) > std::ssize(table.rows);
       for (std::size_t i = 0; i < table.rows.size(); ++i) {
         const Cell& cell = table.rows[i].cells[column];
+        if (cell.problem != nullptr) {
+          experiment_.cell_problems.emplace(
+              table.columns[column],
+              fmt::format("{}: \"{}\" {}", table.place(table.rows[i], column), cell.text, cell.problem));
+        }
         const bool stray = used_as_numbers && !cell.text.empty() && !cell.number;
         experiment_.rows[i].emplace(table.columns[column],
                                     stray ? table.number(table.rows[i], column) : cell.value());
       }
     }
+    experiment_.row_copies = count_copies(experiment_.rows);
+    experiment_.notes = table.notes;
   }
   experiment_.block_by = columns_named(root_.get("block_by"));
 }

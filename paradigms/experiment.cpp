@@ -118,11 +118,31 @@ Values Experiment::condition(std::size_t index) const {
   return values;
 }
 
+Seed Experiment::copy_of(std::size_t index) const {
+  Seed copy = 0;
+  const auto add = [&](std::string_view factor, std::size_t earlier) {
+    if (earlier > 0) copy += derive_seed(0, factor, earlier);
+  };
+  add("", row_copies[index % rows.size()]);
+  index /= rows.size();
+  for (const Factor& factor : factors) {
+    add(factor.name, factor.copies[index % factor.levels.size()]);
+    index /= factor.levels.size();
+  }
+  return copy;
+}
+
+bool Experiment::has_copies() const {
+  return std::ranges::max(row_copies) > 0 || std::ranges::any_of(factors, [](const Factor& factor) {
+           return std::ranges::max(factor.copies) > 0;
+         });
+}
+
 Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   // Summed, so that neither the order of the columns nor their letter case matters.
   Seed seed = static_cast<Seed>(experiment.settings.number("seed"));
   for (const auto& [name, value] : choice.condition) seed += hash(to_text(value), hash(column_key(name)));
-  seed = derive_seed(seed, choice.stream, choice.repetition);
+  seed = derive_seed(seed + choice.variant, choice.stream, choice.repetition);
 
   Trial trial{{experiment.settings.number("background"), seed, {}},
               experiment.task.fixed,

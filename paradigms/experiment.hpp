@@ -47,6 +47,8 @@ struct TaskTemplate {
 struct Factor {
   std::string name;
   std::vector<Value> levels;
+  /// For each level, how many before it are the same.
+  std::vector<std::size_t> copies;
 };
 
 /// Practice or catch trials: how many, and the values that they take in place of the usual ones.
@@ -66,6 +68,8 @@ struct Analysis {
 const ParameterTable& experiment_parameters();
 const ParameterTable& phase_parameters();
 const ParameterTable& analysis_parameters();
+/// The number that an analysis's `guess` gives, if it gives one. Refuses any other text than it may have.
+std::optional<double> guess_rate_in(const std::string& text);
 const ParameterTable& quest_parameters();
 Parameter practice_parameter();
 Parameter catch_parameter();
@@ -77,6 +81,12 @@ struct Experiment {
 
   std::vector<Factor> factors;
   std::vector<Values> rows{1};  // of the conditions table
+  /// For each row, how many before it are the same.
+  std::vector<std::size_t> row_copies{0};
+  /// What the readers left out, or found odd.
+  std::vector<std::string> notes;
+  /// For a column of the table, why one of its cells cannot be used.
+  std::map<std::string, std::string> cell_problems;
   /// Factors, table columns, varied levels and draws, in the file's order.
   std::vector<std::string> columns;
   std::vector<Formula> draws;
@@ -104,6 +114,13 @@ struct Experiment {
   [[nodiscard]] std::size_t main_trials() const;
   [[nodiscard]] std::size_t expected_trials() const;
   [[nodiscard]] Values condition(std::size_t index) const;
+  /// Tells apart conditions with the same values; 0 for the first of them.
+  [[nodiscard]] Seed copy_of(std::size_t index) const;
+  [[nodiscard]] bool has_copies() const;
+  /// Whether each session's tracks draw their own random numbers.
+  [[nodiscard]] bool has_own_draws() const { return track && settings.text("track_draws") == "own"; }
+  /// Empty for the built-in one.
+  [[nodiscard]] std::string font() const { return settings.has("font") ? settings.text("font") : ""; }
 };
 
 /// Whether an export's fixed columns, or expressions, already use this name.
@@ -120,10 +137,12 @@ struct TrialChoice {
   std::string_view stream;
   std::size_t repetition = 0;
   const Values* previous = nullptr;
+  /// Anything but 0 gives other random numbers to a trial that is otherwise the same.
+  Seed variant = 0;
 };
 
-/// The stimulus seed comes from the experiment's seed, the condition and the repetition, never from the
-/// order.
+/// The stimulus seed comes from the experiment's seed, the condition, the repetition and the variant, never
+/// from the order.
 Trial resolve(const Experiment& experiment, const TrialChoice& choice);
 
 EmbeddedFiles embedded_experiments();

@@ -29,7 +29,11 @@ std::optional<std::string> factor_behind(const Experiment& experiment, std::stri
 const ParameterTable& experiment_parameters() {
   static const ParameterTable table{
       P::text("title", P::unset, "for reports"),
-      P::whole("seed", 1.0, 0, 9e15, "fixes every stimulus; the participant sets only their order"),
+      P::whole("seed", 1.0, 0, 9e15, "fixes the stimuli; the participant sets their order"),
+      P::choice("track_draws", "own", {"own", "shared"},
+                "whether each session's adaptive tracks have their own patterns and run of right answers"),
+      P::file("font", P::unset,
+              "a TrueType or OpenType file for instructions and text; by default DejaVu Sans"),
       P::number("background", 0.5, 0, 1, "linear light, from black to the display's white"),
       P::whole("repeats", 1.0, 1, max_trials, "blocks, each with every condition once"),
       P::whole("passes", 1.0, 1, 10, "2 shows the very same trials again in a new order (a double pass)"),
@@ -61,6 +65,10 @@ const ParameterTable& analysis_parameters() {
       P::text("y", P::unset, "a measure to plot in place of the response"),
       P::text("option", P::unset, "plots the share of this response in place of the share correct"),
       P::choice("sigmoid", "norm", {"norm", "logistic", "weibull"}, "of the psychometric function"),
+      P::text(
+          "guess", P::unset,
+          "the proportion correct by chance: a number up to 0.5, free to fit it, or unknown; by default one "
+          "over the number of options"),
       P::text("offset", P::unset,
               "nonius task: the factor that holds the lines' offset in arcmin; found from the layer if it "
               "can be"),
@@ -72,6 +80,14 @@ const ParameterTable& analysis_parameters() {
       P::number("reference", P::unset, -1e9, 1e9, "vergence gain is also given relative to this value of x"),
   };
   return table;
+}
+
+std::optional<double> guess_rate_in(const std::string& text) {
+  if (text == "free" || text == "unknown") return std::nullopt;
+  const std::optional<double> rate = parse_number(text);
+  if (!rate || *rate < 0 || *rate > 0.5)
+    refuse("guess must be a number from 0 to 0.5, or free, not \"{}\"", text);
+  return rate;
 }
 
 void ExperimentReader::read_measures() {
@@ -122,6 +138,9 @@ void ExperimentReader::read_analysis() {
           "option",
           value_of(*option, P::choice("option", P::required, names_of(experiment_.task.fixed.keys), "")));
     }
+    if (const toml::node* guess = table.get("guess")) {
+      at_place(place_of(*guess), [&] { return guess_rate_in(analysis.settings.text("guess")); });
+    }
     if (table.contains("by")) analysis.by = columns_named(table.get("by"));
     analysis.models = texts_of(table.get("models"), P::text("models", P::required, ""));
   }
@@ -166,6 +185,10 @@ Experiment parse_experiment(const Asset& file, const std::vector<std::string>& o
   experiment.checks = root.contains("checks")
                           ? texts_of(root.get("checks"), P::choice("check", P::required, all_checks, ""))
                           : all_checks;
+
+  if (const toml::node* font = root.get("font")) {
+    at_place(place_of(*font), [&] { return experiment.assets->get(experiment.font()); });
+  }
 
   ExperimentReader reader(root, experiment);
   reader.read_conditions();

@@ -6,7 +6,6 @@ namespace panum {
 namespace {
 
 constexpr double baseline_ms = gaze_lead_us / 1000.0;
-constexpr double longest_gap_ms = 55;  // a little over a frame at the slowest rig
 // Averaged over 20 ms, so that a tracker's sample-to-sample noise does not pass for a saccade.
 constexpr double saccade_deg_per_s = 30, saccade_span_ms = 20;
 
@@ -137,6 +136,14 @@ Values measure_gaze(std::span<const Measure> measures, const Values& factors, co
     if (!from_rest) values.emplace("gaze_noise_arcmin", trace.noise_arcmin);
   }
   return values;
+}
+
+std::vector<std::string> gaze_measure_names(std::span<const Measure> measures) {
+  std::vector<std::string> names{"gaze_rejected", "gaze_noise_arcmin"};
+  for (const Measure& measure : measures) {
+    if (measure.needs_gaze()) names.push_back(measure.name);
+  }
+  return names;
 }
 
 Values measure_stimulus(std::span<const Measure> measures, const Stage& stage,

@@ -8,6 +8,9 @@
 
 namespace panum {
 
+/// A trace with a longer gap is not used. It is a little over a frame at the slowest rig.
+inline constexpr double longest_gap_ms = 55;
+
 struct Measure {
   std::string name;
   Parameters settings;
@@ -41,6 +44,8 @@ Trace vergence_trace(std::span<const GazeSample> gaze, Microseconds onset_us, do
 /// Measures of gaze. A trial with a blink or a saccade gets `gaze_rejected` in their place.
 Values measure_gaze(std::span<const Measure> measures, const Values& factors, const Outcome& outcome,
                     bool from_rest);
+/// All that `measure_gaze` could give.
+std::vector<std::string> gaze_measure_names(std::span<const Measure> measures);
 /// Measures of the stimulus and of its history.
 Values measure_stimulus(std::span<const Measure> measures, const Stage& stage,
                         const Values& previous_factors);

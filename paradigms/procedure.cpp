@@ -44,6 +44,11 @@ std::vector<std::size_t> latin_order(std::size_t size, std::size_t row) {
   return order;
 }
 
+Seed variant_of(const Experiment& experiment, std::size_t condition, const Ordering& ordering) {
+  const Seed of_session = derive_seed(ordering.draw_seed.value_or(ordering.seed), "draws");
+  return experiment.copy_of(condition) + (experiment.has_own_draws() ? of_session : 0);
+}
+
 Schedule::Schedule(const Experiment& experiment, const Ordering& ordering)
     : experiment_(experiment), ordering_(ordering), groups_(ordered_groups(experiment, ordering)) {
   for (std::size_t i = 0; experiment.track && i < experiment.conditions(); ++i) {
@@ -92,7 +97,11 @@ std::optional<Trial> Schedule::next_trial() {
   if (queue_.empty()) queue_block();
   if (queue_.empty()) return std::nullopt;
   const Slot& slot = queue_.front();
-  TrialChoice choice{experiment_.condition(slot.condition), {}, slot.role, slot.repetition, &previous_};
+  TrialChoice choice{.condition = experiment_.condition(slot.condition),
+                     .stream = slot.role,
+                     .repetition = slot.repetition,
+                     .previous = &previous_,
+                     .variant = variant_of(experiment_, slot.condition, ordering_)};
   if (slot.role == status::practice) choice.overrides = experiment_.practice.values;
   if (slot.role == status::catch_trial) choice.overrides = experiment_.catches.values;
   if (adaptive()) choice.overrides.merge(tracks_[slot.condition]->levels());

@@ -37,6 +37,8 @@ struct Ordering {
   std::size_t latin_row = 0;
   /// How often a spoiled trial is shown again.
   int max_repeats = 3;
+  /// For adaptive tracks' random numbers, in place of `seed`.
+  std::optional<Seed> draw_seed;
 
   /// That of a simulation's observers, counted from 0. `check` and `preview` number trials as the first meets
   /// them.
@@ -44,6 +46,9 @@ struct Ordering {
     return {derive_seed(seed, "order", observer), observer};
   }
 };
+
+/// The `TrialChoice::variant` of a condition in a session.
+Seed variant_of(const Experiment& experiment, std::size_t condition, const Ordering& ordering);
 
 /// An experiment's own trial list. Each block holds every unfinished condition once, shuffled.
 class Schedule final : public Procedure {

@@ -36,11 +36,8 @@ class Staircase final : public Track {
     run_ = 0;
     // A reversal takes the next size before it steps.
     const double step = direction * step_sizes_[std::min(reversals_.size(), step_sizes_.size() - 1)];
-    const double decades = settings_.text("step_type") == "db" ? step / 20 : step;
-    const double moved = is_linear() ? unrounded_ + step : unrounded_ * std::pow(10, decades);
-    unrounded_ = bounded(is_linear() && std::abs(moved) < 1e-9 * std::abs(step) ? 0 : moved);
-    // Rounded afresh each time, so that a level reached by two routes, or by two people, is one level.
-    level_ = bounded(parse_number(fmt::format("{:.11g}", unrounded_)).value_or(level_));
+    unrounded_ = moved(unrounded_, step);
+    level_ = rounded(unrounded_);
   }
 
   [[nodiscard]] bool finished() const override {
@@ -69,6 +66,22 @@ class Staircase final : public Track {
     return bounds;
   }
 
+  [[nodiscard]] std::vector<Values> levels_within_reach() const override {
+    std::vector<Values> reached;
+    const auto add = [&](double step) {
+      reached.push_back({{name_, rounded(moved(settings_.number("start"), step))}});
+    };
+    for (const auto& [direction, bound] : {std::pair(1.0, "max"), {-1.0, "min"}}) {
+      for (const double size : step_sizes_) add(direction * size);
+      if (settings_.has(bound)) continue;
+      const double stride = direction * std::ranges::max(step_sizes_);
+      for (std::size_t steps = 2; steps < most_trials(); steps += 1 + steps / 4)
+        add(stride * static_cast<double>(steps));
+      add(stride * static_cast<double>(most_trials() - 1));
+    }
+    return reached;
+  }
+
   [[nodiscard]] bool steps_in_ratios() const override { return !is_linear(); }
   [[nodiscard]] std::size_t expected_trials() const override {
     return std::max(count("min_trials"), reversals_needed() * (count("n_up") + count("n_down") + 1));
@@ -80,15 +93,12 @@ class Staircase final : public Track {
   [[nodiscard]] std::string describe() const override {
     return fmt::format(
         "A {}-up, {}-down staircase varies {} from {} in {} steps of {}, taking the next size at each "
-        "reversal{}. It stops once it has had {}{}, or after {} trials.{}",
+        "reversal{}. It stops once it has had {}{}, or after {} trials.",
         count("n_up"), count("n_down"), name_, settings_.number("start"), settings_.text("step_type"),
         fmt::join(step_sizes_, ", "),
         settings_.flag("initial_rule") ? ", and is one-up, one-down until the first" : "",
         count("min_trials") > 0 ? "both " + count_of(count("min_trials"), "trial") + " and " : "",
-        count_of(reversals_needed(), "reversal"), most_trials(),
-        settings_.has("min") && settings_.has("max")
-            ? ""
-            : " Without both min and max, its levels cannot all be checked in advance.");
+        count_of(reversals_needed(), "reversal"), most_trials());
   }
 
  private:
@@ -99,6 +109,15 @@ class Staircase final : public Track {
     return std::max(count("min_reversals"), step_sizes_.size());
   }
   [[nodiscard]] bool is_linear() const { return settings_.text("step_type") == "lin"; }
+  [[nodiscard]] double moved(double level, double step) const {
+    if (is_linear()) return bounded(std::abs(level + step) < 1e-9 * std::abs(step) ? 0 : level + step);
+    const double decades = settings_.text("step_type") == "db" ? step / 20 : step;
+    return bounded(level * std::pow(10, decades));
+  }
+  // Afresh each time, so that a level reached by two routes, or by two people, is one level.
+  [[nodiscard]] double rounded(double level) const {
+    return bounded(parse_number(fmt::format("{:.11g}", level)).value_or(level_));
+  }
   [[nodiscard]] double bounded(double level) const {
     return std::min(std::max(level, settings_.number_or("min", level)), settings_.number_or("max", HUGE_VAL));
   }

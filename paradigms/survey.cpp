@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "engine/hidden_layers.hpp"
 #include "paradigms/uses.hpp"
 
 namespace panum {
@@ -21,6 +22,51 @@ std::vector<std::string> describe(const std::vector<Problem>& problems, bool war
   for (const Problem& problem : problems) {
     if ((problem.finding.kind == Finding::warning) == warnings) lines.push_back(problem.describe());
   }
+  return lines;
+}
+
+Trial trial_at(const Experiment& experiment, const Ordering& ordering, std::size_t condition,
+               const Values& levels, std::size_t round, std::string_view role = status::ok) {
+  return resolve(experiment, {.condition = experiment.condition(condition),
+                              .overrides = levels,
+                              .stream = role,
+                              .repetition = round,
+                              .variant = variant_of(experiment, condition, ordering)});
+}
+
+// Why a person could not be shown a track's level; empty if they could.
+std::string obstacle_at(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
+                        const Values& levels) {
+  constexpr std::size_t rounds = 8;
+  try {
+    for (std::size_t i = 0; i < rounds * experiment.conditions(); ++i) {
+      const Trial trial = trial_at(experiment, ordering, i / rounds, levels, i % rounds);
+      for (const Finding& finding : examine(Stage(trial.shown, setup), trial.task)) {
+        if (finding.kind != Finding::warning) return finding.text;
+      }
+    }
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+// The first such level above the start, and the first below it.
+std::vector<std::string> unshowable_levels(const Experiment& experiment, const Setup& setup,
+                                           const Ordering& ordering) {
+  std::map<bool, std::string> by_side;
+  for (const Values& levels : experiment.track->levels_within_reach()) {
+    const bool is_above = levels > experiment.track->levels();
+    if (by_side.contains(is_above)) continue;
+    const std::string obstacle = obstacle_at(experiment, setup, ordering, levels);
+    if (obstacle.empty()) continue;
+    by_side[is_above] = fmt::format(
+        "the procedure can reach {}, which would stop the session; give it a {}, or other steps: {}",
+        to_brief_text(levels), is_above ? "max" : "min", obstacle);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(by_side.size());
+  for (const auto& entry : by_side) lines.push_back(entry.second);
   return lines;
 }
 
@@ -47,7 +93,7 @@ void for_each_possible_trial(const Experiment& experiment, const Ordering& order
     progress("checking conditions", condition, experiment.conditions());
     for (std::size_t round = 0; round < rounds; ++round) {
       for (const Values& level : {levels.front(), levels[round % levels.size()], levels.back()}) {
-        visit(resolve(experiment, {experiment.condition(condition), level, status::ok, round}), 0);
+        visit(trial_at(experiment, ordering, condition, level, round), 0);
       }
     }
     for (const auto& [extras, role] :
@@ -55,7 +101,7 @@ void for_each_possible_trial(const Experiment& experiment, const Ordering& order
       Values overrides = extras->values;
       overrides.merge(experiment.track->levels());
       if (extras->count > 0) {
-        visit(resolve(experiment, {experiment.condition(condition), overrides, role, 0}), 0);
+        visit(trial_at(experiment, ordering, condition, overrides, 0, role), 0);
       }
     }
   }
@@ -74,7 +120,7 @@ std::string Problem::describe() const {
 }
 
 std::vector<std::string> Survey::warnings() const { return describe(problems, true, of_design); }
-std::vector<std::string> Survey::impossible() const { return describe(problems, false); }
+std::vector<std::string> Survey::impossible() const { return describe(problems, false, faults_of_design); }
 
 void check_measures(const Experiment& experiment, const Stage& stage) {
   for (const Measure& measure : experiment.measures) {
@@ -98,6 +144,7 @@ Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& 
   std::map<std::string, std::size_t> index_of;
   double total_s = 0;
   std::size_t visited = 0;
+  HiddenLayers hidden;
   for_each_possible_trial(
       experiment, ordering,
       [&](const Trial& trial, std::size_t number) {
@@ -105,10 +152,11 @@ Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& 
         check_measures(experiment, stage);
         total_s += allowance_s(trial);
         ++visited;
+        hidden.look_at(stage, trial.task);
         for (Finding& finding : examine(stage, trial.task)) {
           // Findings that differ only in their figures are one problem.
           std::string kind = finding.text;
-          std::erase_if(kind, [](char c) { return c >= '0' && c <= '9'; });
+          std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == '.'; });
           const auto [entry, is_new] = index_of.emplace(std::move(kind), found.problems.size());
           if (is_new) found.problems.push_back({std::move(finding), {}, trial.key.factors});
           found.problems[entry->second].numbers.push_back(number);
@@ -116,6 +164,9 @@ Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& 
       },
       progress);
   if (!experiment.track) found.trials = visited;
+  found.faults_of_design = hidden.findings();
+  if (experiment.track && found.impossible().empty())
+    found.faults_of_design = unshowable_levels(experiment, setup, ordering);
   const std::size_t rests =
       experiment.count("rest_every") > 0 ? (found.trials - 1) / experiment.count("rest_every") : 0;
   found.minutes = total_s / static_cast<double>(visited) * static_cast<double>(found.trials) / 60 +

@@ -29,7 +29,8 @@ struct Survey {
   /// The timed phases, and an allowance for each answer, key press and rest.
   double minutes = 0;
   std::vector<Problem> problems;
-  std::vector<std::string> of_design;
+  /// Warnings, and reasons to refuse, that belong to no one trial.
+  std::vector<std::string> of_design, faults_of_design;
 
   [[nodiscard]] std::vector<std::string> warnings() const;
   /// What would stop a person.

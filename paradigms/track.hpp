@@ -28,6 +28,8 @@ class Track {
 
   /// Levels that bound all it could ask for, as far as it has bounds.
   [[nodiscard]] virtual std::vector<Values> levels_to_check() const = 0;
+  /// Others that some run of answers would lead to, between those bounds or where it has none.
+  [[nodiscard]] virtual std::vector<Values> levels_within_reach() const { return {}; }
   [[nodiscard]] virtual bool steps_in_ratios() const { return false; }
   [[nodiscard]] virtual std::size_t expected_trials() const = 0;
   /// It is dropped after this many showings, answered or not.

@@ -79,6 +79,10 @@ void ExperimentReader::read_draws() {
 
 LayerTemplate ExperimentReader::read_layer(const toml::table& table, const std::string& purpose) const {
   LayerTemplate layer{Layer(type_of(table, layer_types(), "layer type")), {}};
+  const ParameterTable& parameters = layer.fixed.type->parameters;
+  if (experiment_.settings.has("font") && std::ranges::count(parameters, "font", &Parameter::name) > 0) {
+    layer.fixed.values.set("font", experiment_.font());
+  }
   std::vector<std::string> live_names{std::string(time_name)};
   if (experiment_.task.fixed.type->mode == ResponseMode::adjusted) live_names.emplace_back(setting_name);
   for (Formula& formula : read_values(table, {"type"}, purpose, layer.fixed.values, live_names)) {
@@ -88,7 +92,7 @@ LayerTemplate ExperimentReader::read_layer(const toml::table& table, const std::
       refuse(
           "{}: an expression that follows t or setting cannot draw random numbers; move the draw to [draws]",
           formula.place);
-    } else if (formula.name.ends_with("file")) {
+    } else if (find_named(layer.fixed.type->parameters, formula.name, "key").names_a_file) {
       refuse("{}: a file cannot change within a phase; use one phase for each", formula.place);
     } else {
       layer.fixed.live.emplace(formula.name, formula.expression);

@@ -16,9 +16,23 @@ void add_names(const std::vector<Formula>& formulas, std::set<std::string>& name
   for (const Formula& formula : formulas) add_names(formula.expression, names);
 }
 
+// A draw can use only those before it.
+void add_sources(const Experiment& experiment, std::set<std::string>& names, const std::string& ignoring) {
+  for (auto draw = experiment.draws.rbegin(); draw != experiment.draws.rend(); ++draw) {
+    if (names.contains(draw->name) && draw->name != ignoring) add_names(draw->expression, names);
+  }
+}
+
 }  // namespace
 
-Uses::Uses(const Experiment& experiment) {
+std::set<std::string> sources_of(const Experiment& experiment, const std::string& draw) {
+  std::set<std::string> names{draw};
+  add_sources(experiment, names, "");
+  names.erase(draw);
+  return names;
+}
+
+Uses::Uses(const Experiment& experiment, const std::string& ignoring) {
   for (const PhaseTemplate& phase : experiment.phases) {
     add_names(phase.formulas, shown);
     for (const LayerTemplate& layer : phase.layers) {
@@ -29,12 +43,18 @@ Uses::Uses(const Experiment& experiment) {
   add_names(experiment.task.formulas, shown);
   add_names(experiment.task.answer_tests, answer);
   if (experiment.task.answer_formula) add_names(experiment.task.answer_formula->expression, answer);
-  // A draw can use only those before it.
-  for (auto draw = experiment.draws.rbegin(); draw != experiment.draws.rend(); ++draw) {
-    for (std::set<std::string>* names : {&shown, &answer}) {
-      if (names->contains(draw->name)) add_names(draw->expression, *names);
-    }
+  arranged.insert(experiment.block_by.begin(), experiment.block_by.end());
+  if (const auto& by = experiment.analysis.by) arranged.insert(by->begin(), by->end());
+  if (experiment.track) arranged.emplace("track");
+  const auto add_column = [&](const Parameters& settings, const char* key) {
+    if (settings.has(key)) arranged.insert(settings.text(key));
+  };
+  for (const char* key : {"x", "offset", "step", "distance", "second_distance"})
+    add_column(experiment.analysis.settings, key);
+  for (const Measure& measure : experiment.measures) {
+    for (const char* key : {"per", "of"}) add_column(measure.settings, key);
   }
+  for (std::set<std::string>* names : {&shown, &answer, &arranged}) add_sources(experiment, *names, ignoring);
 }
 
 std::vector<std::string> varying_columns(const Experiment& experiment) {
@@ -64,7 +84,7 @@ std::vector<std::string> design_warnings(const Experiment& experiment) {
     if (!may_be_unused) unused.push_back(name);
   }
   std::erase_if(unused, [&](const std::string& name) { return uses.shown.contains(name); });
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = experiment.notes;
   if (!unused.empty()) {
     warnings.push_back(fmt::format("nothing that is shown depends on {}", join(unused, " or ")));
   }

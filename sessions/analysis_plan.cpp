@@ -76,6 +76,22 @@ void group_by_table(const Experiment& experiment, std::vector<std::string> colum
   }
 }
 
+// A name that x is worked out from would leave one value of x in each group. One that also changes the
+// stimulus in another way is a condition, unless x depends on nothing else that varies.
+void drop_sources_of_x(const Experiment& experiment, const AnalysisPlan& plan,
+                       std::vector<std::string>& varying) {
+  const std::set<std::string> sources = sources_of(experiment, plan.x);
+  const auto is_source = [&](const std::string& name) { return sources.contains(name); };
+  const bool has_one_source = std::ranges::count_if(varying, is_source) == 1;
+  const bool follows_a_track = std::ranges::any_of(plan.varied, is_source);
+  const Uses besides_x(experiment, plan.x);
+  std::erase_if(varying, [&](const std::string& name) {
+    if (!is_source(name)) return false;
+    if (follows_a_track) return std::ranges::count(plan.varied, name) > 0;
+    return has_one_source || !besides_x.shown.contains(name);
+  });
+}
+
 // Left unsaid, x is the first thing that varies and the rest make panels, so that no conditions are pooled.
 void choose_axes(const Experiment& experiment, AnalysisPlan& plan) {
   if (!plan.x.empty() && experiment.analysis.by) return;
@@ -92,6 +108,7 @@ void choose_axes(const Experiment& experiment, AnalysisPlan& plan) {
   if (plan.x.empty() && !varying.empty()) plan.x = varying.front();
   if (experiment.analysis.by) return;
   std::erase(varying, plan.x);
+  drop_sources_of_x(experiment, plan, varying);
   std::vector<std::string> in_table;
   for (const std::string& name : varying) {
     (experiment.rows.front().contains(name) ? in_table : plan.by).push_back(name);
@@ -113,6 +130,8 @@ AnalysisPlan Study::analysis_plan() const {
   plan.log_response = task.settings.has("min_cm");
   plan.option = named("option");
   plan.measure = named("y");
+  plan.guess_setting = named("guess");
+  if (settings.has("guess")) plan.guess = guess_rate_in(plan.guess_setting);
   plan.x = named("x");
   plan.offset = named("offset");
   plan.step = named("step");

@@ -34,7 +34,7 @@ class Film {
       text.values.set("x_deg", (at.x - page.centre_px().x) / 20);
       text.values.set("y_deg", (page.centre_px().y - at.y + 118) / 20);
       const Assets none;
-      const LayerInput input{text.values, page, paper, 0, none};
+      const LayerInput input{text, text.values, page, paper, 0, none};
       const Placement placement = text.type->place(input);
       labels_.push_back({placement.apertures[left_eye], text.type->paint(input, placement)[left_eye]});
     }
@@ -160,7 +160,7 @@ double film_arena(const Network& network, const ArenaRequest& request, const Pro
         "ffmpeg -loglevel error -y -f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i - -pix_fmt yuv420p", width_px,
         height_px, frame_hz));
     command.push_back("file:" + request.video.string());
-    encoder.emplace(command, 600);
+    encoder.emplace(Launch{command}, 600);
   }
   for (auto rgb = next_frame(); !rgb.empty(); rgb = next_frame()) {
     if (encoder) encoder->feed({reinterpret_cast<const char*>(rgb.data()), rgb.size()});

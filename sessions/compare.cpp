@@ -142,8 +142,12 @@ Comparison start_comparison(const CompareRequest& request) {
                std::move(notices),
                request.repeats,
                first.dataset.session.is_human(),
-               first.dataset.session.params.contains("imported_from")};
+               first.dataset.session.is_imported()};
   c.people = std::move(people);
+  if (c.plan.guess_setting == "unknown") {
+    refuse(
+        "these data do not show the proportion correct by chance; give it with --guess, as in --guess 0.25");
+  }
 
   if (!c.of_people) {
     c.notices.insert(

@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "sessions/analysis/guess_rate.hpp"
 #include "sessions/dataset.hpp"
 #include "sessions/lab/run.hpp"
 #include "sessions/store/queries.hpp"
@@ -30,7 +31,7 @@ void add_tracks(const Schedule& schedule, const Experiment& experiment, Fits& fi
 
 std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const Selection& selection,
                                       const Progress& progress) {
-  const std::vector<StoredSession> stored = select_sessions({file}, selection, read_sessions);
+  const std::vector<StoredSession> stored = select_sessions({file}, selection, read_current_sessions);
   std::vector<SessionFits> sessions(stored.size());
   std::atomic<std::size_t> done = 0;
   tbb::parallel_for(std::size_t{0}, sessions.size(), [&](std::size_t i) {
@@ -63,13 +64,14 @@ std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const S
 }
 
 PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns& columns,
-                          const PsychometricOptions& options) {
+                          const PsychometricOptions& options, bool fits_guess) {
   const Table table = read_table(read_file(file, Table::max_bytes), file.string());
   const std::size_t x = table.column(columns.x);
   const std::size_t successes = table.column(columns.successes);
   const auto count = [&](const Row& row, std::size_t column, double most) {
     return at_place(table.place(row, column), [&] {
-      const Value value = row.cells[column].number ? *row.cells[column].number : row.cells[column].value();
+      const Value value =
+          table.usable(row, column).number ? *row.cells[column].number : row.cells[column].value();
       const bool* flag = std::get_if<bool>(&value);
       return std::get<double>(Parameter::whole("a count", Parameter::required, 0, most, "")
                                   .checked(flag != nullptr ? Value(*flag ? 1.0 : 0.0) : value));
@@ -78,12 +80,17 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
   const auto statuses = table.find("trial_id") ? table.find("status") : std::nullopt;
   std::vector<Level> levels;
   for (const Row& row : table.rows) {
-    if (row.cells[successes].is_missing() || (statuses && row.cells[*statuses].text != status::ok)) continue;
+    const Cell& result = row.cells[successes];
+    if (result.is_missing() || result.text == "None" || (statuses && row.cells[*statuses].text != status::ok))
+      continue;
     const double total = columns.trials.empty() ? 1 : count(row, table.column(columns.trials), 1e7);
     levels.push_back({table.number(row, x), count(row, successes, total), total});
   }
   const std::size_t left_out = table.rows.size() - levels.size();
-  PsychometricFit fit = fit_psychometric(std::move(levels), options);
+  PsychometricFit fit = fit_psychometric(levels, options);
+  if (fit.failure.empty() && !options.guess && !fits_guess && !falls_to_nearly_zero(levels))
+    fit.failure = guess_request;
+  fit.warnings.insert(fit.warnings.end(), table.notes.begin(), table.notes.end());
   if (left_out > 0) {
     fit.warnings.push_back(fmt::format("left out {} with no result{}", count_of(left_out, "row"),
                                        statuses ? ", or a status other than ok" : ""));

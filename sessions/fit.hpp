@@ -25,8 +25,8 @@ struct CountColumns {
 };
 
 /// Refuses, with the reason, data that give no fit. Rows with no result are left out, as are those of a Panum
-/// export whose status is not ok.
+/// export whose status is not ok. Without a guess rate or `fits_guess`, the data must show the curve's foot.
 PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns& columns,
-                          const PsychometricOptions& options);
+                          const PsychometricOptions& options, bool fits_guess);
 
 }  // namespace panum

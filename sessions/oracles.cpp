@@ -78,7 +78,10 @@ class PsychometricOracle final : public Oracle {
               parameters.number("threshold"),
               parameters.number("width"),
               parameters.number("lapse"),
-              parameters.number_or("guess", guess)};
+              parameters.number_or("guess", plan.guess.value_or(guess))};
+    if (plan.guess_setting == "unknown" && !parameters.has("guess")) {
+      refuse("these data do not show the proportion correct by chance; give it, as in guess=0.25");
+    }
     if (curve_.in_logs() && curve_.threshold <= 0) {
       refuse("threshold must be above 0, because {} is on a logarithmic scale", x_);
     }

@@ -4,6 +4,15 @@
 #include "sessions/store/queries.hpp"
 
 namespace panum {
+namespace {
+
+std::string state_of(const Database& database, const std::string& session) {
+  if (is_superseded(database, session)) return "superseded";
+  if (is_finished(database, session)) return "finished";
+  return is_closed(database, session) ? "closed" : "unfinished";
+}
+
+}  // namespace
 
 std::vector<SessionOverview> overview_of(const std::filesystem::path& file) {
   const Database database(file);
@@ -12,7 +21,7 @@ std::vector<SessionOverview> overview_of(const std::filesystem::path& file) {
     const std::string& id = stored.session.id;
     sessions.push_back({stored.session, stored.study.experiment().name,
                         read_sittings(database, id).at(0).started_utc, count_usable(database, id),
-                        is_finished(database, id)});
+                        is_finished(database, id), state_of(database, id)});
   }
   return sessions;
 }

@@ -12,6 +12,8 @@ struct SessionOverview {
   /// Those with status ok.
   std::size_t trials = 0;
   bool finished = false;
+  /// finished, unfinished, closed or superseded.
+  std::string state;
 };
 
 /// In the order in which they were added.

@@ -11,8 +11,8 @@ namespace kind {
 inline constexpr std::string_view human = "human", model = "model", oracle = "oracle";
 }
 
-/// By role: "experiment", "rig", "overrides", "weights", and "experiment/NAME" or "rig/NAME" for the files
-/// that those two name.
+/// By role: "experiment", "rig", "overrides", "format", "weights", an import's "rows", and "experiment/NAME"
+/// or "rig/NAME" for the files that those two name.
 using SessionAssets = std::map<std::string, AssetPointer>;
 
 struct Session {
@@ -25,6 +25,7 @@ struct Session {
   std::optional<std::string> yoked_to, job_hash;
 
   [[nodiscard]] bool is_human() const { return kind == kind::human; }
+  [[nodiscard]] bool is_imported() const { return params.contains("imported_from"); }
   /// For reports, which must never let a simulation pass for a person.
   [[nodiscard]] std::string label() const {
     return is_human() ? observer : observer + (kind == kind::oracle ? " (simulated oracle)" : " (simulated)");

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "sessions/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
 
 namespace panum {
@@ -11,19 +12,18 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
                                            std::vector<Session> (*read)(const Database&)) {
   std::vector<StoredSession> selected;
   std::set<std::string> experiments;
-  std::set<std::string> observers;
-  std::set<std::string> unmatched(selection.exclude.begin(), selection.exclude.end());
+  std::vector<Session> everyone;
+  for (const std::filesystem::path& file : files) {
+    if (!selection.exclude.empty())
+      std::ranges::move(read_sessions(Database(file)), std::back_inserter(everyone));
+  }
+  const std::set<std::string> excluded = excluded_sessions(everyone, selection.exclude);
   for (const std::filesystem::path& file : files) {
     const Database database(file);
     StoredStudies studies(database);
     std::map<std::string, Study> analysed;
     for (Session& session : read(database)) {
-      observers.insert(session.observer);
-      const auto names_it = [&](const std::string& name) {
-        return name == session.observer || name == session.id;
-      };
-      std::erase_if(unmatched, names_it);
-      if (std::ranges::any_of(selection.exclude, names_it)) continue;
+      if (excluded.contains(session.id)) continue;
       const Study study = studies.of(session);
       const std::string& name = *experiments.insert(study.experiment().name).first;
       const std::string& wanted = selection.experiment;
@@ -39,15 +39,10 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
       selected.push_back({file, session, analysed.at(key).with_ipd(session.ipd_mm)});
     }
   }
-  const auto listed = [](const std::set<std::string>& names) {
-    return std::vector(names.begin(), names.end());
-  };
-  if (!unmatched.empty()) {
-    refuse("--exclude: {}", unknown_name("observer", *unmatched.begin(), listed(observers)));
-  }
   if (experiments.empty()) refuse("--exclude leaves no session");
   if (selected.empty()) {
-    refuse("--experiment: {}", unknown_name("experiment", selection.experiment, listed(experiments)));
+    refuse("--experiment: {}", unknown_name("experiment", selection.experiment,
+                                            std::vector(experiments.begin(), experiments.end())));
   }
   return selected;
 }

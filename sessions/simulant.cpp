@@ -1,7 +1,5 @@
 #include "sessions/simulant.hpp"
 
-#include <cstdlib>
-
 #include "models/beast/training.hpp"
 #include "sessions/harness.hpp"
 #include "sessions/oracles.hpp"
@@ -32,19 +30,11 @@ std::vector<std::string> assignments_in(const std::string& typed) {
 
 std::string cached_beast(const Progress& progress) {
   const Training training;
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  std::filesystem::path path;
-  if (cache != nullptr && *cache != 0) {
-    path = cache;
-  } else if (home != nullptr) {
-    path = std::filesystem::path(home) / ".cache";
-  } else {
-    return train_beast(training, progress).to_bytes();
-  }
-  path /= fmt::format(
-      "panum/beast-{}.weights",
-      hex(hash(training.describe(), static_cast<Seed>(find_named(model_types(), "beast", "model").version))));
+  const auto cache = user_folder("XDG_CACHE_HOME", ".cache");
+  if (!cache) return train_beast(training, progress).to_bytes();
+  const auto version = static_cast<Seed>(find_named(model_types(), "beast", "model").version);
+  const std::filesystem::path path =
+      *cache / fmt::format("beast-{}.weights", hex(hash(training.describe(), version)));
   std::error_code unreadable;
   if (std::filesystem::exists(path, unreadable)) {
     std::string bytes = read_file(path, 100 * megabyte);

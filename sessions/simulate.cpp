@@ -1,13 +1,16 @@
 #include "sessions/simulate.hpp"
 
+#include <fmt/ranges.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include <mutex>
 #include <set>
 
+#include "engine/hidden_layers.hpp"
 #include "paradigms/survey.hpp"
 #include "sessions/store/queries.hpp"
+#include "stimuli/base/text.hpp"
 
 namespace panum {
 namespace {
@@ -61,6 +64,15 @@ void check_trial(const Study& study, const std::vector<Simulant>& models, const 
   }
 }
 
+void add_revised_layers(const Trial& trial, const Assets& assets, std::set<std::string>& revisions) {
+  for (const Phase& phase : trial.shown.phases) {
+    for (const Layer& layer : phase.layers) {
+      const int version = layer.earliest_version(assets);
+      if (version > 1) revisions.insert(fmt::format(" {} {}", layer.type->name, version));
+    }
+  }
+}
+
 void add_seat(Cohort& cohort, std::size_t model_index, std::size_t observer, Seed order_seed,
               const std::optional<std::string>& yoked_to, const SimulationOptions& options) {
   const Simulant& model = cohort.models[model_index];
@@ -76,8 +88,8 @@ void add_seat(Cohort& cohort, std::size_t model_index, std::size_t observer, See
   session.noise_seed =
       derive_seed(derive_seed(options.seed, yoked_to.value_or(""), observer), "noise", model.hash());
   session.job_hash =
-      hex(hash(fmt::format("{} {} {} {} {} {}", study.experiment_hash(), study.rig_hash(), session.ipd_mm,
-                           order_seed, session.noise_seed, cohort.expected_trials)));
+      hex(hash(fmt::format("{} {} {} {} {} {}{}", study.experiment_hash(), study.rig_hash(), session.ipd_mm,
+                           order_seed, session.noise_seed, cohort.expected_trials, cohort.revisions)));
   // An external model's code may have changed since it was last run, and nothing here would show it.
   const std::string salt =
       options.salt.empty() && model.name == "external" ? hex(fresh_seed()) : options.salt;
@@ -135,9 +147,18 @@ class InTurn final : public Recorder {
 std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simulant>& models,
                                     const SimulationOptions& options, const Progress& progress) {
   check_size(models, options);
-  for_each_possible_trial(
-      study.experiment(), Ordering::simulated(options.seed),
-      [&](const Trial& trial, std::size_t number) { check_trial(study, models, trial, number); }, progress);
+  HiddenLayers hidden;
+  std::set<std::string> revisions;
+  const auto check = [&](const Trial& trial, std::size_t number) {
+    check_trial(study, models, trial, number);
+    if (!study.is_stored()) hidden.look_at(Stage(trial.shown, study.setup()), trial.task);
+    add_revised_layers(trial, *study.setup().assets, revisions);
+  };
+  for_each_possible_trial(study.experiment(), Ordering::simulated(options.seed), check, progress);
+  if (const auto lines = hidden.findings(); !lines.empty())
+    refuse("{}: {}", study.experiment().name, join(lines, "\n"));
+  if (study.experiment().has_own_draws()) revisions.emplace(" own draws");
+  if (study.experiment().has_copies()) revisions.emplace(" fresh copies");
 
   const bool adaptive = study.experiment().track != nullptr;
   const std::size_t expected = study.experiment().expected_trials();
@@ -149,7 +170,8 @@ std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simula
         const auto schedule = [order](const Study& s) {
           return std::make_unique<Schedule>(s.experiment(), order);
         };
-        cohorts.push_back({study, schedule, adaptive, expected, {}, {}, models});
+        cohorts.push_back(
+            {study, schedule, adaptive, expected, {}, {}, models, fmt::to_string(fmt::join(revisions, ""))});
       }
       add_seat(cohorts.back(), model, observer, order.seed, std::nullopt, options);
     }

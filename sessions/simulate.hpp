@@ -16,6 +16,9 @@ struct Cohort {
   /// For each seat, its place in the list of models.
   std::vector<std::size_t> model_of_seat;
   std::vector<Simulant> models;
+  /// What makes its trials differ from those that the first release made from the same files. It is part of
+  /// each session's id, so that no stored simulation is continued with other trials.
+  std::string revisions;
 };
 
 struct SimulationOptions {

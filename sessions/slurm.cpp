@@ -1,13 +1,28 @@
 #include "sessions/slurm.hpp"
 
+#include "stimuli/base/consent.hpp"
 #include "stimuli/base/files.hpp"
-#include "stimuli/base/process.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
 namespace {
 
-std::string shell_word(const std::string& text) { return "'" + replace_all(text, "'", R"('\'')") + "'"; }
+// Whether this Panum would write the very same for some [slurm] settings.
+bool is_own_script(const Sweep& sweep, const std::string& script) {
+  try {
+    Parameters settings(slurm_parameters());
+    for (const std::string& line : split(script, '\n')) {
+      for (const Parameter& parameter : slurm_parameters()) {
+        const std::string start = fmt::format("#SBATCH --{}=", replace_all(parameter.name, "_", "-"));
+        if (line.starts_with(start))
+          settings.set(parameter.name, parameter.parsed(line.substr(start.size())));
+      }
+    }
+    return script == slurm_script(sweep, settings);
+  } catch (const InputError&) {
+    return false;
+  }
+}
 
 }  // namespace
 
@@ -57,12 +72,13 @@ std::string slurm_script(const Sweep& sweep, const Parameters& settings) {
 std::vector<std::size_t> shards_in_queue(const Sweep& sweep) {
   std::vector<std::size_t> queued;
   if (!std::filesystem::exists(sweep.folder() / "submitted") &&
-      std::filesystem::is_empty(sweep.folder() / "logs")) {
+      (!std::filesystem::exists(sweep.folder() / "logs") ||
+       std::filesystem::is_empty(sweep.folder() / "logs"))) {
     return queued;
   }
-  const std::string listing =
-      run_program({"squeue", "--noheader", "--array", "--states=PENDING,RUNNING,SUSPENDED,CONFIGURING",
-                   "--format=%K", "--name=" + sweep.job_name()});
+  const std::string listing = run_program({"squeue", "--all", "--noheader", "--array",
+                                           "--states=PENDING,RUNNING,SUSPENDED,CONFIGURING", "--format=%K",
+                                           "--name=" + sweep.job_name()});
   const std::vector<std::size_t> missing = sweep.missing_shards();
   for (const std::string& line : split(listing, '\n')) {
     const auto shard = parse_number(trim(line));
@@ -80,9 +96,13 @@ std::vector<std::size_t> submit_to_slurm(const Sweep& sweep) {
   std::vector<std::size_t> shards;
   std::ranges::set_difference(sweep.missing_shards(), queued, std::back_inserter(shards));
   if (shards.empty()) return shards;
-  write_file(sweep.folder() / "submitted",
-             run_program({"sbatch", "--chdir=" + sweep.folder().string(), "--array=" + as_ranges(shards),
-                          (sweep.folder() / "sweep.sbatch").string()}));
+  const std::string script = read_file(sweep.folder() / "sweep.sbatch", megabyte);
+  if (!is_own_script(sweep, script)) require_agreed(script, "a Slurm job");
+  // The nodes have no terminal to ask at.
+  sweep.require_agreement();
+  write_file(
+      sweep.folder() / "submitted",
+      run_program({"sbatch", "--chdir=" + sweep.folder().string(), "--array=" + as_ranges(shards)}, script));
   return shards;
 }
 

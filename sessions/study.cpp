@@ -1,6 +1,9 @@
 #include "sessions/study.hpp"
 
+#include "paradigms/format_1.hpp"
+#include "paradigms/slips.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/schema.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/json.hpp"
 
@@ -65,14 +68,38 @@ const Setup& reference_setup() {
   return setup;
 }
 
-Study::Study(Source experiment, std::vector<std::string> overrides, Source rig, double ipd_mm)
-    : experiment_source_(std::move(experiment)),
+Study::Study(Source experiment, std::vector<std::string> overrides, Source rig, double ipd_mm, Origin origin)
+    : origin_(origin),
+      experiment_source_(std::move(experiment)),
       rig_source_(std::move(rig)),
       overrides_(std::move(overrides)),
-      experiment_(std::make_shared<Experiment>(
-          parse_experiment(*experiment_source_.file, overrides_, experiment_source_.folder))),
-      setup_(parse_rig(*rig_source_.file, *rig_source_.folder), checked_ipd(ipd_mm),
-             experiment_source_.folder) {}
+      experiment_(read_experiment(overrides_)),
+      setup_(read_rig(), checked_ipd(ipd_mm), experiment_source_.folder) {}
+
+std::shared_ptr<Experiment> Study::read_experiment(const std::vector<std::string>& overrides) const {
+  const Asset& file = *experiment_source_.file;
+  auto experiment =
+      std::make_shared<Experiment>(parse_experiment(file, overrides, experiment_source_.folder));
+  if (origin_ == Origin::stored_in_format_1) restore_format_1_settings(*experiment);
+  if (origin_ == Origin::files) {
+    refuse_slips_in_overrides(*experiment, file, overrides);
+    refuse_slips_in_expressions(*experiment);
+  }
+  return experiment;
+}
+
+Rig Study::read_rig() const {
+  if (is_stored()) {
+    try {
+      return parse_rig(*rig_source_.file, *rig_source_.folder);
+    } catch (const InputError&) {
+      return parse_rig_uncalibrated(*rig_source_.file);
+    }
+  }
+  return parse_rig(*rig_source_.file, *rig_source_.folder);
+}
+
+void Study::require_calibration() const { parse_rig(*rig_source_.file, *rig_source_.folder); }
 
 Study Study::from_files(const std::string& experiment, const std::vector<std::string>& overrides,
                         const std::string& rig, double ipd_mm) {
@@ -84,7 +111,8 @@ Study Study::from_assets(const SessionAssets& assets, double ipd_mm) {
   return {stored_source(assets, "experiment"),
           overrides == assets.end() ? std::vector<std::string>()
                                     : Json::parse(overrides->second->bytes).get<std::vector<std::string>>(),
-          stored_source(assets, "rig"), ipd_mm};
+          stored_source(assets, "rig"), ipd_mm,
+          assets.contains("format") ? Origin::stored : Origin::stored_in_format_1};
 }
 
 Study Study::with_ipd(double ipd_mm) const {
@@ -102,8 +130,7 @@ Study Study::with_analysis(const std::vector<std::string>& assignments) const {
       refuse("--set {}: these trials have been run, so only analysis.KEY can be set", assignment);
     }
   }
-  const auto changed = std::make_shared<Experiment>(
-      parse_experiment(*experiment_source_.file, overrides, experiment_source_.folder));
+  const auto changed = read_experiment(overrides);
   other.experiment_ = changed;
   // The stored groups were chosen for the stored x, and would pool over it.
   const bool sets_groups =
@@ -121,6 +148,8 @@ SessionAssets Study::assets() const {
     for (const auto& [name, asset] : source.folder->used()) assets[fmt::format("{}/{}", role, name)] = asset;
   }
   if (!overrides_.empty()) assets["overrides"] = Asset::make("overrides.json", Json(overrides_).dump());
+  if (origin_ != Origin::stored_in_format_1)
+    assets["format"] = Asset::make("format", std::to_string(format_version));
   return assets;
 }
 

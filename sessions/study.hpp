@@ -27,13 +27,20 @@ const Setup& reference_setup();
 /// An experiment on a rig, for one pair of eyes, and everything that they were made from.
 class Study {
  public:
-  Study(Source experiment, std::vector<std::string> overrides, Source rig, double ipd_mm);
+  /// A stored study must open whatever has been learned since, so only a new one is searched for slips.
+  enum class Origin { files, stored, stored_in_format_1 };
+
+  Study(Source experiment, std::vector<std::string> overrides, Source rig, double ipd_mm,
+        Origin origin = Origin::files);
   static Study from_files(const std::string& experiment, const std::vector<std::string>& overrides = {},
                           const std::string& rig = std::string(default_rig), double ipd_mm = default_ipd_mm);
   static Study from_assets(const SessionAssets& assets, double ipd_mm);
 
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] const Setup& setup() const { return setup_; }
+  [[nodiscard]] bool is_stored() const { return origin_ != Origin::files; }
+  /// Refuses a stored study whose photometer readings this Panum will not use. All else works without them.
+  void require_calibration() const;
   [[nodiscard]] Study with_ipd(double ipd_mm) const;
   /// With other `analysis.` settings, which change neither its trials nor its hash.
   [[nodiscard]] Study with_analysis(const std::vector<std::string>& assignments) const;
@@ -48,6 +55,10 @@ class Study {
   [[nodiscard]] AnalysisPlan analysis_plan() const;
 
  private:
+  [[nodiscard]] std::shared_ptr<Experiment> read_experiment(const std::vector<std::string>& overrides) const;
+  [[nodiscard]] Rig read_rig() const;
+
+  Origin origin_;
   Source experiment_source_, rig_source_;
   std::vector<std::string> overrides_;
   std::shared_ptr<const Experiment> experiment_;

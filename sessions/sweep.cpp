@@ -11,7 +11,7 @@ namespace panum {
 namespace {
 
 namespace fs = std::filesystem;
-constexpr int manifest_version = 1;
+constexpr int manifest_version = 2;
 
 std::vector<SweepModel> read_models(const toml::table& root) {
   std::vector<SweepModel> models;
@@ -191,15 +191,17 @@ Sweep::Sweep(const fs::path& folder) : folder_(fs::absolute(folder)) {
   }
   try {
     const Json manifest = Json::parse(read_file(folder / "manifest.json", 200 * megabyte));
-    if (manifest.at("format_version") != manifest_version) {
+    if (manifest.at("format_version") > manifest_version) {
       refuse("{} was planned by a newer Panum", folder.string());
     }
+    shards_have_labels_ = manifest.at("format_version") > 1;
     working_folder_ = manifest.at("working_folder").get<std::string>();
     manifest.at("shards").get_to(shards_);
     manifest.at("yoked_files").get_to(yoked_);
     manifest.at("repeats").get_to(observers_);
     manifest.at("seed").get_to(seed_);
     manifest.at("jobs").get_to(jobs_);
+    if (shards_ == 0 || shards_ > max_shards) refuse("{} has no usable number of shards", folder.string());
     for (const Json& model : manifest.at("models")) {
       models_.push_back({model.at("label").get<std::string>(), model.at("name").get<std::string>(),
                          values_of(model.at("swept"))});
@@ -222,12 +224,11 @@ std::vector<fs::path> Sweep::yoked_files() const {
   return files;
 }
 
-std::vector<std::size_t> Sweep::missing_shards() const {
-  std::vector<std::size_t> missing;
-  for (std::size_t shard = 0; shard < shards_; ++shard) {
-    if (!fs::exists(shard_file(shard))) missing.push_back(shard);
-  }
-  return missing;
+void Sweep::require_agreement() const {
+  const auto runs_a_command = [](const SweepModel& model) {
+    return std::ranges::count(parameters_of(model.label), "command", &Parameter::name) > 0;
+  };
+  if (std::ranges::any_of(models_, runs_a_command)) std::ignore = cohorts();
 }
 
 std::vector<Cohort> Sweep::cohorts() const {
@@ -249,20 +250,25 @@ std::vector<Cohort> Sweep::cohorts() const {
 }
 
 void Sweep::run(const std::vector<std::size_t>& shards, const Progress& progress) const {
+  if (!shards.empty() && std::ranges::max(shards) >= shards_)
+    refuse("--shard must be from 0 to {}", shards_ - 1);
+  const std::vector<std::size_t> missing = missing_among(shards);
+  if (missing.empty()) return;
   const std::vector<Cohort> planned = cohorts();
   if (jobs_in(planned) != jobs_) {
     fail("this Panum would run other jobs than those in {}; use the version that planned them, or plan again",
          folder_.string());
   }
   const InFolder here(working_folder_);
-  for (const std::size_t shard : shards) {
-    if (shard >= shards_) refuse("--shard must be from 0 to {}", shards_ - 1);
-    if (fs::exists(shard_file(shard))) continue;
+  for (const std::size_t shard : missing) {
+    if (shards_have_labels_ && is_whole(shard)) continue;  // another program has run it meanwhile
     const ScratchFolder scratch(folder_ / "shards");
     {
       Store store(scratch.path() / "shard.db", Store::Commits::at_the_end);
       store.keeps_gaze = false;
       simulate(planned, store, progress, {shard, shards_});
+      store.execute("CREATE TABLE shard(label TEXT)");
+      store.query("INSERT INTO shard VALUES(?)", label_of(shard)).exec();
     }
     fs::rename(scratch.path() / "shard.db", shard_file(shard));
   }
@@ -270,12 +276,13 @@ void Sweep::run(const std::vector<std::size_t>& shards, const Progress& progress
 
 fs::path Sweep::merge() const {
   if (const auto missing = missing_shards(); !missing.empty()) {
-    refuse("shards {} of {} have not finished; see `panum sweep status`", as_ranges(missing),
-           folder_.string());
+    refuse("shards {} of {} have not finished, or their files are not whole; see `panum sweep status`",
+           as_ranges(missing), folder_.string());
   }
   std::vector<fs::path> files;
   for (std::size_t shard = 0; shard < shards_; ++shard) files.push_back(shard_file(shard));
   merge_files(files, folder_ / "results.db");
+  ScratchFolder::clear_abandoned(folder_ / "shards");
   return folder_ / "results.db";
 }
 

@@ -1,12 +1,13 @@
 find_package(Catch2 REQUIRED CONFIG)
 file(GLOB library_tests CONFIGURE_DEPENDS library/*.cpp)
 add_executable(panum_tests ${library_tests})
-target_link_libraries(panum_tests PRIVATE Panum::sessions Catch2::Catch2WithMain)
+target_link_libraries(panum_tests PRIVATE Panum::sessions Freetype::Freetype PkgConfig::harfbuzz PNG::PNG
+                                          Catch2::Catch2WithMain)
 # The work is in the libraries, and tests compile in half the time like this.
 target_compile_options(panum_tests PRIVATE -O0)
 
 # One entry for each file's tag, so that what a file trains or draws is made once.
-foreach(tag IN ITEMS v1 distance beast analysis experiments stimuli frames lab readers)
+foreach(tag IN ITEMS v1 distance beast analysis experiments stimuli invariants frames lab readers slips)
   add_test(NAME ${tag} COMMAND panum_tests "[${tag}]")
   set_tests_properties(${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
 endforeach()

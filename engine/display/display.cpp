@@ -62,6 +62,7 @@ class GlScreen final : public Screen {
   void load(std::size_t slot, const StereoImage& images) override { compositor_.load(slot, images); }
   void reserve(std::size_t slot) override { compositor_.reserve(slot); }
   std::optional<InputEvent> poll() override { return input_.take(); }
+  std::vector<InputEvent> held_keys() override { return input_.held_keys(); }
 
   Microseconds rest() override {
     sleep_us(1000);
@@ -136,9 +137,12 @@ void with_display(const Rig& rig, Controls& controls,
                   const std::function<void(Screen&, const DisplayFacts&)>& work) {
   const RigWindows windows(rig);
   Input input;
+  const auto shared_keys = names_sharing_a_key();
   auto working = std::async(std::launch::async, [&] {
     GlScreen screen(rig, windows, input);
-    work(screen, screen.facts());
+    DisplayFacts facts = screen.facts();
+    facts.names_sharing_a_key = shared_keys;
+    work(screen, facts);
   });
   SDL_InitSubSystem(SDL_INIT_JOYSTICK);
   while (working.wait_for(std::chrono::microseconds(300)) != std::future_status::ready) input.pump(controls);

@@ -14,6 +14,8 @@ struct DisplayFacts {
   std::string clock_source;
   int bits = 8;
   bool swaps_wait = false;
+  /// Pairs of key names that this keyboard layout cannot tell apart.
+  std::vector<std::array<std::string, 2>> names_sharing_a_key;
 };
 
 /// Opens the rig's windows and runs `work` with them on another thread. This thread, which must be the main

@@ -1,5 +1,7 @@
 #include "engine/display/input.hpp"
 
+#include <cstring>
+
 #include <SDL.h>
 
 #include "stimuli/base/text.hpp"
@@ -7,33 +9,77 @@
 namespace panum {
 namespace {
 
-std::string name_of(const SDL_Keysym& key) {
-  // By position, because some layouts need Shift for digits.
-  if (key.scancode >= SDL_SCANCODE_1 && key.scancode <= SDL_SCANCODE_0) {
-    return std::to_string((key.scancode - SDL_SCANCODE_1 + 1) % 10);
-  }
-  const std::string name = replace_all(lower_case(SDL_GetKeyName(key.sym)), "keypad ", "");
-  return name == "enter" ? "return" : name;
+bool is_in_digit_row(SDL_Scancode place) { return place >= SDL_SCANCODE_1 && place <= SDL_SCANCODE_0; }
+
+// A key is called by what it types unshifted. Digits go by place, because some layouts need Shift for them.
+std::array<std::string, 2> names_of_key(SDL_Scancode place) {
+  const std::string label =
+      replace_all(lower_case(SDL_GetKeyName(SDL_GetKeyFromScancode(place))), "keypad ", "");
+  const std::string on_us_keyboard = lower_case(SDL_GetScancodeName(place));
+  if (label == "enter") return {"return", ""};
+  if (on_us_keyboard.size() != 1 || on_us_keyboard == label) return {label, ""};
+  if (is_in_digit_row(place)) return {on_us_keyboard, label.size() == 1 ? label : ""};
+  const bool is_elsewhere = SDL_GetScancodeFromKey(on_us_keyboard[0]) != SDL_SCANCODE_UNKNOWN;
+  return {label, is_elsewhere ? "" : on_us_keyboard};
 }
 
 InputEvent::Kind kind_of(bool pressed) { return pressed ? InputEvent::down : InputEvent::up; }
 
 }  // namespace
 
-void Input::add(InputEvent::Kind kind, std::string_view name) {
-  const InputEvent event(now_us(), kind, name);
+std::vector<std::array<std::string, 2>> names_sharing_a_key() {
+  std::vector<std::array<std::string, 2>> pairs;
+  for (int place = SDL_SCANCODE_A; place <= SDL_SCANCODE_SLASH; ++place) {
+    auto names = names_of_key(static_cast<SDL_Scancode>(place));
+    if (!names[1].empty()) pairs.push_back(std::move(names));
+  }
+  return pairs;
+}
+
+void Input::add(InputEvent::Kind kind, std::string_view name, std::string_view second_name) {
+  const InputEvent event(now_us(), kind, name, second_name);
   const std::lock_guard lock(mutex_);
-  if (added_ - taken_ == queue_.size()) ++taken_;
+  if (added_ - taken_ == queue_.size()) pop();
   queue_[added_++ % queue_.size()] = event;
+}
+
+void Input::add_key(const SDL_KeyboardEvent& event) {
+  const SDL_Scancode place = event.keysym.scancode;
+  const auto [name, second_name] = names_of_key(place);
+  const InputEvent::Kind kind = event.repeat != 0 ? InputEvent::repeat : kind_of(event.type == SDL_KEYDOWN);
+  add(kind, name, second_name);
+  if (kind == InputEvent::up) return;
+  // The keypad's digits and point count whether Num Lock is on or not.
+  const bool is_keypad_figure = place >= SDL_SCANCODE_KP_1 && place <= SDL_SCANCODE_KP_PERIOD;
+  if (is_keypad_figure && kind == InputEvent::down)
+    add(InputEvent::text, SDL_GetScancodeName(place) + std::strlen("Keypad "));
+  skips_text_ = is_keypad_figure || kind == InputEvent::repeat;
+}
+
+InputEvent Input::pop() {
+  const InputEvent event = queue_[taken_++ % queue_.size()];
+  if (event.kind == InputEvent::down || event.kind == InputEvent::up) {
+    std::erase_if(held_, [&](const InputEvent& held) { return held.key() == event.key(); });
+  }
+  if (event.kind == InputEvent::down) held_.push_back(event);
+  return event;
 }
 
 std::optional<InputEvent> Input::take() {
   const std::lock_guard lock(mutex_);
   if (taken_ == added_) return std::nullopt;
-  return queue_[taken_++ % queue_.size()];
+  return pop();
+}
+
+std::vector<InputEvent> Input::held_keys() {
+  const std::lock_guard lock(mutex_);
+  return held_;
 }
 
 void Input::pump(Controls& controls) {
+  if (controls.wants_text != (SDL_IsTextInputActive() == SDL_TRUE)) {
+    controls.wants_text ? SDL_StartTextInput() : SDL_StopTextInput();
+  }
   for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
     switch (event.type) {
       case SDL_QUIT:
@@ -41,8 +87,18 @@ void Input::pump(Controls& controls) {
         break;
       case SDL_KEYDOWN:
       case SDL_KEYUP:
-        add(event.key.repeat != 0 ? InputEvent::repeat : kind_of(event.type == SDL_KEYDOWN),
-            name_of(event.key.keysym));
+        // On losing the focus SDL releases every key, and only then says why.
+        if (SDL_GetKeyboardFocus() == nullptr) controls.has_focus = false;
+        add_key(event.key);
+        break;
+      case SDL_TEXTINPUT:
+        if (!std::exchange(skips_text_, false)) add(InputEvent::text, event.text.text);
+        break;
+      case SDL_WINDOWEVENT:
+        if (event.window.event == SDL_WINDOWEVENT_FOCUS_LOST) ++controls.focus_losses;
+        break;
+      case SDL_JOYDEVICEREMOVED:
+        controls.pause = true;
         break;
       case SDL_MOUSEBUTTONDOWN:
       case SDL_MOUSEBUTTONUP:
@@ -72,6 +128,7 @@ void Input::pump(Controls& controls) {
         break;
     }
   }
+  controls.has_focus = SDL_GetKeyboardFocus() != nullptr;
 }
 
 }  // namespace panum

@@ -3,8 +3,11 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "engine/screen.hpp"
+
+struct SDL_KeyboardEvent;
 
 namespace panum {
 
@@ -12,18 +15,28 @@ namespace panum {
 /// it is pumped, so the time is taken here, and `pump` must be called at least every millisecond.
 class Input {
  public:
+  Input() { held_.reserve(queue_.size()); }
+
   /// On the thread that started the video.
   void pump(Controls& controls);
   /// On any thread.
   std::optional<InputEvent> take();
+  std::vector<InputEvent> held_keys();
 
  private:
-  void add(InputEvent::Kind kind, std::string_view name);
+  void add(InputEvent::Kind kind, std::string_view name, std::string_view second_name = {});
+  void add_key(const SDL_KeyboardEvent& event);
+  InputEvent pop();
 
   std::mutex mutex_;
   std::array<InputEvent, 1024> queue_;
   std::size_t added_ = 0, taken_ = 0;
+  std::vector<InputEvent> held_;
   std::map<int, int> hats_;
+  bool skips_text_ = false;
 };
+
+/// Pairs of names that the present layout puts on one key. On the thread that started the video.
+std::vector<std::array<std::string, 2>> names_sharing_a_key();
 
 }  // namespace panum

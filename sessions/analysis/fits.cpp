@@ -2,6 +2,7 @@
 
 #include "sessions/analysis/curves.hpp"
 #include "sessions/analysis/distance_fit.hpp"
+#include "sessions/analysis/guess_rate.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -80,11 +81,17 @@ void fit_shares(const Observations& trials, const AnalysisPlan& plan, Fits& fits
       panels[plan.panel(trial)].push_back({*trial.number(plan.x), *plan.y(trial), 1});
     }
   }
-  PsychometricOptions options{plan.sigmoid, plan.log_x, {}, {}, true};
-  if (plan.option.empty() && plan.task != "yes_no") {
+  PsychometricOptions options{.sigmoid = plan.sigmoid, .log_x = plan.log_x, .guess = plan.guess};
+  if (plan.guess_setting.empty() && plan.option.empty() && plan.task != "yes_no") {
     options.guess = 1.0 / static_cast<double>(plan.options.size());
   }
-  for (auto& [panel, levels] : panels) fits.add(panel, fit_psychometric(std::move(levels), options));
+  for (auto& [panel, levels] : panels) {
+    if (plan.guess_setting == "unknown" && !falls_to_nearly_zero(levels)) {
+      fits.add(panel, {.failure = std::string(guess_request)});
+    } else {
+      fits.add(panel, fit_psychometric(std::move(levels), options));
+    }
+  }
 }
 
 // The plotted values themselves, and each relative to the reference.

@@ -55,6 +55,10 @@ struct AnalysisPlan {
   std::vector<std::string> pooled;
   /// The levels that an adaptive procedure varied.
   std::vector<std::string> varied;
+  /// The analysis's `guess` as written, and its number if it is one. Empty for one over the number of
+  /// options.
+  std::string guess_setting;
+  std::optional<double> guess;
   bool log_x = false;
   Sigmoid sigmoid = Sigmoid::norm;
   std::optional<double> reference;
@@ -69,7 +73,8 @@ struct AnalysisPlan {
 
   bool operator==(const AnalysisPlan& other) const {
     return task == other.task && options == other.options && score == other.score && x == other.x &&
-           by == other.by && option == other.option && measure == other.measure;
+           by == other.by && option == other.option && measure == other.measure &&
+           guess_setting == other.guess_setting;
   }
 };
 

@@ -100,6 +100,12 @@ std::vector<double> chance_log_likelihoods(const Observations& person, const Ana
       is_discrete(plan) ? Range{0, static_cast<double>(plan.options.size())} : range_of(person, plan);
   std::vector<double> values;
   for (const Observation& trial : person) {
+    // An import may record only right and wrong, of a task with any number of alternatives.
+    if (plan.guess > 0 && trial.answer && is_discrete(plan)) {
+      values.push_back(
+          std::log(trial.response == trial.answer ? *plan.guess : (1 - *plan.guess) / (range.high - 1)));
+      continue;
+    }
     values.push_back(-std::log(range.high - range.low) -
                      (plan.log_response ? std::log(*scored_number(plan, trial)) : 0));
   }

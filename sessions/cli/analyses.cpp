@@ -53,6 +53,7 @@ Selection selection_of(const Arguments& a) {
   if (!a.axes.x.empty()) set("x", a.axes.x);
   if (!a.axes.by.empty()) set("by", a.axes.by);
   if (!a.axes.sigmoid.empty()) set("sigmoid", a.axes.sigmoid);
+  if (!a.axes.guess.empty()) set("guess", a.axes.guess);
   if (a.axes.log_x) set("log_x", true);
   return selection;
 }
@@ -62,7 +63,8 @@ int fit_one_table(const Arguments& a) {
   const PsychometricFit fit =
       fit_table(t.file, {a.axes.x, t.successes, t.trials},
                 {a.axes.sigmoid.empty() ? Sigmoid::norm : sigmoid_named(a.axes.sigmoid), a.axes.log_x,
-                 t.guess, t.lapse, true});
+                 a.axes.guess.empty() ? std::nullopt : guess_rate_in(a.axes.guess), t.lapse, true},
+                a.axes.guess == "free");
   if (!a.json) {
     Fits fits;
     fits.add("", fit);
@@ -139,8 +141,8 @@ int compare(const Arguments& a) {
 }
 
 int power(const Arguments& a) {
-  if (!a.out.empty()) Page::require_free(a.out, a.overwrite);
   const Study study = Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm);
+  if (!a.out.empty()) Page::require_free(a.out, a.overwrite);
   PowerRequest request = a.power;
   request.models = a.models.empty() ? study.experiment().analysis.models : a.models;
   request.seed = a.seed.value_or(1);

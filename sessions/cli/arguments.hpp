@@ -35,11 +35,11 @@ struct Arguments {
 
   struct {
     std::string file, successes, trials;
-    std::optional<double> guess, lapse;
+    std::optional<double> lapse;
   } table;
   /// For `fit` and `compare`.
   struct {
-    std::string x, sigmoid;
+    std::string x, sigmoid, guess;
     std::vector<std::string> by;
     bool log_x = false;
   } axes;
@@ -57,9 +57,11 @@ struct Arguments {
 
 /// Each returns the exit status.
 namespace command {
+int allow(const Arguments&);
 int arena(const Arguments&);
 int bench_frame(const Arguments&);
 int check(const Arguments&);
+int close(const Arguments&);
 int compare(const Arguments&);
 int demo(const Arguments&);
 int export_data(const Arguments&);
@@ -88,6 +90,8 @@ int train_beast(const Arguments&);
 int train_v1(const Arguments&);
 }  // namespace command
 
+/// Tells the rule for commands what was typed, and how to ask if there is a terminal.
+void introduce_user(const Arguments& arguments);
 /// To standard error.
 void tell(const std::string& line);
 void show_progress(std::string_view work, std::size_t done, std::size_t total);

@@ -97,6 +97,7 @@ class Command {
     CLI::Option* x = text("--x", a_.axes.x, "what to plot and fit against");
     flag("--log-x", a_.axes.log_x, "on a logarithmic scale");
     text("--sigmoid", a_.axes.sigmoid, "norm, logistic or weibull");
+    text("--guess", a_.axes.guess, "the proportion correct by chance, or free to fit it");
     return {x,
             {many("--by", a_.axes.by, "a name whose conditions are kept apart; may be repeated"),
              many("--set", a_.selection.analysis,

@@ -17,22 +17,27 @@ int export_data(const Arguments& a) {
 }
 
 int import_data(const Arguments& a) {
-  if (is_recording(a.subject)) {
-    const Imported done = import_gaze(a.subject, a.messages, a.database);
-    fmt::print("attached gaze to {} in {}{}\n", count_of(done.trials, "trial"),
-               count_of(done.sessions, "session"),
-               done.skipped > 0 ? fmt::format("; {} had gaze already", done.skipped) : "");
-    if (done.uncovered > 0) {
-      tell(fmt::format("warning: the recording lacks markers or samples for {}",
-                       count_of(done.uncovered, "trial")));
-    }
-    return 0;
-  }
   ColumnMapping mapping = a.mapping;
   mapping.ipd_mm = a.ipd_mm;
-  const Imported done = import_trials(a.subject, mapping, a.database);
-  fmt::print("imported {} in {}{}\n", count_of(done.trials, "trial"), count_of(done.sessions, "session"),
-             done.skipped > 0 ? fmt::format("; {} there already", count_of(done.skipped, "session")) : "");
+  const bool is_gaze = is_recording(a.subject);
+  const Imported done = is_gaze ? import_gaze(a.subject, a.messages, a.database, mapping.supersede)
+                                : import_trials(a.subject, mapping, a.database);
+  std::string line = fmt::format("{} {} in {}", is_gaze ? "attached gaze to" : "imported",
+                                 count_of(done.trials, "trial"), count_of(done.sessions, "session"));
+  if (done.skipped > 0) {
+    line += is_gaze ? fmt::format("; {} had gaze already", done.skipped)
+                    : fmt::format("; {} there already", count_of(done.skipped, "session"));
+  }
+  if (done.superseded > 0) {
+    line += fmt::format("; this supersedes {}{}, which the file keeps", is_gaze ? "the earlier gaze of " : "",
+                        count_of(done.superseded, is_gaze ? "trial" : "earlier session"));
+  }
+  fmt::print("{}\n", line);
+  for (const std::string& note : done.notes) tell("note: " + note);
+  if (done.uncovered > 0) {
+    tell(fmt::format("warning: the recording lacks markers or samples for {}",
+                     count_of(done.uncovered, "trial")));
+  }
   return 0;
 }
 

@@ -7,7 +7,7 @@
 #include "sessions/lab/run.hpp"
 #include "sessions/overview.hpp"
 #include "sessions/reference.hpp"
-#include "sessions/store/database.hpp"
+#include "stimuli/base/consent.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
@@ -33,8 +33,7 @@ int list_sessions(const Arguments& a) {
   for (const SessionOverview& one : overview_of(a.subject)) {
     const Session& session = one.session;
     rows.push_back({session.id, session.label(), one.experiment, one.started_utc,
-                    to_text(Value(session.ipd_mm)), std::to_string(one.trials),
-                    one.finished ? "finished" : "unfinished"});
+                    to_text(Value(session.ipd_mm)), std::to_string(one.trials), one.state});
     sessions.push_back({{"session", session.id},
                         {"observer", session.observer},
                         {"kind", session.kind},
@@ -43,6 +42,7 @@ int list_sessions(const Arguments& a) {
                         {"ipd_mm", session.ipd_mm},
                         {"trials", one.trials},
                         {"finished", one.finished}});
+    if (one.state == "closed" || one.state == "superseded") sessions.back()[one.state] = true;
   }
   fmt::print("{}", a.json ? Json{{"sessions", sessions}}.dump() + "\n" : aligned(rows));
   return 0;
@@ -145,6 +145,20 @@ int resume(const Arguments& a) {
   const std::optional<bool> finished = resume_session(run_options(a, a.subject), a.session);
   if (finished) return report_sitting(*finished, a.subject);
   fmt::print("nothing is left to resume in {}\n", a.subject);
+  return 0;
+}
+
+int close(const Arguments& a) {
+  const std::optional<Session> closed = close_session(run_options(a, a.subject), a.session);
+  fmt::print("{}\n", closed
+                         ? fmt::format("closed {} of {}; its trials are kept", closed->id, closed->observer)
+                         : "no session is unfinished in " + a.subject);
+  return 0;
+}
+
+int allow(const Arguments& a) {
+  agree_to(a.subject);
+  fmt::print("files may now run that command in {}\n", std::filesystem::current_path().string());
   return 0;
 }
 

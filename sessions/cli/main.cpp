@@ -50,6 +50,7 @@ class Program {
     }
     std::optional<tbb::global_control> limit;
     if (a_.threads > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, a_.threads);
+    introduce_user(a_);
     return chosen_(a_);
   }
 
@@ -134,6 +135,16 @@ class Program {
     resume.text("--participant", a_.participant, "if several sessions are unfinished");
     resume.text("--session", a_.session, "if several of one participant's are; `panum list FILE` shows them");
     resume.timing();
+
+    Command close =
+        add(app_, "close", "End an unfinished session for good, and keep its trials", command::close);
+    close.subject("FILE", "its database")->required();
+    close.text("--participant", a_.participant, "if several sessions are unfinished");
+    close.text("--session", a_.session, "if several of one participant's are");
+
+    add(app_, "allow", "Agree that a command which a file names may run in this folder", command::allow)
+        .subject("COMMAND", "exactly as the file has it, in quotes")
+        ->required();
   }
 
   void add_models() {
@@ -202,7 +213,6 @@ class Program {
     for (CLI::Option* option :
          {successes,
           fit.text("--trials", a_.table.trials, "its column of trials; without it each row is one trial"),
-          fit.number("--guess", a_.table.guess, 0, 0.5, "fixes its guess rate"),
           fit.number("--lapse", a_.table.lapse, 0, 0.49, "fixes its lapse rate")}) {
       option->needs(table);
     }
@@ -246,6 +256,10 @@ class Program {
     exporting.text("--format", a_.exporting.format, "csv (the default), jsonl, sqlite or bids");
     exporting.text("--separator", a_.separator, "for csv")->check(CLI::IsMember({",", ";", "tab"}));
     exporting.text("--decimal", a_.decimal, "for csv")->check(CLI::IsMember({".", ","}));
+    exporting.flag("--excel", a_.exporting.for_excel,
+                   "for csv: mark it as UTF-8 for Excel, as semicolons always are");
+    exporting.many("--exclude", a_.exporting.exclude,
+                   "a participant or a session to leave no trace of; may be repeated");
     exporting.overwrite();
 
     Command importing =
@@ -256,16 +270,25 @@ class Program {
         ->required();
     importing.database("for a table, made if need be; for a recording, that of the run");
     importing.text("--participant", m.participant, "the column of IDs; by default the file's name is the ID");
+    importing.text("--id", m.id, "or the ID of the one participant whose trials these are")
+        ->excludes("--participant");
     importing.text("--correct", m.correct, "the column of 1 and 0");
     importing.text("--response", m.response, "or the column of answers given");
     importing.text("--answer", m.answer, "with it, the column of right answers");
-    importing.text("--rt", m.rt_s, "the column of reaction times, in seconds");
+    importing.text("--rt", m.rt, "the column of reaction times");
+    importing.text("--rt-unit", m.rt_unit, "s or ms, if the table does not show which")
+        ->check(CLI::IsMember({"s", "ms"}));
+    importing.text("--guess", m.guess,
+                   "the proportion correct by chance, or free, if the table does not show it");
     importing.text("--block", m.block, "the column of blocks");
     importing.text("--x", m.x, "the column to plot and fit against");
     importing.flag("--log-x", m.log_x, "on a logarithmic scale");
     importing.many("--by", m.by, "a column whose conditions are fitted apart; may be repeated");
     importing.text("--distance-cm", m.distance_cm,
                    "the column of true distances, if the responses are judged distances");
+    importing.many("--keep", m.keep, "a column to store although it could identify someone; may be repeated");
+    importing.flag("--supersede", m.supersede,
+                   "take the place of an earlier table's sessions, or of live gaze");
     importing.ipd();
     importing.text("--messages", a_.messages,
                    "Pupil Labs annotations or events, if they are not beside the gaze file");

@@ -109,6 +109,11 @@ int sweep_run(const Arguments& a) {
     return 0;
   }
   sweep.run(a.sweep.shard ? std::vector{*a.sweep.shard} : sweep.missing_shards(), show_progress);
+  // A node does not read every other node's file.
+  if (a.sweep.shard) {
+    fmt::print("shard {} is finished\n", *a.sweep.shard);
+    return 0;
+  }
   fmt::print("{} of {} finished\n", sweep.shards() - sweep.missing_shards().size(),
              count_of(sweep.shards(), "shard"));
   return 0;

@@ -1,9 +1,12 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <iostream>
 #include <mutex>
 
 #include "sessions/cli/arguments.hpp"
+#include "stimuli/base/consent.hpp"
+#include "stimuli/base/text.hpp"
 
 namespace panum {
 namespace {
@@ -12,6 +15,22 @@ std::mutex printing;
 bool line_is_open = false;
 
 }  // namespace
+
+void introduce_user(const Arguments& arguments) {
+  User user{.typed = arguments.models};
+  for (const auto* more : {&arguments.overrides, &arguments.selection.analysis, &arguments.comparing.fit}) {
+    user.typed.insert(user.typed.end(), more->begin(), more->end());
+  }
+  if (isatty(STDIN_FILENO) != 0) {
+    user.ask = [](const std::string& question) {
+      tell(question + " [y/N]");
+      std::string reply;
+      std::getline(std::cin, reply);
+      return folded(reply) == "y" || folded(reply) == "yes";
+    };
+  }
+  set_user(std::move(user));
+}
 
 void tell(const std::string& line) {
   const std::lock_guard lock(printing);

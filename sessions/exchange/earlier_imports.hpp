@@ -1,29 +1,38 @@
 #pragma once
 
-#include "sessions/recorder.hpp"
+#include "sessions/exchange/trial_table.hpp"
 #include "sessions/store/database.hpp"
-#include "stimuli/base/table.hpp"
 
 namespace panum {
 
-/// The tables that a database was given before, so that a corrected, trimmed or longer copy of one is not
-/// taken for another session.
+/// From the values alone, so that a table saved again, or grown by more people, repeats nobody.
+Seed hash_of_rows(const Table& table, const Rows& rows, Seed seed);
+Seed hash_of_table(const Table& table);
+/// A session's rows in the columns that are stored, as JSON.
+AssetPointer rows_asset(const TrialTable& table, const TableSession& session);
+
+/// The sessions that a database was given before and that still count, so that a corrected, trimmed or longer
+/// copy of a table is not taken for another session.
 class EarlierImports {
  public:
-  /// `participant_column` may be empty.
-  EarlierImports(const Database& database, std::string participant_column);
+  EarlierImports(const Database& database, const TrialTable& table);
 
-  void refuse_repeat(const std::string& participant, const Table& table, const std::vector<const Row*>& rows);
+  /// Those of this participant that share most of their rows with it.
+  std::vector<Session> overlapping(const TableSession& session);
+  /// The one that `--supersede` means, if none overlaps. Refuses if that could be any of several.
+  [[nodiscard]] std::vector<Session> meant_by_supersede(const TableSession& session) const;
+  /// Those that came from this very table, when other IDs were taken from it.
+  std::vector<Session> under_other_ids();
 
  private:
   struct Source {
     Table table;
-    std::map<std::string, std::vector<const Row*>> rows_of;  // under "" if it has no participant column
+    std::map<std::string, Rows> rows_of;  // under "" if it has no participant column
   };
-  Source& source_of(const Session& session);
+  const Source& source_of(const Session& session);
 
   const Database& database_;
-  std::string participant_column_;
+  const TrialTable& table_;
   std::map<std::string, std::vector<Session>> sessions_of_;
   std::map<std::string, Source> sources_;
 };

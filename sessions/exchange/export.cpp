@@ -2,8 +2,11 @@
 
 #include <fstream>
 
+#include "sessions/exchange/earlier_export.hpp"
 #include "sessions/exchange/tables.hpp"
+#include "sessions/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/store.hpp"
 #include "sessions/study.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/json.hpp"
@@ -30,6 +33,7 @@ struct Exporter {
   const Database& database;
   fs::path folder;
   const Progress& progress;
+  std::string_view file_start;
   std::vector<Session> sessions = read_sessions(database);
   std::vector<TidyTable> tables = tidy_tables(database);
 
@@ -45,6 +49,7 @@ struct Exporter {
 
   void write_dictionary(const CsvStyle& style) const {
     stream_to(folder / "dictionary.csv", [&](std::ostream& out) {
+      out << file_start;
       CsvWriter writer(out, style);
       writer.header({"table", "column", "type", "meaning"});
       for (const TidyTable& table : tables) {
@@ -58,6 +63,7 @@ struct Exporter {
   void write_csv(const CsvStyle& style) const {
     for (const TidyTable& table : tables) {
       stream_to(folder / (table.name + ".csv"), [&](std::ostream& out) {
+        out << file_start;
         CsvWriter writer(out, style);
         writer.header(table.names());
         for_each_row(table, [&](const std::vector<Field>& fields) { writer.row(fields); });
@@ -147,6 +153,26 @@ struct Exporter {
   }
 };
 
+// A new file, built from the rows that are wanted, so that not even its free pages hold any others.
+void copy_sessions(const Database& database, const std::vector<std::string>& sessions,
+                   const fs::path& target) {
+  database.require_intact();
+  Store copy(target, Store::Commits::at_the_end);
+  copy.merge(database, sessions);
+  copy.commit();
+}
+
+void write_tables(const Database& database, const std::string& format, const ExportOptions& options,
+                  const fs::path& folder, const Progress& progress) {
+  const bool has_mark = format == "csv" && (options.for_excel || options.style.separator == ';');
+  database.execute("BEGIN");
+  const Exporter exporter{database, folder, progress, has_mark ? "\ufeff" : ""};
+  if (format == "csv") exporter.write_csv(options.style);
+  if (format == "jsonl") exporter.write_json_lines();
+  if (format == "bids") exporter.write_bids();
+  database.execute("COMMIT");
+}
+
 }  // namespace
 
 std::vector<fs::path> export_database(const fs::path& file, const fs::path& folder,
@@ -163,28 +189,42 @@ std::vector<fs::path> export_database(const fs::path& file, const fs::path& fold
   const fs::path first = format == "sqlite"
                              ? file.filename()
                              : fs::path(format == "bids" ? "participants.tsv" : "trials." + format);
-  if (fs::exists(folder / first) && fs::equivalent(folder / first, file)) {
-    refuse("the copy would replace {} itself; choose another folder", file.string());
+  const std::vector<Session> everyone = read_sessions(database);
+  const std::set<std::string> excluded = excluded_sessions(everyone, options.exclude);
+  // A copy of the database keeps superseded imports, as the database does.
+  std::vector<std::string> wanted;
+  for (const Session& session : format == "sqlite" ? everyone : read_current_sessions(database)) {
+    if (!excluded.contains(session.id)) wanted.push_back(session.id);
   }
-  require_new(folder / first, options.overwrite);
+  if (wanted.empty()) refuse("--exclude leaves no session");
+
+  ScratchFolder::clear_abandoned(folder);
+  const bool replaces_a_copy = format == "sqlite" && options.overwrite && is_database(folder / first);
+  if (replaces_a_copy) require_earlier_copy(folder / first, database);
+  if (!replaces_a_copy) require_new(folder / first, options.overwrite);
+  require_none_holds(folder, excluded, {file, folder / first});
+  // Tables of another kind may stay beside this export, unless they could hold someone whom it leaves out.
+  const std::vector<fs::path> earlier = files_of_earlier_export(folder, format, !excluded.empty());
+  for (const fs::path& path : earlier) require_new(path, options.overwrite);
 
   const ScratchFolder scratch(folder);
   if (format == "sqlite") {
-    copy_database(database, scratch.path() / first);
+    excluded.empty() ? copy_database(database, scratch.path() / first)
+                     : copy_sessions(database, wanted, scratch.path() / first);
+  } else if (excluded.empty() && wanted.size() == everyone.size()) {
+    write_tables(database, format, options, scratch.path(), progress);
   } else {
-    database.execute("BEGIN");
-    const Exporter exporter{database, scratch.path(), progress};
-    if (format == "csv") exporter.write_csv(options.style);
-    if (format == "jsonl") exporter.write_json_lines();
-    if (format == "bids") exporter.write_bids();
+    const ScratchFolder for_copy(folder);
+    copy_sessions(database, wanted, for_copy.path() / "wanted.db");
+    write_tables(Database(for_copy.path() / "wanted.db"), format, options, scratch.path(), progress);
   }
   std::vector<fs::path> written;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(scratch.path())) {
-    if (entry.is_regular_file()) {
-      require_new(folder / written.emplace_back(entry.path().lexically_relative(scratch.path())),
-                  options.overwrite);
-    }
+    if (!entry.is_regular_file()) continue;
+    written.push_back(entry.path().lexically_relative(scratch.path()));
+    if (!replaces_a_copy) require_new(folder / written.back(), options.overwrite);
   }
+  remove_earlier_export(folder, earlier);
   std::ranges::sort(written);
   for (const fs::path& name : written) {
     fs::create_directories((folder / name).parent_path());

@@ -11,11 +11,15 @@ struct ExportOptions {
   /// csv, jsonl, sqlite or bids.
   std::string format = "csv";
   CsvStyle style;
+  /// Starts each CSV file with a byte-order mark, without which Excel garbles accents. Semicolons imply it.
+  bool for_excel = false;
+  /// Observers, or ids of sessions, of which no trace is written.
+  std::vector<std::string> exclude;
   bool overwrite = false;
 };
 
 /// Streams one snapshot of the file into `folder`, which is safe during a run. Either every file appears or
-/// none. Returns their names.
+/// none. An earlier export there is replaced whole. Returns the files' names.
 std::vector<std::filesystem::path> export_database(const std::filesystem::path& file,
                                                    const std::filesystem::path& folder,
                                                    const ExportOptions& options,

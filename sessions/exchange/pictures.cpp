@@ -45,13 +45,15 @@ Preview write_preview(const Planned& planned, const Setup& setup, const PreviewR
         encode_png({image.width, image.height}, levels_of(light));
     files[fmt::format("{}_{}.npy", request.prefix, eye_name(eye))] = npy_of(light, image);
   }
-  for (const auto& [name, bytes] : files) {
-    const bool same = std::filesystem::exists(name) && std::filesystem::file_size(name) == bytes.size() &&
-                      read_file(name, bytes.size()) == bytes;
-    require_new(name, request.overwrite || same);
-  }
+  const auto is_there = [](const auto& file) {
+    return file_starts_with(file.first, file.second) &&
+           std::filesystem::file_size(file.first) == file.second.size();
+  };
+  const std::vector<std::string> names = names_of(files);
+  std::erase_if(files, is_there);
+  for (const auto& [name, bytes] : files) require_new(name, request.overwrite);
   for (const auto& [name, bytes] : files) write_file(name, bytes);
-  return {planned.record, shown.phases[phase].name, names_of(files)};
+  return {planned.record, shown.phases[phase].name, names};
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ std::vector<Column> own_columns(const Database& database, bool& numeric_response
        {std::pair("trial", "factors"), {"outcome", "measures"}, {"amendment", "measures"}}) {
     const std::string sql = fmt::format(
         "SELECT DISTINCT j.key, j.type IN ('true', 'false') OR (j.type = 'text' AND j.value != '') FROM {}, "
-        "json_each({}) j ORDER BY 1",
+        "json_each({}) j WHERE j.type != 'null' ORDER BY 1",
         table, json);
     for (auto row = database.query(sql); row.executeStep();) {
       Column& column = add(row.getColumn(0).getString(), meaning_of_measure(row.getColumn(0).getString()));

@@ -19,9 +19,9 @@ struct Booth {
   [[nodiscard]] Outcome show(const Presentation& shown, const Task& task) const {
     return present(Stage(shown, setup), task, screen, timing, controls);
   }
-  [[nodiscard]] bool say(const std::string& text, double background) const {
+  [[nodiscard]] bool say(const std::string& text, double background, const std::string& font = {}) const {
     log("message", text);
-    return show(message_screen(text, background, setup.viewing), Task()).status != status::interrupted;
+    return show(message_screen(text, background, setup, font), Task()).status != status::interrupted;
   }
 };
 

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "sessions/lab/rig_tools.hpp"
 #include "stimuli/base/files.hpp"
 
@@ -5,19 +7,22 @@ namespace panum {
 
 CalibrationReport report_calibration(const std::vector<std::filesystem::path>& readings, const Rig& rig) {
   Rig calibrated = rig;
-  CalibrationReport report{{{"Eye", "Levels", "Outliers", "Black", "White", "Gamma", "Residual"}},
+  CalibrationReport report{{{"Eye", "Levels", "Outliers", "Black", "White", "Gamma", "Residual", "Columns"}},
                            "",
                            Page("Luminance calibration")};
   Panel curves{"Readings and fitted curves", "drive level", "luminance"};
   Panel errors{"Readings less the curve", "drive level", "% of the range"};
+  std::set<std::string> notes;
   for (const Eye eye : both_eyes) {
     const std::filesystem::path& file = eye == left_eye ? readings.front() : readings.back();
-    const Calibration& fit = calibrated.eyes[eye].calibration.emplace(
-        read_table(read_file(file, Table::max_bytes), file.string()), eye, rig.eyes[eye].guns);
+    const Table table = read_table(read_file(file, Table::max_bytes), file.string());
+    notes.insert(table.notes.begin(), table.notes.end());
+    const Calibration& fit = calibrated.eyes[eye].calibration.emplace(table, eye, rig.eyes[eye].guns);
     const std::string name = fmt::format("{} eye", eye_name(eye));
     report.rows.push_back({std::string(eye_name(eye)), std::to_string(fit.readings().size()),
                            std::to_string(fit.outliers()), rounded(fit.black()), rounded(fit.white()),
-                           rounded(fit.gamma()), fmt::format("{:.2f}%", 100 * fit.residual())});
+                           rounded(fit.gamma()), fmt::format("{:.2f}%", 100 * fit.residual()),
+                           fit.columns()});
     Series measured{name, Series::points, eye + 1, {}};
     Series error = measured;
     Series fitted{"", Series::line, eye + 1, {}};
@@ -36,6 +41,7 @@ CalibrationReport report_calibration(const std::vector<std::filesystem::path>& r
       "Both eyes share {} to {}, in the photometer's unit. Luminances 0 and 1 in an experiment stand for "
       "these.",
       rounded(range.x), rounded(range.y));
+  for (const std::string& note : notes) report.summary += "\nnote: " + note;
   report.page.finding(report.summary);
   report.page.table(report.rows);
   report.page.figure({"calibration",

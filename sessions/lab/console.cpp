@@ -3,7 +3,6 @@
 
 #include <poll.h>
 #include <unistd.h>
-#include <utf8.h>
 
 #include "stimuli/base/text.hpp"
 
@@ -44,7 +43,7 @@ void Console::obey(std::string_view line) {
     controls_.stop = true;
   } else if (command == "note") {
     try {
-      store_note_(utf8::replace_invalid(std::string(trim(line.substr(command.size())))));
+      store_note_(as_utf8(trim(line.substr(command.size()))));
       tell_("noted");
     } catch (const std::runtime_error& error) {
       tell_(std::string("the note was not stored: ") + error.what());

@@ -63,7 +63,7 @@ bool run_opening_check(const std::string& name, const Booth& booth) {
         fmt::format(
             "Please call the experimenter.\n\nCheck {}.\n\nR repeats it, C goes on regardless, Escape stops.",
             result),
-        check.settings.number("background"), booth.setup.viewing);
+        check.settings.number("background"), booth.setup);
     question.phases[0].until_key.clear();
     Task task(find_named(task_types(), "choice", "task type"));
     task.keys = {{"repeat", "r"}, {"continue", "c"}};

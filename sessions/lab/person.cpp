@@ -39,7 +39,7 @@ bool Person::ready_for(const Planned& planned) {
     if (!run_opening_check(experiment_.checks[checks_done_], booth_)) return false;
   }
   for (; pages_read_ < experiment_.instructions.size(); ++pages_read_) {
-    if (!booth_.say(experiment_.instructions[pages_read_], background)) return false;
+    if (!booth_.say(experiment_.instructions[pages_read_], background, experiment_.font())) return false;
   }
   const std::size_t practice = experiment_.practice.count;
   const std::size_t rest_every = experiment_.count("rest_every");

@@ -11,7 +11,7 @@ Survey survey_for_people(const Study& study, const Ordering& ordering, const Pro
   check_model_settings(experiment);
   for (const std::string& page : experiment.instructions) {
     at_place(experiment.name + ": instructions",
-             [&] { return message_screen(page, 0.5, study.setup().viewing); });
+             [&] { return message_screen(page, 0.5, study.setup(), experiment.font()); });
   }
   return survey(experiment, study.setup(), ordering, progress);
 }

@@ -14,7 +14,13 @@ void with_screen(const Setup& setup, const Tell& tell, Work work) {
   with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
     tell("ready");
     work([&](const Presentation& shown, const Task& task) {
-      return present(Stage(shown, setup), task, screen, Timing::unverified, controls);
+      // The operator may turn to the photometer's own program, and come back.
+      while (true) {
+        Outcome outcome = present(Stage(shown, setup), task, screen, Timing::unverified, controls);
+        if (!controls.await_focus.exchange(false)) return outcome;
+        tell("Panum's screen lost the keyboard focus; click on it, and type that reading again");
+        while (!controls.has_focus && !controls.any()) screen.rest();
+      }
     });
   });
 }
@@ -76,11 +82,10 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
                     "display's keyboard, then Return.",
                     eye_name(eye)));
     with_screen({plain, default_ipd_mm}, tell, [&](auto show) {
-      const Viewing viewing = plain.viewing(default_ipd_mm);
       const std::string prompt =
           fmt::format("Photometer at the {} eye.\nType each reading, then Return.\n\nPress Space to begin.",
                       eye_name(eye));
-      stopped = show(message_screen(prompt, 0.5, viewing), Task()).status != status::ok;
+      stopped = show(message_screen(prompt, 0.5, {plain, default_ipd_mm}), Task()).status != status::ok;
       for (std::size_t i = 0; i < typed.size() && !stopped; ++i) {
         const Outcome outcome = show({level_at(i) / 255, 0, {{"level", 50, "", {}}}}, reading);
         stopped = outcome.status != status::ok;

@@ -4,6 +4,7 @@
 
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/sitting.hpp"
+#include "sessions/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/text.hpp"
@@ -13,9 +14,17 @@ namespace {
 
 Ordering ordering_of(const Session& session, const Study& study) {
   const auto row = session.params.find(session.is_human() ? "latin_row" : "observer_number");
-  return {session.order_seed,
-          row == session.params.end() ? 0 : static_cast<std::size_t>(std::get<double>(row->second)) - 1,
-          study.setup().rig.max_repeats};
+  const auto draws = session.params.find("draw_seed");
+  return {.seed = session.order_seed,
+          .latin_row =
+              row == session.params.end() ? 0 : static_cast<std::size_t>(std::get<double>(row->second)) - 1,
+          .max_repeats = study.setup().rig.max_repeats,
+          .draw_seed = draws == session.params.end() ? std::nullopt
+                                                     : std::optional(parse_hex(to_text(draws->second)))};
+}
+
+bool is_over(const Database& database, const Session& session) {
+  return is_finished(database, session.id) || is_closed(database, session.id);
 }
 
 // P07 takes row 7. An ID without a number takes the row after those of the file's other people.
@@ -36,27 +45,24 @@ std::size_t count_earlier(const Database& database, const std::vector<Session>& 
                           const RunOptions& options) {
   const std::string& participant = *options.participant;
   const std::string file = options.database.string();
-  const bool is_known = std::ranges::count(sessions, participant, &Session::observer) > 0;
+  require_distinct_id(participant, ids_of_people(sessions), file);
   std::size_t earlier = 0;
   bool same_stimuli = false;
   for (const Session& other : sessions) {
-    if (lower_case(trim(other.observer)) != lower_case(trim(participant))) continue;
-    if (!is_known) {
-      refuse(
-          R"({} has a participant "{}"; type that for the same person, or a more distinct ID than "{}" for another)",
-          file, other.observer, participant);
-    }
     if (other.observer != participant) continue;
     const Study stored = StoredStudies(database).of(other);
-    if (!is_finished(database, other.id) && stored.experiment().name == file_name(study.experiment().name)) {
-      refuse("{} has an unfinished session of {} in {}; continue it with `panum resume`, or use another file",
-             participant, stored.experiment().name, file);
+    if (!is_over(database, other) && stored.experiment().name == file_name(study.experiment().name)) {
+      refuse(
+          "{} has an unfinished session of {} in {}; continue it with `panum resume`, or end it with `panum "
+          "close`",
+          participant, stored.experiment().name, file);
     }
     if (other.ipd_mm != study.setup().viewing.ipd_mm) {
       options.tell(fmt::format("warning: --ipd-mm is {}, and in an earlier session of {} it was {}",
                                study.setup().viewing.ipd_mm, participant, other.ipd_mm));
     }
-    same_stimuli = same_stimuli || stored.experiment_hash() == study.experiment_hash();
+    same_stimuli = same_stimuli || (stored.experiment_hash() == study.experiment_hash() &&
+                                    !study.experiment().has_own_draws());
     ++earlier;
   }
   if (earlier > 0) {
@@ -70,7 +76,7 @@ std::size_t count_earlier(const Database& database, const std::vector<Session>& 
 // Those of people, less the false starts: sessions that were stopped before their first trial, unless one is
 // the latest and `with_latest` is set.
 std::vector<Session> read_people(const Database& database, bool with_latest) {
-  std::vector<Session> sessions = read_sessions(database);
+  std::vector<Session> sessions = read_current_sessions(database);
   std::erase_if(sessions, std::not_fn(&Session::is_human));
   const std::string latest = with_latest && !sessions.empty() ? sessions.back().id : "";
   std::erase_if(sessions, [&](const Session& s) {
@@ -95,6 +101,48 @@ void tell_of_edits(const Study& study, const RunOptions& options) {
   }
 }
 
+void tell_of_mended_layers(const Database& database, const Session& session, const Study& study,
+                           const Tell& tell) {
+  try {
+    for_each_result(database, session.id, [&](const Result& result) {
+      const Trial trial = trial_of(result.trial);
+      const Stage stage(trial.shown, study.setup());
+      for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) stage.require_drawable(phase);
+      return true;
+    });
+  } catch (const InputError& error) {
+    tell(fmt::format("warning: {}. The remaining trials are drawn without that fault", error.what()));
+  }
+}
+
+// The one that the options pick out; nothing if none is left.
+std::optional<Session> unfinished_session(const Database& database, const RunOptions& options,
+                                          const std::optional<std::string>& session_id) {
+  std::vector<Session> sessions = read_people(database, true);
+  std::erase_if(sessions, [&](const Session& s) {
+    return s.observer != options.participant.value_or(s.observer) || s.id != session_id.value_or(s.id);
+  });
+  if (sessions.empty()) {
+    refuse("{} has no session of {}; start one with `panum run`", options.database.string(),
+           options.participant.value_or("a person") + (session_id ? " with the id " + *session_id : ""));
+  }
+  std::erase_if(sessions, [&](const Session& s) { return is_over(database, s); });
+  if (sessions.empty()) return std::nullopt;
+  if (sessions.size() == 1) return sessions.front();
+  StoredStudies studies(database);
+  std::string choices;
+  for (const Session& session : sessions) {
+    choices +=
+        fmt::format("\n  {}  {}  {}", session.id, session.observer, studies.of(session).experiment().name);
+  }
+  refuse("several sessions are unfinished; choose one with --participant or --session:{}", choices);
+}
+
+// A Store would make one.
+void require_existing(const std::filesystem::path& database) {
+  if (!std::filesystem::exists(database)) refuse("there is no database at {}", database.string());
+}
+
 }  // namespace
 
 Schedule replay_schedule(const Database& database, const Session& session, const Study& study,
@@ -103,11 +151,13 @@ Schedule replay_schedule(const Database& database, const Session& session, const
   for_each_result(database, session.id, [&](const Result& result) {
     if (result.status == status::interrupted) return true;
     const std::optional<Planned> planned = schedule.next();
-    if (!planned || planned->record.id != result.trial.id) {
+    const bool is_same = planned && (planned->record.id == result.trial.id ||
+                                     differ_only_in_versions(planned->record, result.trial));
+    if (!is_same) {
       trial_of(result.trial);  // names the generator, if that is what has changed
       fail(
           "attempt {} in {} is not the trial that this Panum would have shown, so it cannot continue the "
-          "session",
+          "session; `panum close` ends it, and keeps its trials",
           result.seq, database.path().string());
     }
     if (last_factors != nullptr) *last_factors = planned->trial.key.factors;
@@ -128,15 +178,14 @@ bool run_session(const Study& study, const RunOptions& options) {
   const std::size_t earlier = store ? count_earlier(*store, sessions, study, options) : 0;
   const Seed order_seed = options.seed ? derive_seed(*options.seed, "order", earlier)
                                        : derive_seed(hash(participant), "order", earlier);
-  const Session session{"s" + hex(fresh_seed()),
-                        std::string(kind::human),
-                        participant,
-                        {{"latin_row", latin_row_for(participant, sessions)}},
-                        study.setup().viewing.ipd_mm,
-                        order_seed,
-                        0,
-                        {},
-                        {}};
+  Session session{.id = "s" + hex(fresh_seed()),
+                  .kind = std::string(kind::human),
+                  .observer = participant,
+                  .params = {{"latin_row", latin_row_for(participant, sessions)}},
+                  .ipd_mm = study.setup().viewing.ipd_mm,
+                  .order_seed = order_seed};
+  // Not from the ID, which is the same when someone is tested again into a new file.
+  if (study.experiment().has_own_draws() && !options.seed) session.params["draw_seed"] = hex(fresh_seed());
   const Survey found = survey_for_people(study, ordering_of(session, study));
   require_possible(study, found);
   for (const std::string& warning : found.warnings()) options.tell("warning: " + warning);
@@ -144,38 +193,30 @@ bool run_session(const Study& study, const RunOptions& options) {
 }
 
 std::optional<bool> resume_session(const RunOptions& options, const std::optional<std::string>& session_id) {
-  if (!std::filesystem::exists(options.database)) {
-    refuse("there is no database at {}", options.database.string());
-  }
+  require_existing(options.database);
   std::optional<Store> store(std::in_place, options.database, Store::Commits::every_row);
-  std::vector<Session> sessions = read_people(*store, true);
-  std::erase_if(sessions, [&](const Session& s) {
-    return s.observer != options.participant.value_or(s.observer) || s.id != session_id.value_or(s.id);
-  });
-  if (sessions.empty()) {
-    refuse("{} has no session of {}; start one with `panum run`", options.database.string(),
-           options.participant.value_or("a person") + (session_id ? " with the id " + *session_id : ""));
-  }
-  std::erase_if(sessions, [&](const Session& s) { return is_finished(*store, s.id); });
-  if (sessions.empty()) return std::nullopt;
-  StoredStudies studies(*store);
-  if (sessions.size() > 1) {
-    std::string choices;
-    for (const Session& session : sessions) {
-      choices +=
-          fmt::format("\n  {}  {}  {}", session.id, session.observer, studies.of(session).experiment().name);
-    }
-    refuse("several sessions are unfinished; choose one with --participant or --session:{}", choices);
-  }
-  const Session& session = sessions.front();
-  const Study study = studies.of(session);
+  const std::optional<Session> found = unfinished_session(*store, options, session_id);
+  if (!found) return std::nullopt;
+  const Session& session = *found;
+  const Study study = StoredStudies(*store).of(session);
+  at_place("this session cannot go on, and `panum close` ends it", [&] { study.require_calibration(); });
   replay_schedule(*store, session, study);
   options.tell(fmt::format("resuming {} on \"{}\" after {}; the last sitting began at {}", session.observer,
                            study.experiment().title(),
                            count_of(count_usable(*store, session.id), "usable trial"),
                            read_sittings(*store, session.id).back().started_utc));
   tell_of_edits(study, options);
+  tell_of_mended_layers(*store, session, study, options.tell);
   return run_sitting(study, session, options, store);
+}
+
+std::optional<Session> close_session(const RunOptions& options,
+                                     const std::optional<std::string>& session_id) {
+  require_existing(options.database);
+  Store store(options.database, Store::Commits::every_row);
+  std::optional<Session> session = unfinished_session(store, options, session_id);
+  if (session) store.event(session->id, {0, closed_event, "at " + Sitting::now().started_utc});
+  return session;
 }
 
 }  // namespace panum

@@ -24,6 +24,10 @@ bool run_session(const Study& study, const RunOptions& options);
 std::optional<bool> resume_session(const RunOptions& options,
                                    const std::optional<std::string>& session_id = {});
 
+/// Ends an unfinished session for good, and keeps its trials. Nothing if there is none.
+std::optional<Session> close_session(const RunOptions& options,
+                                     const std::optional<std::string>& session_id = {});
+
 /// Where a stored session's procedure had got to. Refuses if it would not have asked for the stored trials.
 Schedule replay_schedule(const Database& database, const Session& session, const Study& study,
                          Values* last_factors = nullptr);

@@ -20,7 +20,7 @@ class SittingLoop {
 
   bool run() {
     const Rig& rig = study_.setup().rig;
-    if (rig.tracker) tracker_ = std::make_unique<Tracker>(*rig.tracker, controls_);
+    if (rig.tracker) tracker_ = std::make_unique<Tracker>(*rig.tracker, session_.id, controls_);
     bool finished = false;
     with_display(rig, controls_, [&](Screen& screen, const DisplayFacts& facts) {
       begin(screen, facts);
@@ -35,6 +35,18 @@ class SittingLoop {
     store_->event(session_.id, {now_us(), kind, detail});
   }
 
+  void require_distinct_keys(const DisplayFacts& facts) const {
+    const auto& keys = study_.experiment().task.fixed.keys;
+    const auto is_used = [&](const std::string& name) {
+      return std::ranges::any_of(keys, [&](const auto& entry) { return entry.second == name; });
+    };
+    for (const auto& [one, other] : facts.names_sharing_a_key) {
+      if (!is_used(one) || !is_used(other)) continue;
+      refuse(R"(in this keyboard layout "{}" and "{}" are one key; choose other keys, or another layout)",
+             one, other);
+    }
+  }
+
   void begin(Screen& screen, const DisplayFacts& facts) {
     const bool verified = options_.timing == Timing::verified;
     const RefreshMeasurement refresh =
@@ -45,6 +57,9 @@ class SittingLoop {
           "--unverified-timing runs anyway, and is stored",
           refresh.problem);
     }
+    require_distinct_keys(facts);
+    // A window manager takes a moment to hand over the focus.
+    for (int waited_ms = 0; !controls_.has_focus && waited_ms < 1000; ++waited_ms) screen.rest();
     Sitting sitting = Sitting::now();
     sitting.gl_renderer = fmt::format("{}; {} bits", facts.gl_renderer, facts.bits);
     sitting.measured_hz = refresh.measured_hz;
@@ -83,7 +98,14 @@ class SittingLoop {
       LoopState state;
       state.seq = count_attempts(*store_, session_.id);
       Schedule schedule = replay_schedule(*store_, session_, study_, &state.previous_factors);
-      finished = run_trials(schedule, seats, study_, *store_, std::move(state));
+      try {
+        finished = run_trials(schedule, seats, study_, *store_, std::move(state));
+      } catch (const InputError& error) {
+        refuse(
+            "{}. Every finished trial is saved; `panum close {}` ends the session, so that a mended one can "
+            "be run",
+            error.what(), options_.database.string());
+      }
       between_trials();
       // A last trial that is voided in time is shown again.
       finished = finished && !controls_.void_last;
@@ -102,6 +124,7 @@ class SittingLoop {
                               : "there is no finished trial to void");
       }
       if (controls_.stop) return false;
+      if (controls_.await_focus.exchange(false)) wait_for_focus(booth);
       if (!controls_.pause.exchange(false)) continue;
       const std::string problem = tracker_ ? tracker_->problem() : "";
       log("paused", problem);
@@ -114,9 +137,21 @@ class SittingLoop {
     return true;
   }
 
+  void wait_for_focus(const Booth& booth) {
+    log("focus_lost", "");
+    options_.tell(
+        "Panum's screen lost the keyboard focus, so the trial was interrupted and will be shown again. Click "
+        "on that "
+        "screen; any key then goes on");
+    Presentation pause =
+        message_screen("Paused.\n\nClick on this screen, then press any key.", background_, booth.setup);
+    pause.phases[0].until_key = any_key;
+    std::ignore = booth.show(pause, Task());
+  }
+
   bool restart_tracker() {
     try {
-      tracker_ = std::make_unique<Tracker>(*study_.setup().rig.tracker, controls_);
+      tracker_ = std::make_unique<Tracker>(*study_.setup().rig.tracker, session_.id, controls_);
     } catch (const std::runtime_error& error) {
       options_.tell(error.what());
     }

@@ -28,11 +28,37 @@ figure { margin: 1.5rem 0 } figcaption { color: #444; font-size: .92rem }
 svg { width: 100% } figure.single svg { max-width: 44rem } img { max-width: 100%; max-height: 26rem }
 </style>)";
 
+constexpr std::array figure_kinds{".svg", ".pdf", ".csv"};
+
 std::string escaped(std::string text) {
   for (const auto& [from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) {
     text = replace_all(std::move(text), from, to);
   }
   return text;
+}
+
+// A report's figures come in threes, so a lone file with one of their names is somebody's own.
+void require_figure_free(const std::filesystem::path& stem) {
+  const auto has = [&](const char* kind) { return std::filesystem::exists(stem.string() + kind); };
+  for (const char* kind : figure_kinds) require_new(stem.string() + kind, has(".svg") || has(".pdf"));
+}
+
+// The figures that the report at `path` shows. Left behind, they could hold people whom the next one leaves
+// out.
+void remove_figures_of(const std::filesystem::path& path, const std::filesystem::path& figure_folder) {
+  const auto text_of = [](const std::filesystem::path& file) {
+    return std::string(std::istreambuf_iterator<char>(std::ifstream(file).rdbuf()), {});
+  };
+  if (!file_starts_with(path, opening)) return;
+  const std::string html = text_of(path);
+  std::error_code no_folder;
+  for (std::filesystem::path file : std::filesystem::directory_iterator(figure_folder, no_folder)) {
+    const std::string svg = file.extension() == ".svg" ? text_of(file) : "";
+    const std::size_t start = svg.find("<svg");
+    if (start == std::string::npos || html.find(svg.substr(start)) == std::string::npos) continue;
+    for (const char* kind : figure_kinds) require_new(file.replace_extension(kind), true);
+    for (const char* kind : figure_kinds) std::filesystem::remove(file.replace_extension(kind));
+  }
 }
 
 }  // namespace
@@ -42,9 +68,7 @@ Page::Page(const std::string& title)
                         escaped(title))} {}
 
 void Page::require_free(const std::filesystem::path& path, bool overwrite) {
-  std::string start(opening.size(), '\0');
-  std::ifstream(path).read(start.data(), std::ssize(start));
-  require_new(path, overwrite || start == opening);
+  require_new(path, overwrite || file_starts_with(path, opening));
 }
 
 void Page::heading(const std::string& text) { html_.back() += "<h2>" + escaped(text) + "</h2>\n"; }
@@ -95,10 +119,13 @@ void Page::append(Page other) {
 }
 
 void Page::save(const std::filesystem::path& path, const std::filesystem::path& figure_folder) const {
+  require_new(path, true);
+  for (const Figure& figure : figures_) require_figure_free(figure_folder / figure.name);
   std::vector<std::string> drawn(2 * figures_.size());
   tbb::parallel_for(std::size_t{0}, drawn.size(), [&](std::size_t i) {
     drawn[i] = i % 2 == 0 ? figures_[i / 2].svg() : figures_[i / 2].pdf();
   });
+  remove_figures_of(path, figure_folder);
   std::string html = html_[0];
   for (std::size_t i = 0; i < figures_.size(); ++i) {
     const Figure& figure = figures_[i];

@@ -22,20 +22,44 @@ using Quantity = std::array<std::string, 3>;
 // For each model, a value from each repeat.
 using Results = std::map<Quantity, std::map<std::size_t, std::vector<double>>>;
 
-std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Cohort& cohort,
+// One experiment, or one person's session, with each model's repeats of it.
+struct SweptStudy {
+  Study study;
+  std::vector<std::vector<Session>> repeats;
+};
+
+// From the merged file, so that no model is started.
+std::vector<SweptStudy> read_swept_studies(const Sweep& sweep) {
+  const Database merged(sweep.folder() / "results.db");
+  StoredStudies stored(merged);
+  std::map<std::string, std::size_t> model_labelled;
+  for (std::size_t m = 0; m < sweep.models().size(); ++m) model_labelled[sweep.models()[m].label] = m;
+  std::map<std::string, std::size_t> index_of;
+  std::vector<SweptStudy> studies;
+  for (const Session& session : read_sessions(merged)) {
+    if (!model_labelled.contains(session.observer)) continue;
+    const auto [entry, is_new] =
+        index_of.emplace(session.yoked_to.value_or(read_assets_key(merged, session.id)), studies.size());
+    if (is_new)
+      studies.push_back({stored.of(session), std::vector<std::vector<Session>>(sweep.models().size())});
+    studies[entry->second].repeats[model_labelled.at(session.observer)].push_back(session);
+  }
+  return studies;
+}
+
+std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Study& study,
                                                  const std::vector<Session>& repeats) {
   const Database merged(sweep.folder() / "results.db");
-  const AnalysisPlan plan = cohort.study.analysis_plan();
+  const AnalysisPlan plan = study.analysis_plan();
   std::vector<std::pair<Quantity, double>> values;
   for (const std::filesystem::path& file : sweep.yoked_files()) {
     const Database people(file);
     for (const Session& person : read_originals(people)) {
       if (person.id != repeats[0].yoked_to) continue;
-      Observations trials = read_dataset(people, person, cohort.study).trials;
+      Observations trials = read_dataset(people, person, study).trials;
       Predictor predictor(trials, plan, repeats[0], repeats.size());
       for (const Session& repeat : repeats) {
-        for (std::size_t i = 0;
-             const Observation& trial : read_dataset(merged, repeat, cohort.study).trials) {
+        for (std::size_t i = 0; const Observation& trial : read_dataset(merged, repeat, study).trials) {
           predictor.add(i++, trial);
         }
       }
@@ -48,10 +72,10 @@ std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Cohor
   }
   for (const Session& repeat : repeats) {
     if (repeat.yoked_to) continue;
-    const Fits fits = fit_observer(read_dataset(merged, repeat, cohort.study).trials, plan, repeat.ipd_mm);
+    const Fits fits = fit_observer(read_dataset(merged, repeat, study).trials, plan, repeat.ipd_mm);
     for (const FittedValue& value : fits.values) {
       if (value.interval) {
-        values.push_back({{cohort.study.experiment().name, value.condition, value.name}, value.value});
+        values.push_back({{study.experiment().name, value.condition, value.name}, value.value});
       }
     }
   }
@@ -96,23 +120,20 @@ void add_panels(const Quantity& quantity, const std::map<std::size_t, std::vecto
 }  // namespace
 
 void report_sweep(const Sweep& sweep, const Progress& progress) {
-  const std::vector<Cohort> cohorts = sweep.cohorts();
+  const std::vector<SweptStudy> studies = read_swept_studies(sweep);
   Results results;
-  for (const Cohort& cohort : cohorts) {
-    progress("analysing the sweep", static_cast<std::size_t>(&cohort - cohorts.data()), cohorts.size());
-    std::vector<std::vector<Session>> repeats(sweep.models().size());
-    for (std::size_t s = 0; s < cohort.seats.size(); ++s) {
-      repeats[cohort.model_of_seat[s]].push_back(cohort.seats[s].session);
-    }
+  for (const SweptStudy& one : studies) {
+    progress("analysing the sweep", static_cast<std::size_t>(&one - studies.data()), studies.size());
+    const std::vector<std::vector<Session>>& repeats = one.repeats;
     std::vector<std::vector<std::pair<Quantity, double>>> values(repeats.size());
     tbb::parallel_for(std::size_t{0}, repeats.size(), [&](std::size_t m) {
-      if (!repeats[m].empty()) values[m] = analyse(sweep, cohort, repeats[m]);
+      if (!repeats[m].empty()) values[m] = analyse(sweep, one.study, repeats[m]);
     });
     for (std::size_t m = 0; m < values.size(); ++m) {
       for (const auto& [quantity, value] : values[m]) results[quantity][m].push_back(value);
     }
   }
-  progress("analysing the sweep", cohorts.size(), cohorts.size());
+  progress("analysing the sweep", studies.size(), studies.size());
 
   std::set<std::string> swept;
   for (const SweepModel& model : sweep.models()) {

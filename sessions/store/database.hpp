@@ -10,6 +10,17 @@
 
 namespace panum {
 
+/// A query that names its own file if that turns out to be damaged.
+class Query : public SQLite::Statement {
+ public:
+  Query(const SQLite::Database& connection, const std::string& sql, const std::filesystem::path& path)
+      : Statement(connection, sql), path_(&path) {}
+  bool executeStep();
+
+ private:
+  const std::filesystem::path* path_;
+};
+
 /// A connection to a Panum file. It refuses any other file, and one from a newer Panum, without changing it.
 class Database {
  public:
@@ -20,25 +31,28 @@ class Database {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// False for a file in which nothing has been stored yet.
   [[nodiscard]] bool has_tables() const;
+  [[nodiscard]] std::size_t format() const { return count("PRAGMA user_version"); }
+  /// Reads every page, and refuses a file with any damage.
+  void require_intact() const;
 
   /// A statement with its values bound, ready to step. Users' text only ever goes in as a value.
   template <class... Args>
-  [[nodiscard]] SQLite::Statement query(const std::string& sql, const Args&... values) const {
-    SQLite::Statement statement(*connection_, sql);
+  [[nodiscard]] Query query(const std::string& sql, const Args&... values) const {
+    Query statement(*connection_, sql, path_);
     bind_all(statement, values...);
     return statement;
   }
 
   template <class... Args>
   [[nodiscard]] std::size_t count(const std::string& sql, const Args&... values) const {
-    SQLite::Statement statement = query(sql, values...);
+    Query statement = query(sql, values...);
     return statement.executeStep() ? static_cast<std::size_t>(statement.getColumn(0).getInt64()) : 0;
   }
 
   // Throws if the query gives no row.
   template <class... Args>
   [[nodiscard]] std::string text(const std::string& sql, const Args&... values) const {
-    SQLite::Statement statement = query(sql, values...);
+    Query statement = query(sql, values...);
     statement.executeStep();
     return statement.getColumn(0).getString();
   }
@@ -85,8 +99,7 @@ inline std::size_t whole_number(const SQLite::Column& column) {
   return static_cast<std::size_t>(column.getInt64());
 }
 
-/// Whether the file starts as an SQLite database does.
-bool is_database(const std::filesystem::path& path);
+std::string asset_key(const std::string& name, std::uint64_t content_hash);
 
 /// Writes a single-file copy, which is safe while another process is recording.
 void copy_database(const Database& source, const std::filesystem::path& target);

@@ -1,5 +1,6 @@
 #include "sessions/store/schema.hpp"
 #include "sessions/store/store.hpp"
+#include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
@@ -34,6 +35,25 @@ MergeSql merge_sql(const Database& database, std::string_view table) {
           fmt::format("SELECT 1 FROM {} WHERE {}", table, join(equal, " AND "))};
 }
 
+// The rows that some sessions need, which ?1 lists. In format 1 an import's source was everyone's table.
+std::string needed_by_sessions(std::string_view table) {
+  const std::string listed = "IN (SELECT value FROM json_each(?1))";
+  const std::string own_assets = "session " + listed + " AND role != 'source'";
+  if (table == "asset") return "hash IN (SELECT asset FROM session_asset WHERE " + own_assets + ")";
+  if (table == "session_asset") return own_assets;
+  if (table == "trial") return "id IN (SELECT trial FROM attempt WHERE session " + listed + ")";
+  // The + keeps the sessions in the order in which they were added.
+  return (table == "session" ? "+id " : "session ") + listed;
+}
+
+Query rows_of(const Database& database, std::string_view table,
+              const std::optional<std::vector<std::string>>& only) {
+  const bool needs_migrating = table == "gaze_sample" && database.format() == 1;
+  const std::string all = needs_migrating ? gaze_samples_of_format_1 : fmt::format("SELECT * FROM {}", table);
+  if (!only) return database.query(all);
+  return database.query(all + " WHERE " + needed_by_sessions(table), Json(*only).dump());
+}
+
 void bind_row(SQLite::Statement& statement, const SQLite::Statement& row) {
   statement.reset();
   for (int i = 0; i < row.getColumnCount(); ++i) {
@@ -48,7 +68,7 @@ void bind_row(SQLite::Statement& statement, const SQLite::Statement& row) {
 
 }  // namespace
 
-std::size_t Store::merge(const Database& other) {
+std::size_t Store::merge(const Database& other, const std::optional<std::vector<std::string>>& only) {
   std::size_t added = 0;
   other.execute("BEGIN");  // one snapshot, even of a file that is being written
   write([&] {
@@ -56,7 +76,7 @@ std::size_t Store::merge(const Database& other) {
       const MergeSql sql = merge_sql(*this, table);
       SQLite::Statement insert = query(sql.insert);
       SQLite::Statement same = query(sql.same);
-      for (auto row = other.query(fmt::format("SELECT * FROM {}", table)); row.executeStep();) {
+      for (auto row = rows_of(other, table, only); row.executeStep();) {
         bind_row(insert, row);
         if (insert.exec() > 0) {
           ++added;
@@ -80,7 +100,7 @@ std::size_t Store::merge(const Database& other) {
 std::size_t merge_files(const std::vector<std::filesystem::path>& sources,
                         const std::filesystem::path& target) {
   for (const std::filesystem::path& source : sources) {
-    std::ignore = Database(source);  // before the target is made
+    Database(source).require_intact();  // before the target is made
   }
   Store store(target, Store::Commits::at_the_end);
   std::size_t added = 0;

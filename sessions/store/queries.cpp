@@ -16,8 +16,16 @@ std::vector<Session> read_sessions(const Database& database) {
   return sessions;
 }
 
-std::vector<Session> read_originals(const Database& database) {
+std::vector<Session> read_current_sessions(const Database& database) {
   std::vector<Session> sessions = read_sessions(database);
+  std::erase_if(sessions, [&](const Session& session) {
+    return session.is_imported() && is_superseded(database, session.id);
+  });
+  return sessions;
+}
+
+std::vector<Session> read_originals(const Database& database) {
+  std::vector<Session> sessions = read_current_sessions(database);
   const bool has_people = std::ranges::any_of(sessions, &Session::is_human);
   std::erase_if(sessions, [&](const Session& session) {
     return has_people ? !session.is_human() : session.yoked_to.has_value();
@@ -44,6 +52,14 @@ bool is_finished(const Database& database, const std::string& session) {
   return !read_events(database, session, finished_event).empty();
 }
 
+bool is_closed(const Database& database, const std::string& session) {
+  return !read_events(database, session, closed_event).empty();
+}
+
+bool is_superseded(const Database& database, const std::string& session) {
+  return !read_events(database, session, superseded_event).empty();
+}
+
 std::size_t count_attempts(const Database& database, const std::string& session) {
   return database.count("SELECT max(seq) FROM attempt WHERE session = ?", session);
 }
@@ -59,14 +75,15 @@ std::size_t last_finished_attempt(const Database& database, const std::string& s
 
 std::string read_assets_key(const Database& database, const std::string& session) {
   return database.text(
-      "SELECT group_concat(role || asset) FROM session_asset WHERE session = ? AND role != 'weights'",
+      "SELECT group_concat(role || asset) FROM session_asset WHERE session = ? AND role NOT IN ('weights', "
+      "'rows')",
       session);
 }
 
 SessionAssets read_assets(const Database& database, const std::string& session) {
   SessionAssets assets;
   for (auto row = database.query("SELECT role, name, bytes FROM session_asset JOIN asset ON hash = asset "
-                                 "WHERE session = ? AND role NOT IN ('weights', 'source')",
+                                 "WHERE session = ? AND role NOT IN ('weights', 'source', 'rows')",
                                  session);
        row.executeStep();) {
     assets[row.getColumn(0).getString()] =
@@ -75,10 +92,12 @@ SessionAssets read_assets(const Database& database, const std::string& session) 
   return assets;
 }
 
-std::string read_import_source(const Database& database, const std::string& session) {
-  return database.text(
-      "SELECT bytes FROM session_asset JOIN asset ON hash = asset WHERE session = ? AND role = 'source'",
-      session);
+AssetPointer read_asset(const Database& database, const std::string& session, std::string_view role) {
+  auto row = database.query(
+      "SELECT name, bytes FROM session_asset JOIN asset ON hash = asset WHERE session = ? AND role = ?",
+      session, role);
+  return row.executeStep() ? Asset::make(row.getColumn(0).getString(), row.getColumn(1).getString())
+                           : nullptr;
 }
 
 void for_each_result(const Database& database, const std::string& session,

@@ -7,11 +7,17 @@ namespace panum {
 
 /// In the order in which they were added.
 std::vector<Session> read_sessions(const Database& database);
+/// Less the imports that a later one has superseded.
+std::vector<Session> read_current_sessions(const Database& database);
 /// The people, or the unyoked observers of a file that has no people.
 std::vector<Session> read_originals(const Database& database);
 std::vector<Sitting> read_sittings(const Database& database, const std::string& session);
-inline constexpr const char* finished_event = "finished";
+inline constexpr const char *finished_event = "finished", *closed_event = "closed",
+                            *superseded_event = "superseded";
 bool is_finished(const Database& database, const std::string& session);
+/// Ended unfinished, for good.
+bool is_closed(const Database& database, const std::string& session);
+bool is_superseded(const Database& database, const std::string& session);
 std::size_t count_attempts(const Database& database, const std::string& session);
 /// The trials with status ok.
 std::size_t count_usable(const Database& database, const std::string& session);
@@ -20,9 +26,10 @@ std::size_t last_finished_attempt(const Database& database, const std::string& s
 
 /// Equal for sessions whose experiment, rig and their files are the same.
 std::string read_assets_key(const Database& database, const std::string& session);
-/// All but a model's weights and an import's source.
+/// All but a model's weights and an import's rows.
 SessionAssets read_assets(const Database& database, const std::string& session);
-std::string read_import_source(const Database& database, const std::string& session);
+/// Null if the session has none in that role.
+AssetPointer read_asset(const Database& database, const std::string& session, std::string_view role);
 
 /// A row of the `results` view.
 struct Result {

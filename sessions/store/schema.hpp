@@ -7,12 +7,12 @@ namespace panum {
 
 inline constexpr int application_id = 0x50414E55;  // "PANU"
 /// Raise it with any change below, add a migration, and keep a file of the old version in tests/fixtures.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// Each comes after the tables that it refers to.
 inline constexpr std::array<std::string_view, 11> table_names{
-    "asset",   "session",   "session_asset", "sitting", "trial", "attempt",
-    "outcome", "amendment", "frame",         "gaze",    "event"};
+    "asset",   "session",   "session_asset", "sitting",     "trial", "attempt",
+    "outcome", "amendment", "frame",         "gaze_sample", "event"};
 
 // docs/database.md explains the columns.
 inline constexpr const char* schema = R"(
@@ -40,12 +40,22 @@ CREATE TABLE amendment(
 CREATE TABLE frame(
   session TEXT, seq INTEGER, n INTEGER, phase TEXT NOT NULL, due_us INTEGER NOT NULL, shown_us INTEGER NOT NULL,
   PRIMARY KEY(session, seq, n)) STRICT, WITHOUT ROWID;
-CREATE TABLE gaze(
-  session TEXT, seq INTEGER, t_us INTEGER, left_h_deg REAL, left_v_deg REAL, right_h_deg REAL, right_v_deg REAL,
-  PRIMARY KEY(session, seq, t_us)) STRICT, WITHOUT ROWID;
 CREATE TABLE event(
   session TEXT REFERENCES session, n INTEGER, sitting INTEGER NOT NULL, seq INTEGER, t_us INTEGER NOT NULL,
   kind TEXT NOT NULL, detail TEXT NOT NULL, PRIMARY KEY(session, n)) STRICT, WITHOUT ROWID;
+)";
+
+inline constexpr const char* gaze_table = R"(
+CREATE TABLE gaze_sample(
+  session TEXT, seq INTEGER, recording INTEGER, t_us INTEGER,
+  left_h_deg REAL, left_v_deg REAL, right_h_deg REAL, right_v_deg REAL,
+  PRIMARY KEY(session, seq, recording, t_us)) STRICT, WITHOUT ROWID;
+)";
+
+inline constexpr const char* views = R"(
+CREATE VIEW gaze AS
+SELECT session, seq, t_us, left_h_deg, left_v_deg, right_h_deg, right_v_deg FROM gaze_sample g
+WHERE recording = (SELECT max(recording) FROM gaze_sample WHERE session = g.session AND seq = g.seq);
 CREATE VIEW results AS
 SELECT a.session, s.observer, s.kind, a.seq, a.trial AS trial_id,
   CASE WHEN v.kind IS NOT NULL THEN 'voided' ELSE coalesce(o.status, 'interrupted') END AS status,
@@ -56,7 +66,13 @@ JOIN session s ON s.id = a.session
 JOIN trial t ON t.id = a.trial
 LEFT JOIN outcome o ON o.session = a.session AND o.seq = a.seq
 LEFT JOIN amendment v ON v.session = a.session AND v.seq = a.seq AND v.kind = 'void'
-LEFT JOIN amendment g ON g.session = a.session AND g.seq = a.seq AND g.kind = 'gaze';
+LEFT JOIN amendment g ON g.session = a.session AND g.seq = a.seq AND g.kind = (
+  SELECT max(kind) FROM amendment WHERE session = a.session AND seq = a.seq AND kind BETWEEN 'gaze' AND 'gaze 9999');
 )";
+
+/// Format 1 had one recording for each trial, in a table where the `gaze` view is now. Queries on `gaze` and
+/// `results` read both formats, so a file is migrated only when something is written to it.
+inline constexpr const char* gaze_samples_of_format_1 =
+    "SELECT session, seq, 1, t_us, left_h_deg, left_v_deg, right_h_deg, right_v_deg FROM gaze";
 
 }  // namespace panum

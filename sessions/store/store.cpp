@@ -10,7 +10,9 @@
 namespace panum {
 
 Store::Store(const std::filesystem::path& path, Commits commits)
-    : WriterLock(path), Database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_FULLMUTEX), commits_(commits) {}
+    : WriterLock(path), Database(path, SQLite::OPEN_READWRITE | SQLite::OPEN_FULLMUTEX), commits_(commits) {
+  require_intact();
+}
 
 Store::~Store() {
   statements_.clear();
@@ -21,6 +23,18 @@ Store::~Store() {
   sqlite3_busy_timeout(connection_->getHandle(), 0);
   connection_->tryExec("PRAGMA wal_checkpoint(PASSIVE)");
   connection_->tryExec("PRAGMA journal_mode = DELETE");
+}
+
+void Store::bring_up_to_date() {
+  if (!has_tables()) {
+    execute(fmt::format("{}{}{} PRAGMA application_id = {};", schema, gaze_table, views, application_id));
+  } else if (format() == 1) {
+    execute(fmt::format("DROP VIEW results; {} INSERT INTO gaze_sample {}; DROP TABLE gaze; {}", gaze_table,
+                        gaze_samples_of_format_1, views));
+  } else {
+    return;
+  }
+  execute(fmt::format("PRAGMA user_version = {}", format_version));
 }
 
 void Store::write(const std::function<void()>& inserts) {
@@ -36,10 +50,7 @@ void Store::write(const std::function<void()>& inserts) {
     if (!open_since_) {
       execute("BEGIN IMMEDIATE");
       open_since_ = std::chrono::steady_clock::now();
-      if (!has_tables()) {
-        execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
-                            application_id, format_version));
-      }
+      bring_up_to_date();
     }
     inserts();
   } catch (const SQLite::Exception& error) {
@@ -86,15 +97,18 @@ void Store::insert(const char* sql, const Args&... values) {
 }
 
 void Store::insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event) {
+  if (!sitting_of_.contains(session))
+    sitting_of_[session] = count("SELECT max(n) FROM sitting WHERE session = ?", session);
   insert(
       "INSERT INTO event VALUES(?1, (SELECT coalesce(max(n), 0) + 1 FROM event WHERE session = ?1), ?2, ?3, "
       "?4, ?5, ?6)",
       session, sitting_of_.at(session), seq, event.time_us, event.kind, event.detail);
 }
 
-void Store::insert_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze) {
+void Store::insert_gaze(const std::string& session, std::size_t seq, std::size_t recording,
+                        std::span<const GazeSample> gaze) {
   for (const GazeSample& sample : gaze) {
-    insert("INSERT INTO gaze VALUES(?, ?, ?, ?, ?, ?, ?)", session, seq, sample.time_us,
+    insert("INSERT INTO gaze_sample VALUES(?, ?, ?, ?, ?, ?, ?, ?)", session, seq, recording, sample.time_us,
            sample.horizontal_deg[left_eye], sample.vertical_deg[left_eye], sample.horizontal_deg[right_eye],
            sample.vertical_deg[right_eye]);
   }
@@ -109,7 +123,7 @@ std::optional<std::size_t> Store::begin(const Session& session, const SessionAss
            hex(session.noise_seed), session.yoked_to, session.job_hash);
     for (const auto& [role, asset] : assets) {
       const std::string name = std::filesystem::path(asset->name).filename().string();
-      const std::string key = hex(hash(name, asset->hash));
+      const std::string key = asset_key(name, asset->hash);
       if (count("SELECT count(*) FROM asset WHERE hash = ?", key) == 0) {
         SQLite::Statement statement = query("INSERT INTO asset VALUES(?, ?, ?)", key, name);
         statement.bindNoCopy(3, asset->bytes.data(), static_cast<int>(asset->bytes.size()));
@@ -157,7 +171,7 @@ void Store::outcome(const std::string& session, std::size_t seq, const Planned& 
       insert("INSERT INTO frame VALUES(?, ?, ?, ?, ?, ?)", session, seq, n, phase, frame.due_us,
              frame.shown_us);
     }
-    insert_gaze(session, seq, outcome.gaze);
+    insert_gaze(session, seq, 1, outcome.gaze);
   });
   const bool batch_is_due = commits_ == Commits::in_batches &&
                             std::chrono::steady_clock::now() - *open_since_ > std::chrono::seconds(2);
@@ -174,11 +188,25 @@ void Store::void_trial(const std::string& session, std::size_t seq) {
   save([&] { insert("INSERT OR IGNORE INTO amendment VALUES(?, ?, 'void', '{}')", session, seq); });
 }
 
-void Store::attach_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze,
-                        const Values& measures) {
+void Store::supersede(const std::string& session, const std::string& successor) {
   write([&] {
-    insert("INSERT INTO amendment VALUES(?, ?, 'gaze', ?)", session, seq, json_of(measures).dump());
-    insert_gaze(session, seq, gaze);
+    insert("INSERT OR IGNORE INTO amendment SELECT session, seq, 'void', '{}' FROM outcome WHERE session = ?",
+           session);
+    insert_event(session, std::nullopt, {0, superseded_event, successor});
+  });
+}
+
+void Store::attach_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze,
+                        const Values& measures, const std::vector<std::string>& withdrawn) {
+  write([&] {
+    const std::size_t recording =
+        1 + count("SELECT max(recording) FROM gaze_sample WHERE session = ? AND seq = ?", session, seq);
+    // The results view patches the outcome's measures with these, and null takes one away.
+    Json patch = json_of(measures);
+    for (const std::string& name : withdrawn) patch.emplace(name, nullptr);
+    insert("INSERT INTO amendment VALUES(?, ?, ?, ?)", session, seq,
+           recording == 1 ? "gaze" : fmt::format("gaze {:04}", recording), patch.dump());
+    insert_gaze(session, seq, recording, gaze);
   });
 }
 

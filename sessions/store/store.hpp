@@ -7,7 +7,7 @@
 
 #include "sessions/recorder.hpp"
 #include "sessions/store/database.hpp"
-#include "sessions/store/writer_lock.hpp"
+#include "stimuli/base/writer_lock.hpp"
 
 namespace panum {
 
@@ -20,6 +20,7 @@ class Store final : private WriterLock, public Database, public Recorder {
     at_the_end,  // for imports and merges: all or nothing, by `commit`
   };
 
+  /// Refuses a damaged file, in which new rows could not be read back.
   Store(const std::filesystem::path& path, Commits commits);
   ~Store() override;
   Store(const Store&) = delete;
@@ -35,10 +36,14 @@ class Store final : private WriterLock, public Database, public Recorder {
   /// With `every_row`, any thread may call this.
   void event(const std::string& session, const Event& event);
   void void_trial(const std::string& session, std::size_t seq);
+  /// Voids all of an imported session's trials, in favour of a later import's.
+  void supersede(const std::string& session, const std::string& successor);
+  /// Supersedes any gaze that the trial has. The `withdrawn` measures go, unless `measures` has them.
   void attach_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze,
-                   const Values& measures);
+                   const Values& measures, const std::vector<std::string>& withdrawn);
   /// Inserts the rows that this file lacks, and returns how many. The same key with other content is refused.
-  std::size_t merge(const Database& other);
+  /// With `only`, it takes nothing that belongs to other sessions alone.
+  std::size_t merge(const Database& other, const std::optional<std::vector<std::string>>& only = {});
   void commit() override;
 
   /// Whether another program's open read is keeping the latest rows in the -wal file, out of the main one.
@@ -47,13 +52,16 @@ class Store final : private WriterLock, public Database, public Recorder {
   bool keeps_gaze = true;
 
  private:
+  /// Makes the tables, or migrates those of an earlier format.
+  void bring_up_to_date();
   void write(const std::function<void()>& inserts);
   /// With the commit, if every row has one.
   void save(const std::function<void()>& inserts);
   template <class... Args>
   void insert(const char* sql, const Args&... values);
   void insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event);
-  void insert_gaze(const std::string& session, std::size_t seq, std::span<const GazeSample> gaze);
+  void insert_gaze(const std::string& session, std::size_t seq, std::size_t recording,
+                   std::span<const GazeSample> gaze);
 
   Commits commits_;
   std::string failure_;

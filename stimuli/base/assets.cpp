@@ -2,12 +2,13 @@
 
 #include "stimuli/base/error.hpp"
 #include "stimuli/base/files.hpp"
+#include "stimuli/base/text.hpp"
 
 namespace panum {
 
-AssetPointer Asset::make(std::string name, std::string bytes) {
+AssetPointer Asset::make(std::string_view name, std::string bytes) {
   const Seed content_hash = panum::hash(bytes);
-  return std::make_shared<const Asset>(Asset{std::move(name), std::move(bytes), content_hash});
+  return std::make_shared<const Asset>(Asset{as_utf8(name), std::move(bytes), content_hash});
 }
 
 Assets::Assets()

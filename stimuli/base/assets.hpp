@@ -16,7 +16,7 @@ struct Asset {
   std::string bytes;
   Seed hash = 0;
 
-  static std::shared_ptr<const Asset> make(std::string name, std::string bytes);
+  static std::shared_ptr<const Asset> make(std::string_view name, std::string bytes);
 };
 using AssetPointer = std::shared_ptr<const Asset>;
 

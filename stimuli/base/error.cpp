@@ -24,9 +24,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string unknown_name(std::string_view what, std::string_view name, std::span<const std::string> known) {
-  const std::string_view shown = name.substr(0, 100);
-  const std::string typed = lower_case(shown);
+const std::string* likely_meant(std::string_view name, std::span<const std::string> known) {
+  const std::string typed = lower_case(name.substr(0, 100));
   const std::string* closest = nullptr;
   std::size_t least = std::max<std::size_t>(2, typed.size() / 3) + 1;
   for (const std::string& candidate : known) {
@@ -41,6 +40,12 @@ std::string unknown_name(std::string_view what, std::string_view name, std::span
       closest = &candidate;
     }
   }
+  return closest;
+}
+
+std::string unknown_name(std::string_view what, std::string_view name, std::span<const std::string> known) {
+  const std::string_view shown = name.substr(0, 100);
+  const std::string* closest = likely_meant(name, known);
   if (closest != nullptr) return fmt::format(R"(unknown {} "{}"; did you mean "{}"?)", what, shown, *closest);
   if (known.empty()) return fmt::format(R"(unknown {} "{}"; there are none here)", what, shown);
   return fmt::format(R"(unknown {} "{}"; choose from: {})", what, shown, join(known, ", "));

@@ -36,6 +36,8 @@ auto at_place(std::string_view place, Work&& work) {
   }
 }
 
+/// The known name that is within a slip or two of this one; null if there is none.
+const std::string* likely_meant(std::string_view name, std::span<const std::string> known);
 /// `unknown key "disparty_deg"; did you mean "disparity_deg"?`, or the known names if none is close.
 std::string unknown_name(std::string_view what, std::string_view name, std::span<const std::string> known);
 

@@ -43,6 +43,9 @@ void define_functions(mu::Parser& parser) {
 bool is_name_letter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 constexpr std::string_view literal_prefix = "_text";
+// muParser folds && and || between constants as if they were whole numbers, so that 0.5 && 1 is 0. A variable
+// between the two operands stops that, and changes nothing else.
+constexpr std::string_view always = "_always", never = "_never";
 
 }  // namespace
 
@@ -54,6 +57,7 @@ struct Expression::Compiled {
   std::mutex mutex;
   mu::Parser parser;
   std::vector<double> slots;  // the names' values, then the literals'
+  double one = 1, zero = 0;
 
   // muParser computes with numbers only, so each quoted text becomes a variable.
   std::string without_literals() {
@@ -77,7 +81,8 @@ struct Expression::Compiled {
         plain.erase(plain.find_last_not_of(' ') + 1).push_back(c);  // muParser rejects "sin (x)"
       }
     }
-    return plain;
+    plain = replace_all(std::move(plain), "&&", fmt::format("&& {} &&", always));
+    return replace_all(std::move(plain), "||", fmt::format("|| {} ||", never));
   }
 
   // Stands each distinct text in for a multiple of `code`, and turns such a result back into text.
@@ -114,8 +119,11 @@ Expression::Expression(std::string_view formula) : compiled_(std::make_shared<Co
     define_functions(c.parser);
     c.parser.SetExpr(plain);
     for (const auto& used : c.parser.GetUsedVar()) {
-      if (!used.first.starts_with(literal_prefix)) c.names.push_back(used.first);
+      const std::string& name = used.first;
+      if (!name.starts_with(literal_prefix) && name != always && name != never) c.names.push_back(name);
     }
+    c.parser.DefineVar(std::string(always), &c.one);
+    c.parser.DefineVar(std::string(never), &c.zero);
     c.slots.resize(c.names.size() + c.literals.size());
     for (std::size_t i = 0; i < c.slots.size(); ++i) {
       c.parser.DefineVar(

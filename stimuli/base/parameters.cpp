@@ -65,6 +65,12 @@ Parameter Parameter::text(std::string name, const Default<std::string>& fallback
   return make(std::move(name), Kind::text, fallback, std::move(help));
 }
 
+Parameter Parameter::file(std::string name, Absence absence, std::string help) {
+  Parameter parameter = text(std::move(name), absence, std::move(help));
+  parameter.names_a_file = true;
+  return parameter;
+}
+
 Parameter Parameter::choice(std::string name, const Default<std::string>& fallback,
                             std::vector<std::string> choices, std::string help) {
   Parameter parameter = text(std::move(name), fallback, std::move(help));

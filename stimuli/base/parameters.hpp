@@ -44,12 +44,15 @@ struct Parameter {
   double min = 0, max = 0;
   std::vector<std::string> choices;
   std::string help;
+  /// The file is stored with the session.
+  bool names_a_file = false;
 
   static Parameter number(std::string name, Default<double> fallback, double min, double max,
                           std::string help);
   static Parameter whole(std::string name, Default<double> fallback, double min, double max,
                          std::string help);
   static Parameter text(std::string name, const Default<std::string>& fallback, std::string help);
+  static Parameter file(std::string name, Absence absence, std::string help);
   static Parameter choice(std::string name, const Default<std::string>& fallback,
                           std::vector<std::string> choices, std::string help);
   static Parameter flag(std::string name, bool fallback, std::string help);

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <optional>
 
 #include "stimuli/base/error.hpp"
 
@@ -12,42 +16,121 @@ namespace {
 
 constexpr unsigned max_side_px = 8192;
 
-struct Reading : png_image {
-  explicit Reading(const Asset& file) : png_image{} {
-    version = PNG_IMAGE_VERSION;
-    if (png_image_begin_read_from_memory(this, file.bytes.data(), file.bytes.size()) == 0) {
-      refuse("{} is not a readable PNG image: {}", file.name, message);
-    }
-    if (width > max_side_px || height > max_side_px) {
-      png_image_free(this);
-      refuse("{} is {} x {} pixels; the limit is {} each way", file.name, width, height, max_side_px);
-    }
+// The samples as the file holds them. libpng's own gamma conversion works in 8 bits, and loses the dark
+// greys.
+class Reading {
+ public:
+  explicit Reading(const Asset& file) : rest_(file.bytes) {
+    png_set_read_fn(png_, this, [](png_structp png, png_bytep out, std::size_t count) {
+      std::string_view& rest = static_cast<Reading*>(png_get_io_ptr(png))->rest_;
+      if (count > rest.size()) png_error(png, "the file is cut short");
+      std::memcpy(out, rest.data(), count);
+      rest.remove_prefix(count);
+    });
+    png_set_user_limits(png_, max_side_px, max_side_px);
+    was_read = read();
   }
-  ~Reading() { png_image_free(this); }
+  ~Reading() { png_destroy_read_struct(&png_, &info_, nullptr); }
   Reading(const Reading&) = delete;
   Reading& operator=(const Reading&) = delete;
+
+  [[nodiscard]] glm::ivec2 size() const {
+    return {png_get_image_width(png_, info_), png_get_image_height(png_, info_)};
+  }
+  [[nodiscard]] bool is_deep() const { return png_get_bit_depth(png_, info_) == 16; }
+  [[nodiscard]] bool is_colour() const { return channels() >= 3; }
+  [[nodiscard]] int channels() const { return png_get_channels(png_, info_); }
+  [[nodiscard]] bool has(png_uint_32 chunk) const { return png_get_valid(png_, info_, chunk) != 0; }
+
+  [[nodiscard]] std::size_t sample(int x, int y, int channel) const {
+    const png_byte* row = png_get_rows(png_, info_)[y];
+    const std::ptrdiff_t at = std::ptrdiff_t{x} * channels() + channel;
+    return is_deep() ? std::size_t{row[2 * at]} << 8 | row[2 * at + 1] : row[at];
+  }
+
+  /// The power that gives light from a sample; nothing for sRGB, which writers also record as a gamma of
+  /// 1/2.2.
+  [[nodiscard]] std::optional<double> exponent() const {
+    double gamma = is_deep() ? 1 : 1 / 2.2;
+    png_get_gAMA(png_, info_, &gamma);
+    if (has(PNG_INFO_sRGB) || std::abs(gamma - 1 / 2.2) < 1e-3) return std::nullopt;
+    return 1 / gamma;
+  }
+
+  bool was_read = false;
+  std::string complaint;
+
+ private:
+  bool read() {
+    if (setjmp(png_jmpbuf(png_)) != 0) return false;
+    png_read_png(png_, info_, PNG_TRANSFORM_EXPAND, nullptr);
+    return true;
+  }
+  static void on_error(png_structp png, png_const_charp message) {
+    static_cast<Reading*>(png_get_error_ptr(png))->complaint = message;
+    png_longjmp(png, 1);
+  }
+
+  std::string_view rest_;
+  png_structp png_ =
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {});
+  png_infop info_ = png_create_info_struct(png_);
 };
 
-}  // namespace
-
-glm::ivec2 png_size(const Asset& file) {
-  const Reading image(file);
-  return {image.width, image.height};
-}
-
-std::vector<glm::vec2> decode_png(const Asset& file) {
-  Reading image(file);
-  image.format = PNG_FORMAT_LINEAR_Y_ALPHA;
-  std::vector<std::uint16_t> samples(std::size_t{2} * image.width * image.height);
-  if (png_image_finish_read(&image, nullptr, samples.data(), 0, nullptr) == 0) {
-    refuse("{} is damaged: {}", file.name, image.message);
+std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_name) {
+  if (!image.was_read) {
+    refuse("{} is not a readable PNG image of up to {} pixels each way: {}", file_name, max_side_px,
+           image.complaint);
   }
-  std::vector<glm::vec2> pixels(samples.size() / 2);
-  for (std::size_t i = 0; i < pixels.size(); ++i) {
-    pixels[i] = glm::vec2(samples[2 * i], samples[2 * i + 1]) / 65535.0F;
+  if (image.is_deep() && image.has(PNG_INFO_iCCP) && !image.has(PNG_INFO_gAMA) && !image.has(PNG_INFO_sRGB)) {
+    refuse(
+        "{} has 16 bits and a colour profile, so it may be linear or not; save it as sRGB, or with no "
+        "profile",
+        file_name);
+  }
+  const std::size_t top = image.is_deep() ? 65535 : 255;
+  const auto share = [&](std::size_t sample) { return static_cast<float>(sample) / static_cast<float>(top); };
+  const std::optional<double> exponent = image.exponent();
+  std::vector<float> light(top + 1);
+  for (std::size_t sample = 0; sample <= top; ++sample) {
+    const double level = share(sample);
+    const double srgb = level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4);
+    light[sample] = static_cast<float>(exponent ? std::pow(level, *exponent) : srgb);
+  }
+  const glm::ivec2 size = image.size();
+  const int channels = image.channels();
+  std::vector<glm::vec2> pixels;
+  pixels.reserve(static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y));
+  for (int y = 0; y < size.y; ++y) {
+    for (int x = 0; x < size.x; ++x) {
+      float luminance = light[image.sample(x, y, 0)];
+      if (channels >= 3) {
+        // Rec. 709, taken about green so that a grey stays exact.
+        const float green = light[image.sample(x, y, 1)];
+        luminance = green + 0.2126F * (luminance - green) + 0.0722F * (light[image.sample(x, y, 2)] - green);
+      }
+      const float opacity = channels % 2 == 0 ? share(image.sample(x, y, channels - 1)) : 1;
+      pixels.emplace_back(luminance * opacity, opacity);
+    }
   }
   return pixels;
 }
+
+}  // namespace
+
+PngFacts png_facts(const Asset& file) {
+  static std::mutex mutex;
+  static std::map<Seed, PngFacts> known;
+  const std::lock_guard lock(mutex);
+  if (const auto found = known.find(file.hash); found != known.end()) return found->second;
+  const Reading image(file);
+  const auto is_grey = [](const glm::vec2& pixel) { return pixel.x != 0 && pixel.x != pixel.y; };
+  const bool has_greys = std::ranges::any_of(pixels_of(image, file.name), is_grey);
+  const bool is_plain = image.exponent() == 1.0 && (image.is_deep() || !image.is_colour());
+  return known[file.hash] = {image.size(), has_greys && !is_plain};
+}
+
+std::vector<glm::vec2> decode_png(const Asset& file) { return pixels_of(Reading(file), file.name); }
 
 std::string encode_png(glm::ivec2 size, std::span<const std::uint8_t> samples) {
   png_image image{};

@@ -10,8 +10,13 @@
 
 namespace panum {
 
-/// Reads only the header, and refuses an image past the size limit.
-glm::ivec2 png_size(const Asset& file);
+struct PngFacts {
+  glm::ivec2 size;
+  /// Whether any grey between black and white is stored with a gamma, or in 8-bit colour.
+  bool has_encoded_greys;
+};
+/// Decodes each file once, and refuses one that is damaged or past the size limit.
+PngFacts png_facts(const Asset& file);
 
 /// Linear luminance times opacity, and opacity, for each pixel. A file that does not state its encoding is
 /// taken as sRGB if it has 8 bits, and as linear if it has 16.

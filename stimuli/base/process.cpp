@@ -51,7 +51,8 @@ std::array<int, 2> channel() {
 }
 
 // Returns the new process, or minus the error number. Group 0 starts a new one.
-int spawn(const std::vector<std::string>& arguments, std::array<int, 3> streams, int group) {
+int spawn(const Launch& launch, std::array<int, 3> streams, int group) {
+  const std::vector<std::string>& arguments = launch.arguments;
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
@@ -61,6 +62,7 @@ int spawn(const std::vector<std::string>& arguments, std::array<int, 3> streams,
   for (std::size_t i = 0; i < streams.size(); ++i) {
     posix_spawn_file_actions_adddup2(&actions, streams[i], static_cast<int>(i));
   }
+  if (!launch.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -96,8 +98,10 @@ std::vector<std::string> split_command(std::string_view command) {
   return words;
 }
 
-Process::Process(const std::vector<std::string>& arguments, double timeout_s)
-    : name_(arguments.at(0)), timeout_s_(timeout_s), errors_(memfd_create("errors", MFD_CLOEXEC)) {
+std::string shell_word(const std::string& text) { return "'" + replace_all(text, "'", R"('\'')") + "'"; }
+
+Process::Process(const Launch& launch, double timeout_s)
+    : name_(launch.arguments.at(0)), timeout_s_(timeout_s), errors_(memfd_create("errors", MFD_CLOEXEC)) {
   auto [input, its_input] = channel();
   auto [output, its_output] = channel();
   auto [lifeline, its_lifeline] = channel();
@@ -106,8 +110,8 @@ Process::Process(const std::vector<std::string>& arguments, double timeout_s)
   setsockopt(input_, SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
   // The watchdog leads the child's process group, and kills it once the lifeline closes: even a SIGKILL to
   // Panum leaves nothing behind. Its script is fixed, so no user's text meets a shell.
-  watchdog_ = spawn({"/bin/sh", "-c", "read line; kill -9 0"}, {its_lifeline, errors_, errors_}, 0);
-  child_ = watchdog_ < 0 ? watchdog_ : spawn(arguments, {its_input, its_output, errors_}, watchdog_);
+  watchdog_ = spawn({{"/bin/sh", "-c", "read line; kill -9 0"}}, {its_lifeline, errors_, errors_}, 0);
+  child_ = watchdog_ < 0 ? watchdog_ : spawn(launch, {its_input, its_output, errors_}, watchdog_);
   for (const int end : {its_input, its_output, its_lifeline}) close(end);
   if (child_ < 0) {
     const std::string reason = std::strerror(-child_);
@@ -216,7 +220,7 @@ void Process::feed(std::string_view bytes) {
 std::filesystem::path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 std::string run_program(const std::vector<std::string>& arguments, std::string_view input, double timeout_s) {
-  Process process(arguments, timeout_s);
+  Process process({arguments}, timeout_s);
   process.feed(input);
   return process.finish();
 }

@@ -11,11 +11,21 @@ namespace panum {
 /// Splits at spaces, except within single or double quotes. Nothing is expanded.
 std::vector<std::string> split_command(std::string_view command);
 
+/// In single quotes, for a shell.
+std::string shell_word(const std::string& text);
+
+/// A program with its arguments. One that a user's file names must come from `agreed_launch`.
+struct Launch {
+  std::vector<std::string> arguments;
+  /// By default the current one.
+  std::filesystem::path folder;
+};
+
 /// A child on pipes, started without a shell. It and all that it started end with this object, or with Panum,
 /// however Panum ends. Calls throw if the child has gone, or is silent for longer than `timeout_s`.
 class Process {
  public:
-  Process(const std::vector<std::string>& arguments, double timeout_s);
+  Process(const Launch& launch, double timeout_s);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

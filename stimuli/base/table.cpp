@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -18,15 +19,9 @@ std::size_t filled(const Row& row) {
   return row.cells.size() - static_cast<std::size_t>(std::ranges::count_if(row.cells, is_blank));
 }
 
-std::optional<double> number_in(const std::string& text, char decimal_mark) {
-  if (text.empty() || text.size() > 60 || std::isalpha(static_cast<unsigned char>(text[0])) != 0) {
-    return std::nullopt;
-  }
-  if (text.find(decimal_mark == '.' ? ',' : '.') != std::string::npos) return std::nullopt;
-  return parse_number(replace_all(replace_all(text, "−", "-"), ",", "."));
+bool looks_numeric(const Cell& cell) {
+  return cell.number || number_in(cell.text, '.') || number_in(cell.text, ',');
 }
-
-bool looks_numeric(const Cell& cell) { return number_in(cell.text, '.') || number_in(cell.text, ','); }
 bool has_number(const Row& row) { return std::ranges::any_of(row.cells, looks_numeric); }
 
 void tidy(std::vector<Row>& rows) {
@@ -178,6 +173,32 @@ char find_decimal_mark(const Table& table, char separator) {
   return mark;
 }
 
+// pandas and R write each row's number in a first column with no name.
+bool counts_rows(std::span<const Row> rows, std::size_t column) {
+  std::optional<double> last;
+  return column == 0 && std::ranges::all_of(rows, [&](const Row& row) {
+           const auto number = number_in(row.cells[0].text, '.');
+           return number && *number == std::floor(*number) && number > std::exchange(last, number);
+         });
+}
+
+void note_unnamed_columns(const Row& header, std::span<const Row> rows, Table& table) {
+  std::map<std::size_t, const Row*> first_filled;
+  for (const Row& row : rows) {
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      const bool has_name = column < header.cells.size() && !is_blank(header.cells[column]);
+      if (!has_name && !is_blank(row.cells[column])) first_filled.emplace(column, &row);
+    }
+  }
+  for (const auto& [column, row] : first_filled) {
+    const std::string holding = counts_rows(rows, column) ? "it seems to number the rows"
+                                                          : fmt::format("row {} has \"{}\" there",
+                                                                        row->number, row->cells[column].text);
+    table.notes.push_back(fmt::format("{}: column {} has no name, so it is left out; {}", table.file_name,
+                                      column + 1, holding));
+  }
+}
+
 Table with_header(std::vector<Row> rows, const std::string& file_name, char separator) {
   if (rows.empty()) refuse("{} is empty", file_name);
   const std::size_t at = find_header(rows);
@@ -190,7 +211,8 @@ Table with_header(std::vector<Row> rows, const std::string& file_name, char sepa
     refuse("{}: row {} holds numbers where the column names should be; add a row of names", file_name,
            header.number);
   }
-  Table table{file_name, {}, {}};
+  Table table{.file_name = file_name, .separator = separator, .header_row = header.number};
+  note_unnamed_columns(header, std::span(rows).subspan(at + 1), table);
   std::set<std::string> keys;
   for (const Cell& name : header.cells) {
     if (is_blank(name)) continue;
@@ -223,16 +245,38 @@ Table with_header(std::vector<Row> rows, const std::string& file_name, char sepa
     }
   }
   if (table.rows.empty()) refuse("{} has column names but no rows", file_name);
-  const char mark = separator == 0 ? '.' : find_decimal_mark(table, separator);
+  if (separator != 0) table.decimal_mark = find_decimal_mark(table, separator);
   for (Row& row : table.rows) {
-    for (Cell& cell : row.cells) cell.number = number_in(cell.text, mark);
+    for (Cell& cell : row.cells) {
+      if (!cell.number) cell.number = number_in(cell.text, table.decimal_mark);
+    }
   }
   return table;
 }
 
 }  // namespace
 
+std::optional<double> number_in(const std::string& text, char decimal_mark) {
+  if (text.empty() || text.size() > 60 || std::isalpha(static_cast<unsigned char>(text[0])) != 0) {
+    return std::nullopt;
+  }
+  if (text.find(decimal_mark == '.' ? ',' : '.') != std::string::npos) return std::nullopt;
+  return parse_number(replace_all(replace_all(text, "−", "-"), ",", "."));
+}
+
+void split_line(std::string_view line, char separator, std::vector<std::string>& cells) {
+  cells.clear();
+  for (bool more = true; more;) {
+    const auto cell = take_cell(line, separator);
+    if (!cell) refuse("a quote is opened and never closed");
+    cells.emplace_back(trim(*cell));
+    more = line.starts_with(separator);
+    line.remove_prefix(more ? 1 : 0);
+  }
+}
+
 Value Cell::value() const {
+  if (problem != nullptr) return text;
   const bool is_code =
       text.size() > 1 && text[0] == '0' && std::isdigit(static_cast<unsigned char>(text[1])) != 0;
   if (number && !is_code) return *number;
@@ -249,7 +293,8 @@ bool Cell::is_missing() const {
 std::string column_key(std::string_view name) { return replace_all(lower_case(name), " ", "_"); }
 
 std::optional<std::size_t> Table::find(std::string_view name) const {
-  const auto found = std::ranges::find(columns, column_key(name), column_key);
+  auto found = std::ranges::find(columns, column_key(name), column_key);
+  if (found == columns.end()) found = std::ranges::find(columns, folded(name), folded);
   if (found == columns.end()) return std::nullopt;
   return found - columns.begin();
 }
@@ -260,9 +305,15 @@ std::size_t Table::column(std::string_view name) const {
 }
 
 double Table::number(const Row& row, std::size_t column) const {
-  const Cell& cell = row.cells[column];
+  const Cell& cell = usable(row, column);
   if (!cell.number) refuse("{}: \"{}\" is not a number", place(row, column), cell.text);
   return *cell.number;
+}
+
+const Cell& Table::usable(const Row& row, std::size_t column) const {
+  const Cell& cell = row.cells[column];
+  if (cell.problem != nullptr) refuse("{}: \"{}\" {}", place(row, column), cell.text, cell.problem);
+  return cell;
 }
 
 std::string Table::place(const Row& row, std::size_t column) const {

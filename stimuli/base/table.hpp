@@ -14,6 +14,8 @@ namespace panum {
 struct Cell {
   std::string text;  // as written, without the spaces round it
   std::optional<double> number;
+  /// Why the cell cannot be used, as when a spreadsheet made a date of it. It matters only where it is used.
+  const char* problem = nullptr;
 
   /// A number, true or false where it reads as one; otherwise text, as is "007".
   [[nodiscard]] Value value() const;
@@ -32,12 +34,19 @@ struct Table {
   std::string file_name;
   std::vector<std::string> columns;
   std::vector<Row> rows;
+  /// What was left out, for the user to be told.
+  std::vector<std::string> notes;
+  /// How a text file was read.
+  char separator = 0, decimal_mark = '.';
+  std::size_t header_row = 0;
 
   /// Letter case is ignored, and a space matches an underscore.
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
   [[nodiscard]] std::size_t column(std::string_view name) const;
   /// Refuses any other cell, with its row and column.
   [[nodiscard]] double number(const Row& row, std::size_t column) const;
+  /// Refuses a cell that has a problem.
+  [[nodiscard]] const Cell& usable(const Row& row, std::size_t column) const;
   [[nodiscard]] std::string place(const Row& row, std::size_t column) const;
 };
 
@@ -48,7 +57,12 @@ std::string column_key(std::string_view name);
 /// decimal mark are settled once for the file; if they could be read two ways it is refused.
 Table read_table(std::string_view bytes, const std::string& file_name);
 
-/// The first visible sheet's rows, with numbers written as the file holds them.
+/// For files too long to hold: one line's cells, and a cell's number, as `read_table` would find them.
+void split_line(std::string_view line, char separator, std::vector<std::string>& cells);
+std::optional<double> number_in(const std::string& text, char decimal_mark);
+
+/// The first visible sheet's rows. A date, or a code with leading zeros, has the text that Excel shows and
+/// the number that the file holds.
 std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name);
 
 }  // namespace panum

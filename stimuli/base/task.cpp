@@ -1,6 +1,16 @@
 #include "stimuli/base/task.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace panum {
+
+double Task::adjusted(double setting, int presses) const {
+  const bool in_ratios = !settings.has("step");
+  const double moved = in_ratios ? setting * std::pow(1 + settings.number("step_percent") / 100, presses)
+                                 : setting + presses * settings.number("step");
+  return std::clamp(std::round(moved * 1e9) / 1e9, scale("min"), scale("max"));
+}
 
 const std::vector<TaskType>& task_types() {
   using P = Parameter;

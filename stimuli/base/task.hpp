@@ -41,6 +41,8 @@ struct Task {
   [[nodiscard]] double scale(const std::string& name) const {
     return settings.number(settings.has(name) ? name : name + "_cm");
   }
+  /// Where a number of key presses, up or down, take an adjustment's setting.
+  [[nodiscard]] double adjusted(double setting, int presses) const;
   [[nodiscard]] double first_setting() const {
     return type->mode == ResponseMode::adjusted ? scale("start") : 0;
   }

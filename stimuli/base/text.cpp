@@ -3,11 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <utf8.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <memory>
 
 #include "stimuli/base/error.hpp"
 
@@ -17,6 +20,36 @@ std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return lower;
+}
+
+std::string folded(std::string_view text) {
+  const std::string valid = as_utf8(trim(text));
+  const std::unique_ptr<void, void (*)(void*)> result(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(valid.c_str())), std::free);
+  return result ? static_cast<const char*>(result.get()) : valid;
+}
+
+std::string as_utf8(std::string_view bytes) { return utf8::replace_invalid(std::string(bytes)); }
+
+std::vector<std::string> words_in(std::string_view name) {
+  std::vector<std::string> words;
+  unsigned char last = ' ';
+  const auto is_letter = [](unsigned char c) { return c > 127 || std::isalpha(c) != 0; };
+  for (const char byte : name) {
+    const auto c = static_cast<unsigned char>(byte);
+    const bool starts_camel_word = std::isupper(c) != 0 && std::islower(last) != 0;
+    const bool goes_on = is_letter(c) ? is_letter(last) && !starts_camel_word : std::isdigit(last) != 0;
+    last = c;
+    if (!is_letter(c) && std::isdigit(c) == 0) continue;
+    if (!goes_on) words.emplace_back();
+    words.back() += static_cast<char>(std::tolower(c));
+  }
+  return words;
+}
+
+bool has_word(std::string_view name, std::initializer_list<std::string_view> words) {
+  const std::vector<std::string> own = words_in(name);
+  return std::ranges::find_first_of(own, words) != own.end();
 }
 
 std::string_view trim(std::string_view text) {

@@ -1,5 +1,7 @@
 #include <zip.h>
 
+#include <cmath>
+#include <cstring>
 #include <map>
 #include <memory>
 #include <pugixml.hpp>
@@ -7,11 +9,26 @@
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/table.hpp"
 #include "stimuli/base/text.hpp"
+#include "stimuli/base/xlsx_formats.hpp"
 
 namespace panum {
 namespace {
 
 constexpr std::size_t max_part_bytes = 300 * megabyte;
+
+std::string without_prefix(std::string_view name) { return std::string(name.substr(name.find(':') + 1)); }
+
+// Any program may give a namespace any prefix, and pugixml knows only whole names.
+struct PrefixRemover : pugi::xml_tree_walker {
+  bool for_each(pugi::xml_node& node) override {
+    if (std::strchr(node.name(), ':') != nullptr) node.set_name(without_prefix(node.name()).c_str());
+    for (pugi::xml_attribute attribute : node.attributes()) {
+      const std::string_view name = attribute.name();
+      if (name.ends_with(":id")) attribute.set_name("id");
+    }
+    return true;
+  }
+};
 
 class Workbook {
  public:
@@ -39,6 +56,8 @@ class Workbook {
         !document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_ws_pcdata_single)) {
       damaged();
     }
+    PrefixRemover remover;
+    document.traverse(remover);
     return document;
   }
 
@@ -48,7 +67,7 @@ class Workbook {
     for (const pugi::xml_node sheet : book.child("workbook").child("sheets")) {
       if (std::string_view(sheet.attribute("state").as_string("visible")) != "visible") continue;
       const std::string target = links.child("Relationships")
-                                     .find_child_by_attribute("Id", sheet.attribute("r:id").value())
+                                     .find_child_by_attribute("Id", sheet.attribute("id").value())
                                      .attribute("Target")
                                      .value();
       return part(target.starts_with('/') ? target.substr(1) : "xl/" + target);
@@ -56,22 +75,21 @@ class Workbook {
     damaged();
   }
 
-  // For each cell style, whether it shows a date or a time.
-  [[nodiscard]] std::vector<bool> date_styles() const {
+  // For each cell style.
+  [[nodiscard]] std::vector<NumberFormat> number_formats() const {
     const pugi::xml_document document = part("xl/styles.xml");
     const pugi::xml_node styles = document.child("styleSheet");
-    std::map<int, bool> custom;
+    std::map<int, NumberFormat> custom;
     for (const pugi::xml_node format : styles.child("numFmts")) {
-      const std::string code = lower_case(format.attribute("formatCode").value());
       custom[format.attribute("numFmtId").as_int()] =
-          code.find_first_of("0#@?") == std::string::npos && code.find_first_of("dmyhs") != std::string::npos;
+          NumberFormat::from_code(format.attribute("formatCode").value());
     }
-    std::vector<bool> dates;
+    std::vector<NumberFormat> formats;
     for (const pugi::xml_node style : styles.child("cellXfs")) {
       const int id = style.attribute("numFmtId").as_int();
-      dates.push_back((id >= 14 && id <= 22) || (id >= 45 && id <= 47) || custom[id]);
+      formats.push_back(custom.contains(id) ? custom.at(id) : NumberFormat::built_in(id));
     }
-    return dates;
+    return formats;
   }
 
   [[noreturn]] void damaged() const {
@@ -98,14 +116,61 @@ std::size_t column_of(std::string_view reference) {
   return column - 1;
 }
 
+class CellReader {
+ public:
+  explicit CellReader(const Workbook& book) : book_(book), formats_(book.number_formats()) {
+    const pugi::xml_document strings = book.part("xl/sharedStrings.xml");
+    for (const pugi::xml_node item : strings.child("sst").children("si")) shared_.push_back(text_of(item));
+    const pugi::xml_document document = book.part("xl/workbook.xml");
+    const pugi::xml_node root = document.child("workbook");
+    from_1904_ = root.child("workbookPr").attribute("date1904").as_bool();
+    // Libraries that write formulas store 0 for each, and leave the sums to whichever program opens the file.
+    was_calculated_ =
+        !root.child("calcPr").empty() && !root.child("calcPr").attribute("fullCalcOnLoad").as_bool();
+  }
+
+  [[nodiscard]] Cell read(pugi::xml_node node) const {
+    const std::string_view type = node.attribute("t").as_string("n");
+    const std::string text = type == "inlineStr" ? text_of(node.child("is")) : node.child_value("v");
+    if (type == "n" && !node.child("f").empty() && (text.empty() || (text == "0" && !was_calculated_))) {
+      return {
+          "#FORMULA", parse_number(text),
+          "is a formula that was never calculated; open the file in a spreadsheet, recalculate and save it"};
+    }
+    if (text.empty()) return {};
+    if (type == "e" && text != "#N/A") return {text, std::nullopt, "is a spreadsheet's error"};
+    if (type == "b") return {text == "1" ? "true" : "false"};
+    if (type == "d") return {text, std::nullopt, is_a_date};
+    if (type == "s") {
+      const std::size_t index = node.child("v").text().as_ullong();
+      if (index >= shared_.size()) book_.damaged();
+      return {shared_[index]};
+    }
+    const std::size_t style = node.attribute("s").as_ullong();
+    const std::optional<double> number = parse_number(text);
+    if (type != "n" || !number || style >= formats_.size()) return {text};
+    const NumberFormat& format = formats_[style];
+    if (format.is_date_or_time) return {date_text(*number, from_1904_), number, is_a_date};
+    const bool is_whole = text.find_first_not_of("0123456789") == std::string::npos;
+    return {is_whole ? fmt::format("{:0>{}}", text, std::max<std::size_t>(1, format.code_width)) : text,
+            number};
+  }
+
+ private:
+  static constexpr const char* is_a_date =
+      "is a date or a time; format it as a number or as text, and type it again";
+
+  const Workbook& book_;
+  std::vector<NumberFormat> formats_;
+  std::vector<std::string> shared_;
+  bool from_1904_ = false, was_calculated_ = false;
+};
+
 }  // namespace
 
 std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name) {
   const Workbook book(bytes, file_name);
-  std::vector<std::string> shared;
-  const pugi::xml_document strings = book.part("xl/sharedStrings.xml");
-  for (const pugi::xml_node item : strings.child("sst").children("si")) shared.push_back(text_of(item));
-  const std::vector<bool> dates = book.date_styles();
+  const CellReader reader(book);
   const pugi::xml_document sheet = book.first_sheet();
 
   std::vector<Row> rows;
@@ -117,32 +182,15 @@ std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name)
       const std::string_view reference = cell.attribute("r").value();
       const std::size_t column = reference.empty() ? next : column_of(reference);
       next = column + 1;
-      const std::string_view type = cell.attribute("t").as_string("n");
-      std::string text = type == "inlineStr" ? text_of(cell.child("is")) : cell.child_value("v");
-      if (text.empty() && type == "n" && !cell.child("f").empty()) {
-        refuse("{}: cell {} is a formula with no saved value; open the file and save it again", file_name,
-               reference);
-      }
-      if (text.empty()) continue;
-      const std::size_t style = cell.attribute("s").as_ullong();
-      if (type == "d" || (type == "n" && style < dates.size() && dates[style])) {
-        refuse("{}: cell {} is a date or a time; format it as a number or as text, and type it again",
-               file_name, reference);
-      }
-      if (type == "e" && text != "#N/A") refuse("{}: cell {} holds the error {}", file_name, reference, text);
-      if (type == "b") text = text == "1" ? "true" : "false";
-      if (type == "s") {
-        const std::size_t index = cell.child("v").text().as_ullong();
-        if (index >= shared.size()) book.damaged();
-        text = shared[index];
-      }
-      require_utf8(text, file_name);
+      Cell content = reader.read(cell);
+      if (content.text.empty()) continue;
+      require_utf8(content.text, file_name);
       if (column >= Table::max_columns) {
         refuse("{} has over {} columns, which is the limit", file_name, Table::max_columns);
       }
-      cells += text.size() / 32;  // one long shared string may fill many cells
+      cells += content.text.size() / 32;  // one long shared string may fill many cells
       row.cells.resize(std::max(row.cells.size(), next));
-      row.cells[column].text = std::move(text);
+      row.cells[column] = std::move(content);
     }
     cells += row.cells.size();
     if (cells > Table::max_cells) {

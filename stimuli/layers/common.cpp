@@ -91,6 +91,12 @@ ParameterTable pattern_parameters() {
           P::whole("refresh_frames", 0.0, 0, 1e6, "a fresh pattern every this many frames; 0 keeps one")};
 }
 
+bool outlasts_its_aperture(const Layer& layer) {
+  const auto is_live = [&](const char* name) { return layer.live.contains(name); };
+  return layer.has("pattern") ||
+         std::ranges::any_of(std::array{"field_deg", "field_height_deg", "edge_deg", "aperture"}, is_live);
+}
+
 Rng pattern_rng(const LayerInput& input) {
   const Parameters& values = input.values;
   const Seed seed = values.has("pattern")

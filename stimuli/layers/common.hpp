@@ -29,5 +29,8 @@ double eye_contrast(const Parameters& values, Eye eye);
 /// For a layer with random content.
 ParameterTable pattern_parameters();
 Rng pattern_rng(const LayerInput& input);
+/// Whether one pattern may be seen through apertures of different sizes: it has a number, or its aperture
+/// changes while it is shown. Any other is seen once, and can be made to fit.
+bool outlasts_its_aperture(const Layer& layer);
 
 }  // namespace panum

@@ -26,21 +26,35 @@ Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye) {
   const glm::dvec2 wave =
       2 * pi * values.number("frequency_cpd") * glm::dvec2(std::cos(angle), -std::sin(angle));
   const double sigma_deg = values.number_or("sigma_deg", 1e9);
-  const auto factor = [=](int axis, int pixel) {
-    const double at_deg = (pixel - aperture.centre_px[axis]) / px_per_deg[axis];
-    return std::polar(std::exp(-std::min(square(at_deg / sigma_deg) / 2, 30.0)), wave[axis] * at_deg);
+  const bool fades = values.has("sigma_deg") && values.text("envelope") == "opacity";
+  const auto at_deg = [=](int axis, int pixel) {
+    return (pixel - aperture.centre_px[axis]) / px_per_deg[axis];
+  };
+  const auto envelope = [=](int axis, int pixel) {
+    return std::exp(-std::min(square(at_deg(axis, pixel) / sigma_deg) / 2, 30.0));
+  };
+  const auto carrier = [=](int axis, int pixel) {
+    return std::polar(fades ? 1 : envelope(axis, pixel), wave[axis] * at_deg(axis, pixel));
   };
   const Rect area = aperture.bounds().within(input.viewing.screen());
   std::vector<std::complex<float>> columns;
-  for (int x = area.x0; x < area.x1; ++x) columns.emplace_back(factor(0, x));
+  std::vector<float> column_opacities;
+  for (int x = area.x0; x < area.x1; ++x) {
+    columns.emplace_back(carrier(0, x));
+    column_opacities.push_back(static_cast<float>(envelope(0, x)));
+  }
   const std::complex<double> amplitude = std::polar(input.background * eye_contrast(values, eye), phase);
   return [=, background = static_cast<float>(input.background)](int x, int y, std::span<float> luminance,
-                                                                std::span<float>) {
-    const std::complex<float> row(amplitude * factor(1, y));
+                                                                std::span<float> opacity) {
+    const std::complex<float> row(amplitude * carrier(1, y));
     const std::complex<float>* column = columns.data() + (x - area.x0);
     for (std::size_t i = 0; i < luminance.size(); ++i) {
       luminance[i] = background + (row.real() * column[i].real() - row.imag() * column[i].imag());
     }
+    if (!fades) return;
+    const auto row_opacity = static_cast<float>(envelope(1, y));
+    const float* column_opacity = column_opacities.data() + (x - area.x0);
+    for (std::size_t i = 0; i < opacity.size(); ++i) opacity[i] = row_opacity * column_opacity[i];
   };
 }
 
@@ -55,7 +69,7 @@ LayerType grating_layer() {
   using P = Parameter;
   return {
       "grating",
-      1,
+      2,
       "A cosine grating, or with sigma_deg a Gabor patch.",
       ParameterTable{
           P::number("frequency_cpd", 2.0, 0, 200, "cycles per degree"),
@@ -63,12 +77,19 @@ LayerType grating_layer() {
           P::number("phase_deg", 0.0, -1e9, 1e9, "0 puts a bright bar at the centre"),
           P::number("drift_hz", 0.0, -200, 200, "positive moves upright bars to the right"),
           P::number("sigma_deg", P::unset, 0.001, 90, "SD of a Gaussian envelope"),
+          P::choice("envelope", "opacity", {"opacity", "contrast"},
+                    "what it scales: opacity fades into the layers behind, and contrast hides them"),
           P::number("orientation_difference_deg", 0.0, -360, 360, "left eye minus right; each turns by half"),
           P::number("phase_difference_deg", 0.0, -360, 360, "left eye minus right; each shifts by half"),
       } + texture_parameters(0.5),
       flat_fusion,
       place,
-      paint};
+      paint,
+      Revision{.affects = [](const Layer& layer, const Assets&) { return layer.has("sigma_deg"); },
+               .earlier_settings =
+                   [](const LayerInput&) {
+                     return Values{{"envelope", "contrast"}};
+                   }}};
 }
 
 }  // namespace panum

@@ -14,8 +14,9 @@ AssetPointer file_for(const LayerInput& input, Eye eye) {
 }
 
 glm::ivec2 shown_size(const LayerInput& input) {
-  const glm::ivec2 size = png_size(*file_for(input, left_eye));
-  if (size != png_size(*file_for(input, right_eye))) refuse("file and right_file must be the same size");
+  const glm::ivec2 size = png_facts(*file_for(input, left_eye)).size;
+  if (size != png_facts(*file_for(input, right_eye)).size)
+    refuse("file and right_file must be the same size");
   if (!input.values.has("width_deg")) return size;
   const double scale = input.values.number("width_deg") * input.viewing.px_per_deg() / size.x;
   return {std::max(1L, std::lround(size.x * scale)), std::max(1L, std::lround(size.y * scale))};
@@ -65,7 +66,7 @@ std::vector<glm::vec2> resample(const std::vector<glm::vec2>& pixels, int old_le
 
 Shading shading(const LayerInput& input, Eye eye) {
   const AssetPointer file = file_for(input, eye);
-  const glm::ivec2 original = png_size(*file);
+  const glm::ivec2 original = png_facts(*file).size;
   const glm::ivec2 size = shown_size(input);
   auto pixels = std::make_shared<std::vector<glm::vec2>>(decode_png(*file));
   if (size != original) *pixels = resample(resample(*pixels, original.x, size.x), original.y, size.y);
@@ -87,17 +88,22 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
   return {left, input.values.has("right_file") ? shading(input, right_eye) : left};
 }
 
+bool has_encoded_greys(const Layer& layer, const Assets& assets) {
+  return std::ranges::any_of(
+      layer.files(), [&](const auto& file) { return png_facts(*assets.get(file.second)).has_encoded_greys; });
+}
+
 }  // namespace
 
 LayerType image_layer() {
   using P = Parameter;
   return {"image",
-          1,
+          2,
           "Your own PNG pictures, as luminance. Unless a file states its encoding, 8 bits are read as sRGB "
           "and 16 as linear. Any disparity must be in the files.",
           ParameterTable{
-              P::text("file", P::required, "for the left eye, or for both"),
-              P::text("right_file", P::unset, "for the right eye"),
+              P::file("file", P::required, "for the left eye, or for both"),
+              P::file("right_file", P::unset, "for the right eye"),
               P::number("width_deg", P::unset, 0.05, 180,
                         "rescales both pictures; by default they are shown pixel for pixel"),
               P::number("opacity", 1.0, 0, 1, "below 1 the picture fades into what is behind it"),
@@ -107,7 +113,8 @@ LayerType image_layer() {
               eye_parameters(),
           flat_fusion,
           place,
-          paint};
+          paint,
+          Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"}};
 }
 
 }  // namespace panum

@@ -101,18 +101,23 @@ Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye,
   };
 }
 
-int size_for(const Placement& placement) {
+// The transform's size is the noise's period, and another size makes another pattern.
+int size_for(const LayerInput& input, const Placement& placement) {
   const Aperture& aperture = placement.apertures[left_eye];
   const double half_px = std::max(aperture.half_size_px.x, aperture.half_size_px.y) + aperture.half_edge_px();
   if (half_px > 4096) refuse("a noise field may be 8192 pixels across at most");
-  return transform_size(static_cast<int>(2 * half_px) + 2);
+  const int aperture_px = static_cast<int>(2 * half_px) + 2;
+  const bool spans_screen = input.values.has("period") ? input.values.text("period") == "screen"
+                                                       : outlasts_its_aperture(input.layer);
+  const int screen_px = std::max(input.viewing.width_px, input.viewing.height_px) + 3;
+  return transform_size(std::max(aperture_px, spans_screen ? screen_px : 0));
 }
 
 Placement place(const LayerInput& input) {
   const Placement placement = place_texture(input);
   const double cycles =
-      input.values.number("frequency_cpd") * size_for(placement) / input.viewing.px_per_deg();
-  if (cycles < 1 || 2 * cycles >= size_for(placement)) {
+      input.values.number("frequency_cpd") * size_for(input, placement) / input.viewing.px_per_deg();
+  if (cycles < 1 || 2 * cycles >= size_for(input, placement)) {
     refuse(
         "frequency_cpd must give at least one cycle in the field, and be below half the rig's pixels per "
         "degree");
@@ -121,7 +126,7 @@ Placement place(const LayerInput& input) {
 }
 
 PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
-  const int size = size_for(placement);
+  const int size = size_for(input, placement);
   const Rng rng = pattern_rng(input);
   std::vector<Component> components = spectrum(input, size, rng.fork("left"));
   Shading left = shading(input, placement.apertures[left_eye], left_eye, components, size);
@@ -140,7 +145,7 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
 LayerType noise_layer() {
   using P = Parameter;
   return {"noise",
-          1,
+          2,
           "Band-pass Gaussian noise, clipped at three SDs, so its RMS contrast is a third of `contrast`.",
           ParameterTable{
               P::number("frequency_cpd", 2.0, 0.01, 200, "centre of the band"),
@@ -150,11 +155,20 @@ LayerType noise_layer() {
               P::number("orientation_bandwidth_deg", P::unset, 5, 360,
                         "full width at half amplitude; by default all orientations"),
               P::number("correlation", 1.0, -1, 1, "between the two eyes' pixels"),
+              P::choice(
+                  "period", P::unset, {"aperture", "screen"},
+                  "what the pattern is made to fill; the aperture is quicker, and is the default unless the "
+                  "pattern has a number or the aperture changes"),
           } + texture_parameters(0.6) +
               pattern_parameters(),
           flat_fusion,
           place,
-          paint};
+          paint,
+          Revision{.affects = [](const Layer& layer, const Assets&) { return outlasts_its_aperture(layer); },
+                   .earlier_settings =
+                       [](const LayerInput&) {
+                         return Values{{"period", "aperture"}};
+                       }}};
 }
 
 }  // namespace panum

@@ -1,8 +1,10 @@
 // Each eye alone sees dots of uniform density in an aperture that never moves, whatever the disparities.
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
 #include "stimuli/layers/common.hpp"
 #include "stimuli/layers/layers.hpp"
+#include "stimuli/layers/scatter.hpp"
 
 namespace panum {
 namespace {
@@ -39,25 +41,92 @@ struct Surface {
   glm::dvec2 slant, wave{};
 };
 
-struct Spread {
-  glm::dvec2 half_size_deg;
-  std::size_t count;
-};
-
-Spread spread_of(const Parameters& values, const Surface& surface, glm::dvec2 half_field_deg) {
-  if (surface.steepest() >= 1) {
-    refuse("the horizontal disparity gradient is {:.2f}; keep it below 1", surface.steepest());
-  }
+// Half the size of the area from which a dot could reach the aperture in either eye.
+glm::dvec2 half_reach_deg(const LayerInput& input, const Surface& surface) {
+  const Parameters& values = input.values;
+  const glm::dvec2 half_field_deg =
+      place_texture(input).apertures[left_eye].half_size_px / input.viewing.px_per_deg();
   const double margin = values.number("dot_arcmin") / arcmin_per_deg + values.number("edge_deg") / 2;
   const glm::dvec2 seen = half_field_deg + margin;
-  const glm::dvec2 half =
-      seen + glm::dvec2(surface.largest(seen),
-                        std::abs(values.number("vertical_disparity_arcmin")) / arcmin_per_deg);
-  const double count = values.number("dots_per_deg2") * 4 * half.x * half.y * (1 + surface.steepest() / 2);
-  if (count > max_dots) {
-    refuse("this needs {:.0f} dots and the limit is {:.0f}; lower dots_per_deg2", count, max_dots);
+  const double vertical_deg = std::abs(values.number("vertical_disparity_arcmin")) / arcmin_per_deg;
+  return seen + glm::dvec2(surface.largest(seen), vertical_deg);
+}
+
+glm::dvec2 half_sheet_deg(const Parameters& values) {
+  const double width_deg = values.number("sheet_deg");
+  return glm::dvec2(width_deg, values.number_or("sheet_height_deg", width_deg)) / 2.0;
+}
+
+// With enough to spare for the eye in which a gradient spreads them out.
+double count_within(glm::dvec2 half_deg, const Parameters& values, const Surface& surface) {
+  return values.number("dots_per_deg2") * 4 * half_deg.x * half_deg.y * (1 + surface.steepest() / 2);
+}
+
+struct Dot {
+  glm::dvec2 at;  // cyclopean, in degrees from the layer's centre
+  double sign;
+  /// From 0 to 1. Where a gradient crowds an eye's dots, the highest are dropped.
+  double rank;
+  /// The target is a second set of dots. In each eye it replaces the first wherever it lands.
+  bool on_target;
+};
+
+double sign_for(double uniform, const std::string& polarity) {
+  return polarity == "bright" || (polarity == "both" && uniform < 0.5) ? 1 : -1;
+}
+
+PerEye<std::vector<Dot>> dots_on_sheet(const LayerInput& input, const Surface& surface) {
+  const Parameters& values = input.values;
+  const glm::dvec2 half_deg = half_sheet_deg(values);
+  const double correlation = values.number("correlation");
+  const std::string& polarity = values.text("polarity");
+  Rng rng = pattern_rng(input);
+  const auto draw = [&](bool on_target) {
+    const glm::dvec2 unit{rng.uniform(-1, 1), rng.uniform(-1, 1)};
+    return Dot{unit * half_deg, sign_for(rng.uniform(), polarity), rng.uniform(), on_target};
+  };
+  const std::size_t sets = values.number("target_deg") > 0 ? 2 : 1;
+  const auto count = static_cast<std::size_t>(std::ceil(count_within(half_deg, values, surface)));
+  PerEye<std::vector<Dot>> dots;
+  for (std::size_t i = 0; i < sets * count; ++i) {
+    const Dot left = dots[left_eye].emplace_back(draw(i % sets == 1));
+    const bool shared = rng.chance(std::abs(correlation));
+    Dot& right = dots[right_eye].emplace_back(shared ? left : draw(left.on_target));
+    if (shared && correlation < 0) right.sign *= -1;
   }
-  return {half, static_cast<std::size_t>(std::ceil(count))};
+  return dots;
+}
+
+PerEye<std::vector<Dot>> dots_on_endless_plane(const LayerInput& input, const Surface& surface) {
+  const Parameters& values = input.values;
+  const double correlation = values.number("correlation");
+  const std::string& polarity = values.text("polarity");
+  const glm::dvec2 half_deg = half_reach_deg(input, surface);
+  const ScatterRequest surround{.low_deg = -half_deg,
+                                .high_deg = half_deg,
+                                .per_deg2 = values.number("dots_per_deg2") * (1 + surface.steepest() / 2),
+                                .shared = std::abs(correlation)};
+  const glm::dvec2 target_deg(values.number("target_x_deg"), values.number("target_y_deg"));
+  ScatterRequest target = surround;
+  target.low_deg = glm::max(surround.low_deg, target_deg - values.number("target_deg") / 2);
+  target.high_deg = glm::min(surround.high_deg, target_deg + values.number("target_deg") / 2);
+
+  PerEye<std::vector<Dot>> dots;
+  for (const bool on_target : {false, true}) {
+    const auto points = scatter_endlessly(on_target ? target : surround,
+                                          pattern_rng(input).fork(on_target ? "target" : "surround"));
+    for (const Eye eye : both_eyes) {
+      const auto earlier = std::ssize(dots[eye]);
+      for (const ScatteredPoint& point : points[eye]) {
+        const bool reversed = eye == right_eye && point.in_both_eyes && correlation < 0;
+        const double sign = sign_for(point.traits[0], polarity);
+        dots[eye].push_back({point.at_deg, reversed ? -sign : sign, point.depth, on_target});
+      }
+      // Were either set always in front, overlaps along the target's edge would show it to one eye.
+      std::ranges::inplace_merge(dots[eye], dots[eye].begin() + earlier, {}, &Dot::rank);
+    }
+  }
+  return dots;
 }
 
 Placement place(const LayerInput& input) {
@@ -67,17 +136,23 @@ Placement place(const LayerInput& input) {
       input.viewing.px_from_deg({input.values.number("x_deg"), input.values.number("y_deg")});
   const Surface surface(input.values);
   const glm::dvec2 half_field_deg = apertures[left_eye].half_size_px / input.viewing.px_per_deg();
-  spread_of(input.values, surface, half_field_deg);
+  if (surface.steepest() >= 1) {
+    refuse("the horizontal disparity gradient is {:.2f}; keep it below 1", surface.steepest());
+  }
+  const bool has_sheet = input.values.has("sheet_deg");
+  if (!has_sheet && input.values.has("sheet_height_deg")) refuse("sheet_height_deg needs sheet_deg");
+  const glm::dvec2 half_deg = has_sheet ? half_sheet_deg(input.values) : half_reach_deg(input, surface);
+  if (const double count = count_within(half_deg, input.values, surface); count > max_dots) {
+    refuse("this needs {:.0f} dots and the limit is {:.0f}; lower dots_per_deg2", count, max_dots);
+  }
   placement.demand_deg = surface.largest(half_field_deg);
   return placement;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
   const Parameters& values = input.values;
   const Viewing& viewing = input.viewing;
   const Surface surface(values);
-  const Spread spread =
-      spread_of(values, surface, placement.apertures[left_eye].half_size_px / viewing.px_per_deg());
   const glm::dvec2 centre_deg(values.number("x_deg"), values.number("y_deg"));
   const glm::dvec2 target_deg(values.number("target_x_deg"), values.number("target_y_deg"));
   const double half_target_deg = values.number("target_deg") / 2;
@@ -87,45 +162,33 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
     return (round ? glm::length(from) : std::max(std::abs(from.x), std::abs(from.y))) < half_target_deg;
   };
   const double vertical_deg = values.number("vertical_disparity_arcmin") / arcmin_per_deg;
-  const double correlation = values.number("correlation");
   const auto radius_px =
       static_cast<float>(values.number("dot_arcmin") / arcmin_per_deg / 2 * viewing.px_per_deg());
-  const std::string& polarity = values.text("polarity");
-  const double bright_share = polarity == "both" ? 0.5 : static_cast<double>(polarity == "bright");
-  const PerEye<double> contrast{eye_contrast(values, left_eye), eye_contrast(values, right_eye)};
+  const auto dots =
+      values.has("sheet_deg") ? dots_on_sheet(input, surface) : dots_on_endless_plane(input, surface);
 
-  struct Dot {
-    glm::dvec2 at;
-    double sign, rank;
-  };
-  Rng rng = pattern_rng(input);
-  const auto draw = [&] {
-    const glm::dvec2 unit{rng.uniform(-1, 1), rng.uniform(-1, 1)};
-    return Dot{unit * spread.half_size_deg, rng.chance(bright_share) ? 1.0 : -1.0, rng.uniform()};
-  };
-  PerEye<std::vector<Disc>> dots;
-  // The target is a second sheet of dots. In each eye it replaces the first sheet wherever it lands.
-  const std::size_t sheets = half_target_deg > 0 ? 2 : 1;
-  for (std::size_t i = 0; i < sheets * spread.count; ++i) {
-    const bool on_target = i % sheets == 1;
-    PerEye<Dot> pair{draw(), {}};
-    const bool shared = rng.chance(std::abs(correlation));
-    pair[right_eye] = shared ? pair[left_eye] : draw();
-    if (shared && correlation < 0) pair[right_eye].sign *= -1;
-    for (const Eye eye : both_eyes) {
-      const Dot& dot = pair[eye];
-      const glm::dvec2 target_shift(eye_share(eye) * surface.target, 0);
-      if (on_target ? !in_target(dot.at) : in_target(dot.at - target_shift)) continue;
+  PerEye<std::vector<Disc>> discs;
+  for (const Eye eye : both_eyes) {
+    const double contrast = eye_contrast(values, eye);
+    const glm::dvec2 target_shift(eye_share(eye) * surface.target, 0);
+    for (const Dot& dot : dots[eye]) {
+      if (dot.on_target ? !in_target(dot.at) : in_target(dot.at - target_shift)) continue;
       // Where a gradient crowds this eye's dots, drop just enough of them.
       if (dot.rank * (1 + surface.steepest() / 2) > 1 + eye_share(eye) * surface.gradient(dot.at)) continue;
       const glm::dvec2 shift = eye_share(eye) * glm::dvec2(surface.disparity(dot.at), vertical_deg);
       const glm::vec2 px(
-          viewing.px_from_deg(centre_deg + dot.at + shift + (on_target ? target_shift : glm::dvec2(0))));
-      dots[eye].push_back(
-          {px.x, px.y, radius_px, static_cast<float>(input.background * (1 + contrast[eye] * dot.sign))});
+          viewing.px_from_deg(centre_deg + dot.at + shift + (dot.on_target ? target_shift : glm::dvec2(0))));
+      discs[eye].push_back(
+          {px.x, px.y, radius_px, static_cast<float>(input.background * (1 + contrast * dot.sign))});
     }
   }
-  return {std::move(dots[left_eye]), std::move(dots[right_eye])};
+  return {std::move(discs[left_eye]), std::move(discs[right_eye])};
+}
+
+// Version 1 always had a sheet, just large enough for the disparities.
+Values sheet_of_version_1(const LayerInput& input) {
+  const glm::dvec2 size_deg = 2.0 * half_reach_deg(input, Surface(input.values));
+  return {{"sheet_deg", size_deg.x}, {"sheet_height_deg", size_deg.y}};
 }
 
 }  // namespace
@@ -134,7 +197,7 @@ LayerType random_dots_layer() {
   using P = Parameter;
   return {
       "random_dots",
-      1,
+      2,
       "A random-dot stereogram with a target patch, a slant or a corrugation. Its aperture stays put and "
       "each eye's density is uniform, so one eye alone learns nothing.",
       ParameterTable{
@@ -155,11 +218,16 @@ LayerType random_dots_layer() {
           P::number("corrugation_orientation_deg", 90.0, -3600, 3600,
                     "of its ridges, clockwise from upright"),
           P::number("corrugation_phase_deg", 0.0, -1e9, 1e9, "its phase"),
+          P::number("sheet_deg", P::unset, 0.01, 1e4,
+                    "scatters a fixed number of dots over this width; by default the pattern has no end"),
+          P::number("sheet_height_deg", P::unset, 0.01, 1e4, "and this height, if it is not square"),
       } + texture_parameters(1) +
           pattern_parameters(),
       flat_fusion,
       place,
-      paint};
+      paint,
+      Revision{.affects = [](const Layer&, const Assets&) { return true; },
+               .earlier_settings = sheet_of_version_1}};
 }
 
 }  // namespace panum

@@ -1,112 +1,45 @@
 // Text goes through the rasteriser like any other layer, so it has the same pixels with or without a display.
-#include "stimuli/base/text.hpp"
-
-#include <ft2build.h>
-#include <utf8.h>
-#include FT_FREETYPE_H
-
+#include <glm/common.hpp>
 #include <memory>
 
-#include "stimuli/base/embedded.hpp"
 #include "stimuli/layers/common.hpp"
 #include "stimuli/layers/layers.hpp"
+#include "stimuli/layers/typesetting.hpp"
 
 namespace panum {
-
-EmbeddedFiles embedded_fonts();
-
 namespace {
 
-constexpr double line_spacing = 1.35;  // in ems, as are all lengths in Font and Layout
-
-class Font {
- public:
-  Font() {
-    const std::string_view bytes = embedded_fonts().front().bytes;
-    if (FT_Init_FreeType(&library_) != 0 ||
-        FT_New_Memory_Face(library_, reinterpret_cast<const FT_Byte*>(bytes.data()), std::ssize(bytes), 0,
-                           &face_) != 0) {
-      fail("cannot load the built-in font");
-    }
-  }
-  ~Font() { FT_Done_FreeType(library_); }
-  Font(const Font&) = delete;
-  Font& operator=(const Font&) = delete;
-
-  double width(const std::string& text) {
-    double total = 0;
-    for (const char32_t letter : utf8::utf8to32(text)) total += advance(letter);
-    return total;
-  }
-
-  // Adds a line that starts at `pen_px` to `ink`. Unhinted, so that it can sit between pixels.
-  void draw(const std::string& text, glm::dvec2 pen_px, double em_px, EyeImage& ink) {
-    FT_Set_Char_Size(face_, 0, std::lround(em_px * 64), 72, 72);
-    for (const char32_t letter : utf8::utf8to32(text)) {
-      const glm::ivec2 whole(std::floor(pen_px.x), std::floor(pen_px.y));
-      FT_Vector fraction{std::lround((pen_px.x - whole.x) * 64), -std::lround((pen_px.y - whole.y) * 64)};
-      FT_Set_Transform(face_, nullptr, &fraction);
-      if (FT_Load_Char(face_, letter, FT_LOAD_RENDER | FT_LOAD_NO_HINTING) != 0) {
-        fail("cannot draw text this large");
-      }
-      const FT_Bitmap& bitmap = face_->glyph->bitmap;
-      const int left = whole.x + face_->glyph->bitmap_left;
-      const int top = whole.y - face_->glyph->bitmap_top;
-      const Rect box =
-          Rect{left, top, left + static_cast<int>(bitmap.width), top + static_cast<int>(bitmap.rows)}.within(
-              ink.patch);
-      for (int y = box.y0; y < box.y1; ++y) {
-        for (int x = box.x0; x < box.x1; ++x) {
-          float& pixel = *(ink.pixels.begin() + ink.patch.index(x, y));
-          pixel = std::min(
-              1.0F, pixel + static_cast<float>(bitmap.buffer[(y - top) * bitmap.pitch + x - left]) / 255);
-        }
-      }
-      FT_Set_Transform(face_, nullptr, nullptr);
-      pen_px.x += advance(letter) * em_px;
-    }
-  }
-
- private:
-  double advance(char32_t letter) {
-    if (letter == U'\t') letter = U' ';
-    if (FT_Get_Char_Index(face_, letter) == 0 || FT_Load_Char(face_, letter, FT_LOAD_NO_SCALE) != 0) {
-      refuse("the font (DejaVu Sans) has no character U+{:04X}", static_cast<unsigned>(letter));
-    }
-    return static_cast<double>(face_->glyph->metrics.horiAdvance) / face_->units_per_EM;
-  }
-
-  FT_Library library_ = nullptr;
-  FT_Face face_ = nullptr;
-};
-
-Font& font() {
-  thread_local Font font;
-  return font;
-}
+constexpr double line_spacing = 1.35;  // in ems, as are all lengths in Layout
 
 struct Layout {
-  std::vector<std::string> lines;
+  /// From the centre of the text.
+  std::vector<Glyph> glyphs;
   glm::dvec2 size{};
 };
 
 Layout lay_out(const LayerInput& input) {
+  const Parameters& values = input.values;
   const double screen_deg = input.viewing.width_px / input.viewing.px_per_deg();
-  const double room = input.values.number_or("wrap_deg", 0.85 * screen_deg) / input.values.number("size_deg");
+  const double room = values.number_or("wrap_deg", 0.85 * screen_deg) / values.number("size_deg");
+  const AssetPointer font = values.has("font") ? input.assets.get(values.text("font")) : nullptr;
+  const std::vector<TextLine> lines = typeset(values.text("text"), font, room);
   Layout layout;
-  for (const std::string& paragraph : split(replace_all(input.values.text("text"), "\t", " "), '\n')) {
-    layout.lines.emplace_back();
-    for (const std::string& word : split(trim(paragraph), ' ')) {
-      std::string longer = layout.lines.back().empty() ? word : layout.lines.back() + " " + word;
-      if (longer != word && font().width(longer) > room) {
-        layout.lines.push_back(word);
-      } else {
-        layout.lines.back() = std::move(longer);
-      }
+  layout.size.y = line_spacing * static_cast<double>(lines.size());
+  double baseline = 1 - layout.size.y / 2;
+  for (const TextLine& line : lines) {
+    layout.size.x = std::max(layout.size.x, line.width);
+    for (Glyph glyph : line.glyphs) {
+      glyph.at += glm::dvec2(-line.width / 2, baseline);
+      layout.glyphs.push_back(glyph);
     }
+    baseline += line_spacing;
   }
-  for (const std::string& line : layout.lines) layout.size.x = std::max(layout.size.x, font().width(line));
-  layout.size.y = line_spacing * static_cast<double>(layout.lines.size());
+  if (!font && !needs_shaping(values.text("text"))) return layout;
+  // Stacked marks and other fonts' flourishes may reach outside their lines.
+  for (const Glyph& glyph : layout.glyphs) {
+    for (const glm::dvec2& corner : glyph.font->ink_box(glyph))
+      layout.size = glm::max(layout.size, 2.0 * glm::abs(corner));
+  }
   return layout;
 }
 
@@ -121,12 +54,9 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
     auto ink = std::make_shared<EyeImage>();
     ink->patch = aperture.bounds().within(input.viewing.screen());
     ink->pixels.resize(ink->patch.area());
-    double baseline = 1 - layout.size.y / 2;
-    for (const std::string& line : layout.lines) {
+    for (const Glyph& glyph : layout.glyphs) {
       // FreeType counts from pixel corners, half a pixel before our centres.
-      font().draw(line, aperture.centre_px + 0.5 + glm::dvec2(-font().width(line) / 2, baseline) * em_px,
-                  em_px, *ink);
-      baseline += line_spacing;
+      glyph.font->draw(glyph.id, aperture.centre_px + 0.5 + glyph.at * em_px, em_px, *ink);
     }
     return [ink, level = static_cast<float>(input.values.number("luminance"))](
                int x, int y, std::span<float> luminance, std::span<float> opacity) {
@@ -137,22 +67,33 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
   return {shading(placement.apertures[left_eye]), shading(placement.apertures[right_eye])};
 }
 
+bool is_shaped(const Layer& layer, const Assets& /*assets*/) {
+  if (layer.has("font")) return true;
+  const auto live = layer.live.find("text");
+  return needs_shaping(live == layer.live.end() ? layer.values.text("text")
+                                                : live->second.formula() + to_text(layer.constants));
+}
+
 }  // namespace
 
 LayerType text_layer() {
   using P = Parameter;
   return {"text",
-          1,
-          "Centred lines of text in DejaVu Sans, left to right.",
+          2,
+          "Centred lines of text, in any script and direction.",
           ParameterTable{
               P::text("text", P::required, "what to show"),
+              P::file("font", P::unset,
+                      "a TrueType or OpenType file; by default the experiment's, or DejaVu Sans"),
               P::number("size_deg", 0.7, 0.05, 30, "height of the type"),
               P::number("wrap_deg", P::unset, 0.1, 180, "longest line; by default 85% of the screen"),
               luminance_parameter(1),
           } + flat_parameters(),
           flat_fusion,
           place,
-          paint};
+          paint,
+          Revision{.affects = is_shaped,
+                   .fault = "it drew every script from left to right, with no letters joined"}};
 }
 
 }  // namespace panum

@@ -110,6 +110,7 @@ class Watched final : public Screen {
   void load(std::size_t slot, const StereoImage& images) override { screen_.load(slot, images); }
   void reserve(std::size_t slot) override { screen_.reserve(slot); }
   std::optional<InputEvent> poll() override { return screen_.poll(); }
+  std::vector<InputEvent> held_keys() override { return screen_.held_keys(); }
   Microseconds rest() override { return screen_.rest(); }
   Microseconds flip(std::size_t slot, bool lit, Microseconds earliest_us) override {
     const Microseconds shown_us = screen_.flip(slot, lit, earliest_us);

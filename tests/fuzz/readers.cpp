@@ -1,11 +1,13 @@
 // Any input must be read or refused. PANUM_READER chooses the reader.
 #include <cstdlib>
+#include <fstream>
 
 #include "engine/feasibility.hpp"
 #include "models/beast/network.hpp"
 #include "models/external/external.hpp"
 #include "models/v1/readout.hpp"
 #include "paradigms/procedure.hpp"
+#include "paradigms/slips.hpp"
 #include "paradigms/uses.hpp"
 #include "sessions/exchange/recordings.hpp"
 
@@ -27,6 +29,7 @@ void read_experiment(const std::string& bytes) {
   attempt([&] { parse_rig(*Asset::make("rig", bytes), {}); });
   attempt([&] {
     const Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, setup.assets);
+    refuse_slips_in_expressions(experiment);
     design_warnings(experiment);
     Schedule schedule(experiment, {});
     for (int i = 0; i < 3; ++i) {
@@ -44,7 +47,13 @@ void read(std::string_view reader, const std::string& bytes) {
   if (reader == "table") {
     attempt([&] { Calibration(read_table(bytes, "table"), left_eye, {true, true, true}); });
   }
-  if (reader == "asc") attempt([&] { read_asc(bytes, "recording"); });
+  if (reader == "asc") {
+    static const ScratchFolder folder;
+    const std::filesystem::path file = folder.path() / "recording";
+    std::ofstream(file, std::ios::binary) << bytes;
+    attempt([&] { read_asc(file).for_each_sample([](const GazeSample&) {}); });
+    attempt([&] { read_pupil(file, file).for_each_sample([](const GazeSample&) {}); });
+  }
   if (reader == "weights") {
     attempt([&] { readout_from_toml(bytes, "weights"); });
     attempt([&] { Network::from_bytes(bytes, "weights"); });

@@ -28,7 +28,7 @@ constexpr std::array<Row, 6> table_a{
 
 Placement place_disc(double distance_cm, std::optional<double> arm_deg = {}) {
   const Layer disc = Layer::named("disc", {{"distance_cm", distance_cm}});
-  return disc.type->place({disc.values, {1001, 1001, {0.25, 0.25}, 400, 65, arm_deg}, 0, 0, {}});
+  return disc.type->place({disc, disc.values, {1001, 1001, {0.25, 0.25}, 400, 65, arm_deg}, 0, 0, {}});
 }
 
 double x_left_px(double distance_cm, std::optional<double> arm_deg = {}) {

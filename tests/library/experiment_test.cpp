@@ -70,7 +70,7 @@ TEST_CASE("a stored trial comes back whole, unless its generator has changed", "
     CHECK(record_of(trial_of(record), {}).id == record.id);
   }
   TrialRecord older = all_trials(study_of(dots))[0].record;
-  older.spec = replace_all(older.spec, "\"version\":1", "\"version\":0");
+  older.spec = replace_all(older.spec, "\"version\":2", "\"version\":0");
   CHECK_REFUSED(trial_of(older), "version 0 of the random_dots layer");
 }
 

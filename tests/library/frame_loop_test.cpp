@@ -27,9 +27,11 @@ class FakeScreen final : public Screen {
     return time_us_;
   }
   std::optional<InputEvent> poll() override {
+    if (time_us_ >= focus_lost_us) controls.focus_losses = 1;
     return taken_ < keys.size() && keys[taken_].time_us <= time_us_ ? std::optional(keys[taken_++])
                                                                     : std::nullopt;
   }
+  std::vector<InputEvent> held_keys() override { return held; }
   Microseconds rest() override {
     if (time_us_ > 100'000'000) fail("the trial never ended");
     return time_us_ += 1000;
@@ -47,7 +49,10 @@ class FakeScreen final : public Screen {
   };
   std::vector<Flip> shown;
   std::vector<std::size_t> late_flips;
-  std::vector<InputEvent> keys;
+  std::vector<InputEvent> keys, held;
+  Controls controls;
+  /// The focus goes, and comes straight back.
+  Microseconds focus_lost_us = std::numeric_limits<Microseconds>::max();
   Microseconds work_us = 100;
 
  private:
@@ -68,8 +73,7 @@ Outcome show(FakeScreen& screen, const std::vector<std::string>& overrides = {},
   Rig rig = study.setup().rig;
   rig.refresh_hz = hz;
   const Trial trial = *Schedule(study.experiment(), {}).next_trial();
-  Controls controls;
-  return present(Stage(trial.shown, {rig, 65}), trial.task, screen, timing, controls);
+  return present(Stage(trial.shown, {rig, 65}), trial.task, screen, timing, screen.controls);
 }
 
 std::vector<std::string> kinds_of(const Outcome& outcome) {
@@ -169,6 +173,7 @@ TEST_CASE("numbers are typed, rated and adjusted", "[frames]") {
     FakeScreen screen(60);
     for (const std::string& key : keys) {
       screen.press(700 + 100 * static_cast<double>(screen.keys.size()), key);
+      if (key.size() == 1) screen.keys.emplace_back(screen.keys.back().time_us, InputEvent::text, key);
     }
     return *show(screen, overrides).response;
   };
@@ -186,9 +191,10 @@ TEST_CASE("a number out of range is replaced by the range until the next key", "
   const Task task(find_named(task_types(), "distance", "task"));
   Responder responder(task);
   responder.open(0);
-  for (const char* key : {"5", "0", "0", "0", "return"}) responder.take({1, InputEvent::down, key});
+  responder.take({1, InputEvent::text, "5000"});
+  responder.take({1, InputEvent::down, "return"});
   CHECK(responder.echo() == "From 1 to 1000");
-  responder.take({2, InputEvent::down, "5"});
+  responder.take({2, InputEvent::text, "5"});
   CHECK(responder.echo() == "5");
 }
 
@@ -204,6 +210,61 @@ TEST_CASE("a continuous report shares the time among the keys held alone", "[fra
   CHECK_NEAR(std::get<double>(outcome.measures.at("share_right")), 0.6, 1e-5);
   CHECK(outcome.measures.at("switches") == Value(1.0));
   CHECK(outcome.response == "right");
+}
+
+TEST_CASE("a number is what was typed, in any script, or it is typed again", "[frames]") {
+  const auto stored = [](const std::vector<std::string>& texts) {
+    Task task(find_named(task_types(), "magnitude", "task"));
+    task.settings = Parameters(task.type->parameters, {{"min", -1e9}, {"max", 1e9}});
+    Responder responder(task);
+    responder.open(0);
+    for (const std::string& text : texts) responder.take({1, InputEvent::text, text});
+    responder.take({2, InputEvent::down, "return"});
+    Outcome outcome;
+    responder.finish(3, outcome);
+    return outcome.response.value_or("nothing");
+  };
+  CHECK(stored({"١", "٫", "٥"}) == "1.5");
+  CHECK(stored({"-", "２", "。", "５"}) == "-2.5");
+  CHECK(stored({"1", "/", "2"}) == "nothing");
+  CHECK(stored({"1", "ю", "5"}) == "nothing");
+  CHECK(stored({"0.0000000000000", "0000000000000", "7"}) == "nothing");
+}
+
+TEST_CASE("a key answers by its label, or by its place if the layout lacks the label", "[frames]") {
+  FakeScreen screen(60);
+  screen.keys.emplace_back(700'000, InputEvent::down, "о", "j");
+  CHECK(show(screen, {"task.keys={left='F', right='J'}"}).response == "right");
+}
+
+TEST_CASE("a key that is down when a report begins is held from time zero", "[frames]") {
+  FakeScreen carried_over(60);
+  carried_over.held = {{-5'000'000, InputEvent::down, "left"}};
+  FakeScreen starts_it(60);
+  starts_it.press(50, "left");
+  for (const auto& [screen, start] :
+       {std::pair(&carried_over, "{duration_ms=100}"), {&starts_it, "{until_key='Left'}"}}) {
+    const Outcome outcome =
+        show(*screen, {fmt::format("phase=[{}, {{duration_ms=1000}}]", start), "task.type='report'"});
+    CHECK(outcome.measures.at("share_left") == Value(1.0));
+    REQUIRE(kinds_of(outcome) == std::vector<std::string>{"hold"});
+    CHECK(outcome.events[0].time_us == outcome.onsets_us[1]);
+  }
+}
+
+TEST_CASE("losing the focus interrupts a trial that is listening to the keyboard, and no other", "[frames]") {
+  const auto status_of = [](const std::vector<std::string>& overrides, const char* key,
+                            Microseconds lost_us) {
+    FakeScreen screen(60);
+    screen.focus_lost_us = lost_us;
+    screen.press(530, key);
+    return show(screen, overrides).status;
+  };
+  CHECK(status_of({}, "left", 300'000) == status::interrupted);
+  CHECK(status_of({"task.timeout_ms=500"}, "x", 800'000) == status::interrupted);
+  CHECK(status_of({"task.type='report'"}, "left", 560'000) == status::interrupted);
+  CHECK(status_of({}, "left", 560'000) == status::ok);
+  CHECK(status_of({"task.keys={left='Button2', right='Button3'}"}, "button2", 300'000) == status::ok);
 }
 
 TEST_CASE("a moving phase shows each of its pictures in turn, and the loop allocates nothing", "[frames]") {

@@ -133,22 +133,75 @@ TEST_CASE("a person's trace gives gain and latency after its baseline, and a bli
   CHECK(measures(cut).at("gaze_rejected") == Value("no_samples"));
 }
 
+namespace {
+
+std::vector<GazeSample> samples_of(const Recording& recording) {
+  std::vector<GazeSample> samples;
+  recording.for_each_sample([&](const GazeSample& sample) { samples.push_back(sample); });
+  return samples;
+}
+
+}  // namespace
+
+TEST_CASE("a photometer's table is read by its columns' names, and what is no repeat is refused", "[lab]") {
+  const auto table = [](const std::string& header, const std::function<std::string(int, double)>& row) {
+    std::string text = header + "\n";
+    for (int level = 0; level <= 255; level += 15) text += row(level, std::pow(level / 255.0, 2.4)) + "\n";
+    return read_table(text, "t.csv");
+  };
+  const auto fit = [](const Table& readings, Eye eye) {
+    return Calibration(readings, eye, {true, true, true});
+  };
+  const auto with_clock = [](int level, double light) {
+    return fmt::format("{},{},{}", 3 * level, level, 80 * light);
+  };
+  const auto with_spread = [](int level, double light) {
+    return fmt::format("{},{},{},0.31", level, 80 * light, light);
+  };
+  for (const Table& one :
+       {table("Time (s),Grey level,cd/m2", with_clock), table("elapsed seconds,dac,result", with_clock),
+        table("level,mean,SD,x", with_spread), table("input,Y,std_err,z", with_spread)}) {
+    CHECK_NEAR(fit(one, right_eye).gamma(), 2.4, 0.001);
+    CHECK_NEAR(fit(one, right_eye).white(), 80, 0.01);
+  }
+  const auto two_eyes = [](int level, double light) {
+    return fmt::format("{},{},{}", level, 80 * light, 50 * light);
+  };
+  const auto a_row_each = [](int level, double light) {
+    return fmt::format("Left,{0},{1}\nRight,{0},{2}", level, 80 * light, 50 * light);
+  };
+  for (const Table& two :
+       {table("level,L,R", two_eyes), table("level,LumLeft,LumRight", two_eyes),
+        table("level,OS (cd/m2),OD (cd/m2)", two_eyes), table("eye,level,luminance", a_row_each)}) {
+    CHECK_NEAR(fit(two, left_eye).white(), 80, 0.01);
+    CHECK_NEAR(fit(two, right_eye).white(), 50, 0.01);
+  }
+  CHECK(fit(table("level,L,R", two_eyes), right_eye).columns() == "R against level");
+  const auto guns = [](int level, double light) {
+    return fmt::format("{},{},{},{}", level, 20 * light, 70 * light, 8 * light);
+  };
+  CHECK_NEAR(fit(table("level,R,G,B", guns), left_eye).white(), 98, 0.01);
+  CHECK_REFUSED(fit(table("level,links,rechts", two_eyes), left_eye), "not repeats");
+}
+
 TEST_CASE("in an ASC file each eye is valid alone, and each block has its own layout", "[lab]") {
-  const Recording recording = read_asc(
+  const Recording recording = read_asc(scratch_file(
+      "a.asc",
       "** a header\r\nMSG 5 DISPLAY_COORDS 0 0 1023 767\r\nSTART 10 LEFT RIGHT SAMPLES EVENTS\r\nSAMPLES "
       "GAZE LEFT RIGHT RATE 500.00\r\n"
       "10\t 521.5\t 373.5\t 900\t 501.5\t 383.5\t 900\t.....\r\n12\t .\t .\t 0.0\t 501.5\t 383.5\t "
       "900\t.C...\r\nEND 13\r\n"
-      "  7554.5 200.42\r\nSTART 20 RIGHT SAMPLES\r\n20 411.5 383.5 900 ...\r\nMSG 21 PANUM s1 1 5\r\n",
-      "a.asc");
-  REQUIRE(recording.samples.size() == 3);
-  CHECK(recording.samples[0].vergence_deg() == 20);
-  CHECK(recording.samples[0].vertical_deg[left_eye] == 10);
-  CHECK(std::isnan(recording.samples[1].vergence_deg()));
-  CHECK(std::isnan(recording.samples[2].vergence_deg()));
-  CHECK(recording.samples[2].horizontal_deg[right_eye] == -100);
+      "  7554.5 200.42\r\nSTART 20 RIGHT SAMPLES\r\n20 411.5 383.5 900 ...\r\nMSG 21 PANUM s1 1 5\r\n"));
+  const std::vector<GazeSample> samples = samples_of(recording);
+  REQUIRE(samples.size() == 3);
+  CHECK(samples[0].vergence_deg() == 20);
+  CHECK(samples[0].vertical_deg[left_eye] == 10);
+  CHECK(std::isnan(samples[1].vergence_deg()));
+  CHECK(std::isnan(samples[2].vergence_deg()));
+  CHECK(samples[2].horizontal_deg[right_eye] == -100);
   CHECK(recording.messages.back().detail == "PANUM s1 1 5");
-  CHECK_REFUSED(read_asc("START 1 LEFT RIGHT\n10 1 2 3\n", "a.asc"), "a.asc:2: the line is cut short");
+  CHECK_REFUSED(samples_of(read_asc(scratch_file("a.asc", "START 1 LEFT RIGHT\n10 1 2 3\n"))),
+                "a.asc:2: the line is cut short");
 }
 
 TEST_CASE("real ASC files parse, with their lost eyes counted", "[lab]") {
@@ -156,7 +209,7 @@ TEST_CASE("real ASC files parse, with their lost eyes counted", "[lab]") {
   if (!remote) return;
   const auto eyes_lost = [](const std::string& text) {
     std::array<int, 3> counts{};
-    for (const GazeSample& s : read_asc(text, "a.asc").samples) {
+    for (const GazeSample& s : samples_of(read_asc(scratch_file("a.asc", text)))) {
       ++counts[static_cast<std::size_t>(
           std::ranges::count_if(s.horizontal_deg, [](double x) { return std::isnan(x); }))];
     }
@@ -169,24 +222,24 @@ TEST_CASE("real ASC files parse, with their lost eyes counted", "[lab]") {
 
 TEST_CASE("Pupil Labs vergence comes from the two eyes' directions, not from the tracker's depth", "[lab]") {
   const Recording core = read_pupil(
-      read_table("gaze_timestamp,confidence,gaze_point_3d_z,gaze_normal0_x,gaze_normal0_y,gaze_normal0_z,"
-                 "gaze_normal1_x,gaze_normal1_y,gaze_normal1_z\n"
-                 "1.5,0.9,99999,-0.05,0,1,0.05,-0.1,1\n1.6,0.9,1,,,,0.05,0,1\n1.7,0.1,1,0,0,1,0,0,1\n",
-                 "g.csv"),
-      read_table("index,timestamp,label\n0,1.55,PANUM s1 1 5\n", "a.csv"));
-  CHECK_NEAR(core.samples[0].vergence_deg(), 2 * degrees(std::atan(0.05)), 1e-9);
-  CHECK(core.samples[0].vertical_deg[left_eye] > 5);
-  CHECK(std::isnan(core.samples[1].vergence_deg()));
-  CHECK(std::isnan(core.samples[2].vergence_deg()));
+      scratch_file("g.csv",
+                   "gaze_timestamp,confidence,gaze_point_3d_z,gaze_normal0_x,gaze_normal0_y,gaze_normal0_z,"
+                   "gaze_normal1_x,gaze_normal1_y,gaze_normal1_z\n"
+                   "1.5,0.9,99999,-0.05,0,1,0.05,-0.1,1\n1.6,0.9,1,,,,0.05,0,1\n1.7,0.1,1,0,0,1,0,0,1\n"),
+      scratch_file("a.csv", "index,timestamp,label\n0,1.55,PANUM s1 1 5\n"));
+  CHECK_NEAR(samples_of(core)[0].vergence_deg(), 2 * degrees(std::atan(0.05)), 1e-9);
+  CHECK(samples_of(core)[0].vertical_deg[left_eye] > 5);
+  CHECK(std::isnan(samples_of(core)[1].vergence_deg()));
+  CHECK(std::isnan(samples_of(core)[2].vergence_deg()));
   CHECK(core.messages[0].time_us == 1'550'000);
   const Recording neon =
-      read_pupil(read_table("timestamp [ns],optical axis left x,optical axis left y,optical axis left "
-                            "z,optical axis right x,optical axis right y,optical axis right z\n"
-                            "1700000000005000000,0.05,0,1,-0.05,0,1\n",
-                            "g.csv"),
-                 read_table("timestamp [ns],name\n1700000000000000000,start\n", "e.csv"));
-  CHECK(neon.samples[0].time_us - neon.messages[0].time_us == 5000);
-  CHECK(neon.samples[0].vergence_deg() == core.samples[0].vergence_deg());
+      read_pupil(scratch_file("g.csv",
+                              "timestamp [ns],optical axis left x,optical axis left y,optical axis left "
+                              "z,optical axis right x,optical axis right y,optical axis right z\n"
+                              "1700000000005000000,0.05,0,1,-0.05,0,1\n"),
+                 scratch_file("e.csv", "timestamp [ns],name\n1700000000000000000,start\n"));
+  CHECK(samples_of(neon)[0].time_us - neon.messages[0].time_us == 5000);
+  CHECK(samples_of(neon)[0].vergence_deg() == samples_of(core)[0].vergence_deg());
 }
 
 }  // namespace panum::testing

@@ -46,6 +46,14 @@ double mean_of(const Dataset& dataset, const std::string& column, const Values& 
   return mean(values);
 }
 
+std::filesystem::path scratch_file(const std::string& name, std::string_view bytes) {
+  static const ScratchFolder folder;
+  static int files = 0;
+  std::filesystem::path path = folder.path() / std::to_string(++files) / name;
+  write_file(path, bytes);
+  return path;
+}
+
 std::optional<std::string> reference_file(const std::string& name) {
   const char* folder = std::getenv("PANUM_REFERENCE_DATA");
   if (folder != nullptr) return read_file(std::filesystem::path(folder) / name, 100 * megabyte);

@@ -34,6 +34,9 @@ std::vector<Dataset> run_models(const Study& study, const std::vector<std::strin
 /// The mean of a column over the trials that have these values.
 double mean_of(const Dataset& dataset, const std::string& column, const Values& where = {});
 
+/// Writes a file into a folder that lasts as long as the tests, and returns its path.
+std::filesystem::path scratch_file(const std::string& name, std::string_view bytes);
+
 /// A file of the folder that PANUM_REFERENCE_DATA names. Without that, it says that the test was skipped.
 std::optional<std::string> reference_file(const std::string& name);
 

@@ -5,8 +5,11 @@ load_panum <- function(table = "trials", folder = ".") {
              na.strings = "", check.names = FALSE, encoding = "UTF-8")
   }
   dictionary <- read("dictionary", "character")
-  types <- dictionary$type[dictionary$table == table]
+  # By position, because a byte-order mark may cling to the first name.
+  own <- dictionary[[1]] == table
+  types <- dictionary$type[own]
   rows <- read(table, ifelse(types == "text", "character", "numeric"))
+  names(rows)[1] <- dictionary$column[own][1]
   # The export puts an apostrophe before text that a spreadsheet would run.
   for (i in which(types == "text")) rows[[i]] <- sub("^'(?=[-=+@'\t\r])", "", rows[[i]], perl = TRUE)
   rows

@@ -1,6 +1,10 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#if PANUM_EMBREE_VERSION == 3
 #include <embree3/rtcore.h>
+#else
+#include <embree4/rtcore.h>
+#endif
 
 #include <assimp/Importer.hpp>
 #include <glm/gtc/quaternion.hpp>
@@ -21,6 +25,16 @@ void attach(const Scene& scene, RTCGeometry geometry) {
   rtcCommitGeometry(geometry);
   rtcAttachGeometry(scene.get(), geometry);
   rtcReleaseGeometry(geometry);
+}
+
+void intersect(const Scene& scene, RTCRayHit& hit) {
+#if PANUM_EMBREE_VERSION == 3
+  RTCIntersectContext context;
+  rtcInitIntersectContext(&context);
+  rtcIntersect1(scene.get(), &context, &hit);
+#else
+  rtcIntersect1(scene.get(), &hit);
+#endif
 }
 
 // Centred, and scaled to fit the sphere that it stands in for.
@@ -103,11 +117,9 @@ CastRays cast_at_meshes(const std::filesystem::path& folder) {
     std::vector<double> distances_cm;
     for (const glm::dvec3& ray : rays) {
       const glm::vec3 direction(ray);
-      RTCIntersectContext context;
-      rtcInitIntersectContext(&context);
       RTCRayHit hit{
           {0, 0, 0, scene_nearest_cm, direction.x, direction.y, direction.z, 0, HUGE_VALF, ~0U, 0, 0}, {}};
-      rtcIntersect1(scene.get(), &context, &hit);
+      intersect(scene, hit);
       distances_cm.push_back(hit.ray.tfar);
     }
     return distances_cm;

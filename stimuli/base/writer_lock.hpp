@@ -13,6 +13,9 @@ class WriterLock {
   WriterLock(const WriterLock&) = delete;
   WriterLock& operator=(const WriterLock&) = delete;
 
+  /// True also if that cannot be told.
+  static bool is_held(const std::filesystem::path& path);
+
  private:
   int descriptor_;
 };

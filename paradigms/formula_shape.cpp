@@ -1,0 +1,106 @@
+#include "paradigms/formula_shape.hpp"
+
+#include <algorithm>
+#include <regex>
+
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+bool is_among(const std::string& token, std::initializer_list<std::string_view> tokens) {
+  return std::ranges::find(tokens, token) != tokens.end();
+}
+bool is_equality(const std::string& token) { return is_among(token, {"==", "!="}); }
+bool is_comparison(const std::string& token) { return is_among(token, {"==", "!=", "<", ">", "<=", ">="}); }
+bool is_logical(const std::string& token) { return is_among(token, {"&&", "||"}); }
+bool ends_clause(const std::string& token) {
+  return is_logical(token) || is_among(token, {"?", ":", ",", "(", ")"});
+}
+bool is_word(const std::string& token) {
+  return std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_';
+}
+
+std::optional<Value> literal_in(const std::string& token) {
+  if (token[0] == '"' || token[0] == '\'') return token.substr(1, token.size() - 2);
+  if (const auto number = parse_number(token)) return *number;
+  return std::nullopt;
+}
+
+// In brackets, so that every token has neighbours. Brackets round a single token are dropped.
+std::vector<std::string> tokens_of(const std::string& formula) {
+  static const std::regex token(R"('[^']*'|"[^"]*"|[A-Za-z_]\w*|[\d.]+([eE][-+]?\d+)?|[=!<>]=|&&|\|\||\S)");
+  std::vector<std::string> tokens{"("};
+  for (auto match = std::sregex_iterator(formula.begin(), formula.end(), token);
+       match != std::sregex_iterator(); ++match) {
+    const std::size_t count = tokens.size();
+    if (match->str() == ")" && count >= 3 && tokens[count - 2] == "(" && !is_word(tokens[count - 3])) {
+      tokens.erase(tokens.end() - 2);
+    } else {
+      tokens.push_back(match->str());
+    }
+  }
+  tokens.emplace_back(")");
+  return tokens;
+}
+
+// A later muParser may have more, and its rnd() is not seeded.
+void refuse_unknown_functions(const std::vector<std::string>& tokens) {
+  static const std::vector<std::string> known = split(
+      "sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh radians degrees exp ln log log2 "
+      "log10 sqrt "
+      "abs sign min max sum avg floor ceil round rint mod phi uniform normal choice",
+      ' ');
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    if (is_word(tokens[i]) && tokens[i + 1] == "(" && std::ranges::count(known, tokens[i]) == 0) {
+      throw InputError(unknown_name("function", tokens[i], known));
+    }
+  }
+}
+
+void refuse_false_shorthands(const std::vector<std::string>& tokens, const std::string& formula) {
+  std::vector<int> comparisons;  // in the present clause, at each depth of brackets
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    const std::string& token = tokens[i];
+    if (token == "(") comparisons.push_back(0);
+    if (token == ")" && comparisons.size() > 1) comparisons.pop_back();
+    if (is_comparison(token) && ++comparisons.back() > 1) {
+      refuse("\"{}\" compares the result of a comparison; in place of a < x < b, write a < x && x < b",
+             formula);
+    }
+    if (is_logical(token) && comparisons.back() > 0 && literal_in(tokens[i + 1]) &&
+        ends_clause(tokens[i + 2])) {
+      refuse("\"{}\" tests {} by itself; in place of x == 1 || 2, write x == 1 || x == 2", formula,
+             tokens[i + 1]);
+    }
+    if (ends_clause(token) && token != "(" && token != ")") comparisons.back() = 0;
+  }
+}
+
+}  // namespace
+
+FormulaShape::FormulaShape(const std::string& formula) {
+  const std::vector<std::string> tokens = tokens_of(formula);
+  refuse_unknown_functions(tokens);
+  refuse_false_shorthands(tokens, formula);
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    const std::string& before = tokens[i - 1];
+    const std::string& token = tokens[i];
+    const std::string& after = tokens[i + 1];
+    if (is_equality(token) && ends_clause(tokens[i - 2]) && ends_clause(tokens[i + 2]) &&
+        tokens[i + 2] != "(") {
+      const auto& [name, other] = is_word(before) ? std::tie(before, after) : std::tie(after, before);
+      if (is_word(name)) equalities.push_back({name, literal_in(other), other});
+    }
+    if (is_equality(before) || is_equality(after) || after == "(") continue;
+    const bool is_tested = is_logical(before) || is_logical(after) || after == "?";
+    if (is_word(token) && is_tested && ends_clause(before) && ends_clause(after))
+      tested_names.push_back(token);
+    if (is_word(token)) passed_names.push_back(token);
+    if (const auto literal = literal_in(token); literal && std::holds_alternative<std::string>(*literal)) {
+      passed_texts.push_back(to_text(*literal));
+    }
+  }
+}
+
+}  // namespace panum

@@ -1,0 +1,265 @@
+#include "sessions/exchange/trial_table.hpp"
+
+#include <set>
+
+#include "sessions/participant_ids.hpp"
+#include "stimuli/base/json.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+// A JSON string is also a TOML one.
+std::string toml_text(const std::string& text) { return Json(text).dump(); }
+
+bool is_ascii(const std::string& text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 128; });
+}
+
+// Letters of other scripts stay as they are.
+std::string usable_name(const std::string& column) {
+  std::string name = column_key(column);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; }, '_');
+  if (!is_ascii(name)) return name;
+  name = name.substr(0, 50);
+  return Expression::is_free_name(name) && !is_reserved_name(name) ? name : "source_" + name;
+}
+
+// An export puts an apostrophe before text that a spreadsheet would run.
+void remove_apostrophes(Table& table) {
+  for (Row& row : table.rows) {
+    for (Cell& cell : row.cells) {
+      if (cell.text.starts_with('\'') && cell.text.find_first_of("=+-@'", 1) == 1) cell.text.erase(0, 1);
+    }
+  }
+}
+
+std::string one_of(const Table& table, const Row& row, const char* column, std::vector<std::string> choices) {
+  const Parameter parameter = Parameter::choice(column, Parameter::required, std::move(choices), "");
+  const std::size_t index = table.column(column);
+  return to_text(at_place(table.place(row, index), [&] { return parameter.checked(row.cells[index].text); }));
+}
+
+}  // namespace
+
+TrialTable::TrialTable(Table table, ColumnMapping mapping)
+    : table_(std::move(table)),
+      mapping_(std::move(mapping)),
+      is_export_(is_panum_export(table_)),
+      notes_(table_.notes) {
+  if (is_export_) {
+    remove_apostrophes(table_);
+    complete_for_export(table_, mapping_);
+  }
+  if (mapping_.correct.empty() == mapping_.response.empty()) {
+    refuse("name the column of answers with one of --correct and --response");
+  }
+  if (!mapping_.correct.empty() && !mapping_.answer.empty())
+    refuse("--answer goes with --response, and not with --correct");
+  refuse_unnamed_people(table_, mapping_);
+  find_sessions();
+  std::vector<Rows> trials;
+  Rows everyones;
+  for (const TableSession& session : sessions_) {
+    trials.push_back(session.trials);
+    everyones.insert(everyones.end(), session.trials.begin(), session.trials.end());
+  }
+  choose_columns(trials);
+  unify_labels();
+  task_.emplace(table_, mapping_, trials);
+  if (!mapping_.rt.empty()) rt_units_per_s_ = rt_units_per_s(table_, everyones, mapping_);
+  if (rt_units_per_s_ != 1) notes_.push_back(fmt::format("\"{}\" is read as milliseconds", mapping_.rt));
+  if (task_->guess() == "unknown") {
+    notes_.emplace_back(
+        "the table does not show the proportion correct by chance, which a threshold depends on; give "
+        "--guess, "
+        "here or to `panum fit`");
+  }
+  const auto has_number = [&](const Row* row) { return cell(*row, x()).number.has_value(); };
+  if (x().empty() || std::ranges::none_of(everyones, has_number)) return;
+  for (const Row* row : everyones) {
+    if (!cell(*row, x()).is_missing()) std::ignore = table_.number(*row, table_.column(x()));
+  }
+}
+
+// PsychoPy and jsPsych write rows for instructions and breaks too, with a key press and nothing that was
+// judged.
+bool TrialTable::is_trial(const Row& row) const {
+  if (row.cells.size() > 2 &&
+      std::ranges::all_of(row.cells.begin() + 1, row.cells.end(), &Cell::is_missing)) {
+    refuse("{}: this row has nothing else in it, so it is no trial; delete it", table_.place(row, 0));
+  }
+  if (is_export_ || x().empty() || !cell(row, x()).is_missing()) return true;
+  const std::string& judged = mapping_.correct.empty() ? mapping_.answer : mapping_.correct;
+  return !judged.empty() && !cell(row, judged).is_missing();
+}
+
+std::string TrialTable::participant_of(const Row& row) const {
+  if (!mapping_.id.empty()) return mapping_.id;
+  if (mapping_.participant.empty()) return std::filesystem::path(table_.file_name).stem().string();
+  return cell(row, mapping_.participant).text;
+}
+
+void TrialTable::find_sessions() {
+  std::map<std::pair<std::string, std::string>, TableSession> found;
+  std::set<std::string> people;
+  std::vector<std::size_t> others;
+  for (const Row& row : table_.rows) {
+    const std::string observer = participant_of(row);
+    const std::string exported_id = is_export_ ? cell(row, "session").text : "";
+    TableSession& session = found[{observer, exported_id}];
+    session.all_rows.push_back(&row);
+    if (!is_trial(row)) {
+      others.push_back(row.number);
+      continue;
+    }
+    if (observer.empty())
+      refuse("{}: the participant is missing", table_.place(row, table_.column(mapping_.participant)));
+    session.observer = observer;
+    session.exported_id = exported_id;
+    session.kind = is_export_ ? one_of(table_, row, "kind", {"human", "model", "oracle"}) : kind::human;
+    session.trials.push_back(&row);
+    if (session.kind != kind::human || people.contains(observer)) continue;
+    require_distinct_id(observer, people, table_.file_name);
+    people.insert(observer);
+  }
+  for (auto& entry : found) {
+    if (!entry.second.trials.empty()) sessions_.push_back(std::move(entry.second));
+  }
+  if (sessions_.empty()) refuse("{}: no row has a value in \"{}\"", table_.file_name, x());
+  if (others.empty()) return;
+  notes_.push_back(fmt::format("left out as no trial, having no \"{}\" and no right answer: {}, from row {}",
+                               x(), count_of(others.size(), "row"), others.front()));
+}
+
+void TrialTable::choose_columns(const std::vector<Rows>& trials) {
+  const auto columns_named = [&](const std::vector<std::string>& names) {
+    std::set<std::size_t> columns;
+    for (const std::string& name : names) {
+      if (!name.empty()) columns.insert(table_.column(name));
+    }
+    return columns;
+  };
+  const ColumnMapping& m = mapping_;
+  const auto mapped = columns_named({m.participant, m.correct, m.response, m.answer, m.rt, m.block});
+  std::set<std::size_t> asked_for = columns_named({m.x, m.distance_cm});
+  asked_for.merge(columns_named(m.by));
+  asked_for.merge(columns_named(m.keep));
+  std::set<std::string> names;
+  std::vector<std::string> left_out;
+  for (std::size_t column = 0; column < table_.columns.size(); ++column) {
+    const std::string& header = table_.columns[column];
+    if (mapped.contains(column) || (is_export_ && is_reserved_name(header))) continue;
+    if (!asked_for.contains(column) && !is_export_ && !describes_trials(table_, column, trials)) {
+      left_out.push_back(header);
+      continue;
+    }
+    // An expression reads the distance, so its name must be one that expressions can have.
+    const bool is_distance = !m.distance_cm.empty() && column == table_.column(m.distance_cm);
+    const std::string wanted = is_distance && !is_ascii(header) ? "distance_cm" : usable_name(header);
+    std::string name = wanted;
+    for (int copy = 2; !names.insert(name).second; ++copy) name = fmt::format("{}_{}", wanted, copy);
+    kept_[column] = name;
+  }
+  if (left_out.empty()) return;
+  notes_.push_back("not stored, since they could identify someone (--keep COLUMN stores one): " +
+                   join(left_out, ", "));
+}
+
+// "Left" and "left" in a column of conditions would be fitted apart. Single letters may differ on purpose.
+void TrialTable::unify_labels() {
+  std::vector<std::string> conditions = mapping_.by;
+  if (!x().empty()) conditions.push_back(x());
+  for (const std::string& name : conditions) {
+    const std::size_t column = table_.column(name);
+    std::map<std::string, std::string> first_spelling;
+    for (Row& row : table_.rows) {
+      Cell& label = row.cells[column];
+      if (label.number || label.text.size() < 2 || is_export_) continue;
+      label.text = first_spelling.emplace(folded(label.text), label.text).first->second;
+    }
+  }
+}
+
+std::vector<std::size_t> TrialTable::stored_columns() const {
+  std::set<std::size_t> columns;
+  for (const auto& entry : kept_) columns.insert(entry.first);
+  for (const std::string& name :
+       {mapping_.correct, mapping_.response, mapping_.answer, mapping_.rt, mapping_.block}) {
+    if (!name.empty()) columns.insert(table_.column(name));
+  }
+  return {columns.begin(), columns.end()};
+}
+
+std::string TrialTable::factor(const std::string& column) const {
+  const auto found = kept_.find(table_.column(column));
+  if (found == kept_.end()) refuse("the column \"{}\" is given two meanings", column);
+  return found->second;
+}
+
+std::string TrialTable::experiment() const {
+  std::string text = fmt::format("title = {}\nchecks = []\n\n[factors]\n",
+                                 toml_text(std::filesystem::path(table_.file_name).filename().string()));
+  for (const auto& entry : kept_) text += toml_text(entry.second) + " = [0]\n";
+  text += "\n[[phase]]\nname = \"imported\"\nduration_ms = 1000\n";
+  if (!mapping_.distance_cm.empty()) {
+    text += fmt::format("layer = [{{ type = \"disc\", fixate = true, distance_cm = \"= max(1, {})\" }}]\n",
+                        factor(mapping_.distance_cm));
+  }
+  std::vector<std::string> by;
+  for (const std::string& name : mapping_.by) by.push_back(factor(name));
+  text +=
+      fmt::format("\n{}\n[analysis]\nlog_x = {}\nby = {}\n", task_->toml(), mapping_.log_x, Json(by).dump());
+  if (!mapping_.distance_cm.empty())
+    text += fmt::format("distance = {}\n", toml_text(factor(mapping_.distance_cm)));
+  if (!x().empty()) text += fmt::format("x = {}\n", toml_text(factor(x())));
+  if (!task_->guess().empty()) text += fmt::format("guess = {}\n", toml_text(task_->guess()));
+  return text;
+}
+
+Outcome TrialTable::outcome_in(const Row& row) const {
+  Outcome outcome;
+  outcome.response = task_->response_in(row);
+  if (!outcome.response) outcome.status = status::timeout;
+  if (is_export_) {
+    outcome.status =
+        one_of(table_, row, "status",
+               {"ok", "practice", "catch", "timeout", "unfused", "bad_timing", "voided", "interrupted"});
+  }
+  if (mapping_.rt.empty()) return outcome;
+  const std::size_t column = table_.column(mapping_.rt);
+  if (const std::optional<Cell> time = entry_in(table_, row, column)) {
+    outcome.rt_s = (time->number ? *time->number : table_.number(row, column)) / rt_units_per_s_;
+  }
+  return outcome;
+}
+
+std::pair<Planned, Outcome> TrialTable::read(const Row& row, std::size_t number,
+                                             const Experiment& experiment) {
+  TrialChoice choice{.stream = "imported", .repetition = row.number};
+  for (const auto& [column, name] : kept_) {
+    choice.condition[name] = row.cells[column].is_missing() ? Value("") : row.cells[column].value();
+  }
+  if (!mapping_.distance_cm.empty()) std::ignore = table_.number(row, table_.column(mapping_.distance_cm));
+  Trial trial = resolve(experiment, choice);
+  trial.key.answer = task_->answer_in(row);
+
+  std::vector<Value> condition;
+  for (const std::string& name : mapping_.by) condition.push_back(cell(row, name).value());
+  if (!x().empty()) condition.push_back(cell(row, x()).value());
+  const std::size_t track = tracks_.emplace(condition, tracks_.size()).first->second;
+  // With no blocks given, runs of twenty trials are held out together.
+  std::size_t block = number / 20 + 1;
+  if (!mapping_.block.empty()) {
+    const Cell& given = cell(row, mapping_.block);
+    const bool is_own_number = is_export_ && given.number >= 0 && given.number < 1e9;
+    block = is_own_number ? static_cast<std::size_t>(*given.number)
+                          : blocks_.emplace(given.text, blocks_.size() + 1).first->second;
+  }
+  TrialRecord record = record_of(trial, *experiment.assets);
+  return {Planned{number, block, track, std::string(status::ok), std::move(trial), std::move(record)},
+          outcome_in(row)};
+}
+
+}  // namespace panum

@@ -1,0 +1,63 @@
+// Another program's table as an experiment with no stimulus, so that fits, comparisons and exports treat it
+// like any other.
+#pragma once
+
+#include "sessions/exchange/imported_task.hpp"
+
+namespace panum {
+
+struct TableSession {
+  std::string observer, kind;
+  /// Its id in the database that it was exported from, if this is Panum's own export.
+  std::string exported_id;
+  /// With those that are no trials, such as instructions.
+  Rows all_rows;
+  Rows trials;
+};
+
+class TrialTable {
+ public:
+  TrialTable(Table table, ColumnMapping mapping);
+  TrialTable(const TrialTable&) = delete;
+  TrialTable& operator=(const TrialTable&) = delete;
+
+  [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] const ColumnMapping& mapping() const { return mapping_; }
+  [[nodiscard]] const std::vector<TableSession>& sessions() const { return sessions_; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  /// The columns that the database gets, other than the IDs.
+  [[nodiscard]] std::vector<std::size_t> stored_columns() const;
+
+  [[nodiscard]] std::string experiment() const;
+  /// `number` counts the session's trials from 0.
+  std::pair<Planned, Outcome> read(const Row& row, std::size_t number, const Experiment& experiment);
+  [[nodiscard]] Outcome outcome_in(const Row& row) const;
+
+ private:
+  [[nodiscard]] const std::string& x() const {
+    return mapping_.x.empty() ? mapping_.distance_cm : mapping_.x;
+  }
+  [[nodiscard]] const Cell& cell(const Row& row, const std::string& name) const {
+    return table_.usable(row, table_.column(name));
+  }
+  [[nodiscard]] bool is_trial(const Row& row) const;
+  [[nodiscard]] std::string participant_of(const Row& row) const;
+  [[nodiscard]] std::string factor(const std::string& column) const;
+  void find_sessions();
+  void choose_columns(const std::vector<Rows>& trials);
+  void unify_labels();
+
+  Table table_;
+  ColumnMapping mapping_;
+  bool is_export_;
+  std::vector<std::string> notes_;
+  std::vector<TableSession> sessions_;
+  std::optional<ImportedTask> task_;
+  double rt_units_per_s_ = 1;
+  /// Each kept column's name as a factor.
+  std::map<std::size_t, std::string> kept_;
+  std::map<std::vector<Value>, std::size_t> tracks_;
+  std::map<std::string, std::size_t> blocks_;
+};
+
+}  // namespace panum

@@ -1,0 +1,65 @@
+#include "stimuli/layers/scatter.hpp"
+
+#include <algorithm>
+#include <glm/common.hpp>
+#include <glm/vector_relational.hpp>
+#include <iterator>
+
+namespace panum {
+namespace {
+
+// Each square degree has a stream of its own, in which points arrive at exponential intervals of density.
+void add_square(glm::ivec2 corner_deg, const ScatterRequest& request, const Rng& plane,
+                std::vector<ScatteredPoint>& points) {
+  const auto bits = [](int coordinate) { return std::uint64_t{static_cast<std::uint32_t>(coordinate)}; };
+  const Rng stream = plane.fork("square", bits(corner_deg.x) << 32 | bits(corner_deg.y));
+  double per_deg2 = 0;
+  std::array<Rng::Block, 2> random{};
+  for (std::uint64_t block = 0;; block += random.size()) {
+    stream.blocks(block, random);
+    const auto [interval, x, y, sharing] = random[0];
+    per_deg2 -= std::log(Rng::unit(interval));
+    if (per_deg2 > request.per_deg2) return;
+    const glm::dvec2 at_deg = glm::dvec2(corner_deg) + glm::dvec2(Rng::unit(x), Rng::unit(y));
+    if (glm::clamp(at_deg, request.low_deg, request.high_deg) != at_deg) continue;
+    points.push_back({.at_deg = at_deg,
+                      .depth = per_deg2 / request.per_deg2,
+                      .traits = {Rng::unit(random[1][0]), Rng::unit(random[1][1]), Rng::unit(random[1][2])},
+                      .in_both_eyes = Rng::unit(sharing) < request.shared});
+  }
+}
+
+std::vector<ScatteredPoint> scatter_plane(const ScatterRequest& request, const Rng& plane) {
+  std::vector<ScatteredPoint> points;
+  if (glm::any(glm::greaterThanEqual(request.low_deg, request.high_deg))) return points;
+  for (auto y = static_cast<int>(std::floor(request.low_deg.y)); y < request.high_deg.y; ++y) {
+    for (auto x = static_cast<int>(std::floor(request.low_deg.x)); x < request.high_deg.x; ++x) {
+      add_square({x, y}, request, plane, points);
+    }
+  }
+  std::ranges::stable_sort(points, {}, &ScatteredPoint::depth);
+  return points;
+}
+
+}  // namespace
+
+double ScatterRequest::cost() const {
+  const glm::dvec2 squares = glm::ceil(high_deg) - glm::floor(low_deg);
+  return per_deg2 * squares.x * squares.y;
+}
+
+PerEye<std::vector<ScatteredPoint>> scatter_endlessly(const ScatterRequest& request, const Rng& rng) {
+  std::vector<ScatteredPoint> left = scatter_plane(request, rng.fork("left"));
+  if (request.shared == 1) return {left, left};
+  // The right eye takes the left's shared points, and as many of another plane's as the left keeps to itself.
+  std::vector<ScatteredPoint> shared;
+  std::ranges::copy_if(left, std::back_inserter(shared), &ScatteredPoint::in_both_eyes);
+  std::vector<ScatteredPoint> own = scatter_plane(request, rng.fork("right"));
+  std::erase_if(own, [](const ScatteredPoint& point) { return point.in_both_eyes; });
+  std::vector<ScatteredPoint> right;
+  std::ranges::merge(shared, own, std::back_inserter(right), {}, &ScatteredPoint::depth,
+                     &ScatteredPoint::depth);
+  return {std::move(left), std::move(right)};
+}
+
+}  // namespace panum
