@@ -1,6 +1,7 @@
 """Drives the built program as its users do: a command line, a screen and a keyboard."""
 
 import contextlib
+import csv
 import json
 import os
 import sqlite3
@@ -60,10 +61,19 @@ def panum(*arguments, status=0, **options):
         capture_output=True,
         text=True,
         timeout=3000 if SANITIZED else 280,
-        **options,
+        **({} if "input" in options else {"stdin": subprocess.DEVNULL}) | options,
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout if status == 0 else done.stdout + done.stderr
+
+
+def panum_and_notes(*arguments):
+    """Returns both outputs of a command that succeeds."""
+    done = subprocess.run(
+        [PANUM, *map(str, arguments)], capture_output=True, text=True, stdin=subprocess.DEVNULL
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
 
 
 def panum_json(*arguments):
@@ -94,6 +104,19 @@ def sql(database, query, *values):
 
 def column(database, query, *values):
     return [row[0] for row in sql(database, query, *values)]
+
+
+def rows_of(path, **options):
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file, **options))
+
+
+def restore(dump, database):
+    """Makes a database from a fixture."""
+    Path(database).parent.mkdir(exist_ok=True, parents=True)
+    with contextlib.closing(sqlite3.connect(database)) as connection:
+        connection.executescript((ROOT / "tests/fixtures" / dump).read_text())
+    return database
 
 
 def until(condition, seconds=30):

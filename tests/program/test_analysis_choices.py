@@ -127,3 +127,31 @@ def test_check_warns_when_the_stimulus_ignores_the_design():
     assert warnings(f"{disparity}='= side * 4'") == ["nothing that is shown depends on size"]
     assert "the right answer depends on side" in warnings(f"{disparity}='= size'")[-1]
     assert "the file dots.toml" in panum("check", "dots", status=2)
+
+
+def test_the_shipped_stereoacuity_recovers_a_known_threshold():
+    model = "psychometric:threshold=0.3,width=2"
+    panum(
+        "simulate",
+        "stereoacuity",
+        *sets("procedure.trials=400"),
+        "--model",
+        model,
+        "--observers",
+        10,
+        "--db",
+        "s.db",
+    )
+    thresholds = [observer["fits"][0]["threshold"] for observer in panum_json("fit", "s.db")["observers"]]
+    # One fit has an SD of about 7%, so the mean of ten is good to 2%.
+    assert sum(thresholds) / 10 == pytest.approx(0.3, rel=0.07)
+
+
+def test_a_name_that_x_is_worked_out_from_makes_no_group():
+    design = sets("repeats=40", "draws.signed='= side * size'", "analysis={x='signed', option='near'}")
+    shown = sets("phase.dots.layer[0].target_disparity_arcmin='= signed'")
+    panum(
+        "simulate", write("e.toml", DOTS), *design, *shown, "--model", "psychometric:width=5", "--db", "s.db"
+    )
+    [fit] = panum_json("fit", "s.db")["observers"][0]["fits"]
+    assert fit["condition"] == "" and fit["threshold_ci95"][0] < 1 < fit["threshold_ci95"][1]

@@ -11,7 +11,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lab import DOTS, LEAVES, ROOT, column, panum, panum_json, preview, reference_data, sets, sql, write
+from lab import (
+    DOTS,
+    LEAVES,
+    column,
+    panum,
+    panum_json,
+    preview,
+    reference_data,
+    restore,
+    rows_of,
+    sets,
+    sql,
+    write,
+)
 
 NASTY = ["=1+1", "<script>alert(1)</script>", '\'; `touch ran` "%s" &amp; @x', "007", "../up"]
 TABLES = [
@@ -31,11 +44,6 @@ TABLES = [
 
 def contents(database):
     return [sorted(sql(database, f"SELECT * FROM {table}"), key=repr) for table in TABLES]
-
-
-def rows_of(path, **options):
-    with open(path, newline="") as file:
-        return list(csv.DictReader(file, **options))
 
 
 @pytest.fixture
@@ -65,6 +73,8 @@ def awkward():
             "level",
             "--by",
             "label",
+            "--guess",
+            0.5,
         ]
     )
     return "a.db"
@@ -217,9 +227,7 @@ def test_the_file_alone_redraws_a_trial_with_the_users_own_pictures():
 
 
 def test_a_file_of_format_1_opens_whole_redraws_and_resumes(desktop):
-    with sqlite3.connect("p.db") as old:
-        old.executescript((ROOT / "tests/fixtures/format-1.sql").read_text())
-    old.close()
+    restore("format-1.sql", "p.db")
     panum("export", "p.db", "--out", "out")
     assert [row["status"] for row in rows_of("out/trials.csv")] == ["practice", "ok", "ok", "interrupted"]
     assert preview("p.db", "--trial", 2)[0].astype(float).std() == pytest.approx(
@@ -282,6 +290,8 @@ def test_published_depth_judgements_are_imported_fitted_and_compared():
         "target_relative_distance",
         "--by",
         "display_mode",
+        "--guess",
+        0.5,
     ]
     assert "imported 4180 trials in 12 sessions" in panum("import", table, "--db", "k.db", *mapping)
     assert "12 sessions there already" in panum("import", table, "--db", "k.db", *mapping)

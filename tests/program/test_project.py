@@ -26,7 +26,7 @@ LAYERS = {
     "sessions/cli/": ("cli", EVERYTHING | {"cli"}),
     "sessions/": ("sessions", EVERYTHING),
 }
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def layer_of(path):

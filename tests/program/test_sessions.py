@@ -27,6 +27,7 @@ def test_killed_fifty_times_a_run_loses_nothing_and_ends_with_the_same_trials(sc
     design = sets(
         "repeats=1", "factors={size=[1]}", "draws.side='= choice(-1, 1)'", stairs, "phase.dots.duration_ms=17"
     )
+    design += ["--seed", 1]
     screen.run("dots.toml", *design, database="unbroken.db").finish("Down")
     chance, announced = random.Random(1), 0
     sitting = screen.run("dots.toml", *design)
@@ -60,6 +61,7 @@ def test_quest_is_exact_across_a_resume_which_repeats_the_instructions(screen):
         "stereoacuity",
         *sets("checks=[]", "practice=0", "procedure.trials=6", "phase.dots.duration_ms=17"),
     ]
+    design = [*design, "--seed", 1]
     screen.run(*design, database="unbroken.db").finish("space", "Down")
     sitting = screen.run(*design)
     sitting.answer("space", "Down", until_output="trial 3 of")

@@ -15,6 +15,7 @@ MEASURED = "SELECT measures ->> 'vergence_arcmin' FROM results WHERE status = 'o
 
 def start(desktop, tracker):
     rig(more=f"[tracker]\n{tracker}")
+    panum("allow", tracker.split('"')[1])
     return desktop().run(write("leaves.toml", LEAVES), *sets("phase.probe.duration_ms=100"))
 
 
@@ -59,6 +60,7 @@ def test_eyelink_and_pupil_recordings_attach_by_their_markers(desktop):
 
 def test_a_tracker_that_cannot_start_stops_the_run_before_anything_is_written(desktop):
     rig(more="[tracker]\ncommand = \"sh -c 'echo no licence >&2'\"")
+    panum("allow", "sh -c 'echo no licence >&2'")
     assert "no licence" in desktop().run(write("leaves.toml", LEAVES), ready=None).finish(status=1)
     assert not Path("p.db").exists()
 

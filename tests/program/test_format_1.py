@@ -1,0 +1,121 @@
+"""What the first release stored opens with the same values, and goes on with the same trials."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lab import LEAVES, ROOT, column, panum, panum_json, preview, restore, rows_of, sql, write
+
+FIXTURES = ROOT / "tests/fixtures/format-1"
+EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
+KEYS = ("space", "Left", "5", "Return")
+
+
+@pytest.fixture
+def lab():
+    return restore("format-1/lab.sql", "lab.db")
+
+
+def nearly(expected):
+    """Other compilers and processors round differently, and an optimiser carries that forward."""
+    if isinstance(expected, dict):
+        return {key: nearly(value) for key, value in expected.items()}
+    if isinstance(expected, list):
+        return [nearly(value) for value in expected]
+    return pytest.approx(expected, rel=1e-4, abs=1e-6) if isinstance(expected, float) else expected
+
+
+def assert_same_values(database):
+    assert panum_json("list", database) == EXPECTED["list"]
+    assert panum_json("fit", database) == nearly(EXPECTED["fit"])
+    panum("export", database, "--out", "out", "--overwrite")
+    for table in (FIXTURES / "export").iterdir():
+        assert Path("out", table.name).read_text() == table.read_text()
+
+
+def test_it_lists_fits_and_exports_unaltered_and_also_once_merged(lab):
+    before = Path(lab).read_bytes()
+    assert_same_values(lab)
+    panum("merge", lab, "--db", "new.db")
+    assert Path(lab).read_bytes() == before
+    assert_same_values("new.db")
+
+
+def test_writing_migrates_it_and_loses_no_row(lab):
+    tables = column(lab, "SELECT name FROM sqlite_schema WHERE type != 'index'")
+    before = [sorted(sql(lab, f"SELECT * FROM {table}"), key=repr) for table in tables]
+    assert "added 0 rows" in panum("merge", restore("format-1/lab.sql", "twin.db"), "--db", lab)
+    assert column(lab, "PRAGMA user_version") == [2]
+    assert [sorted(sql(lab, f"SELECT * FROM {table}"), key=repr) for table in tables] == before
+    assert_same_values(lab)
+
+
+def test_trials_redraw_as_they_were_shown_or_say_why_not(lab):
+    faults = {"faulty-pixels/p0": "dark greys", "faulty-pixels/p1": "left to right"}
+    for name, sums in EXPECTED["pixels"].items():
+        session, phase = name.split("/")
+        where = ("--observer", f"keys-{session}", "--phase", phase)
+        if name in faults:
+            assert faults[name] in panum("preview", lab, *where, "--out", "p", status=2)
+            continue
+        light = np.array(preview(lab, *where), float) - 0.5
+        weights = np.cos(np.arange(light.size) * 1.7).reshape(light.shape)
+        # One pixel wrong by one 8-bit level would move the first sum by 0.002.
+        assert [light.sum(), (light**2).sum(), (light * weights).sum()] == pytest.approx(sums, abs=1e-3), name
+
+
+def test_sessions_resume_with_the_trials_that_they_would_have_had(lab, desktop):
+    screen = desktop()
+    for name, expected in EXPECTED["remaining"].items():
+        arguments = ("resume", lab, "--participant", f"keys-{name}", "--unverified-timing")
+        if name == "slips":
+            assert "not repeats" in panum(*arguments, status=2)
+            continue
+        output = screen.start(*arguments).finish(*KEYS)
+        query = "SELECT trial_id, factors FROM results WHERE observer = ? AND sitting = 2 ORDER BY seq"
+        shown = [list(row) for row in sql(lab, query, f"keys-{name}")]
+        if name == "faulty-pixels":
+            assert "without that fault" in output and [row[1] for row in shown] == [
+                row[1] for row in expected
+            ]
+        else:
+            assert shown == expected, name
+
+
+def test_a_sweep_goes_on_to_the_same_results():
+    shutil.copytree(FIXTURES / "sweep", "sweep")
+    for name in ("inputs/experiments", "shards/1"):
+        restore(f"format-1/sweep/{name}.sql", f"sweep/{name}.db")
+    assert panum_json("sweep", "status", "sweep")["missing"] == [0, 2]
+    shutil.copy("sweep/shards/1.db", "sweep/shards/2.db")
+    assert panum_json("sweep", "status", "sweep")["missing"] == [0, 1, 2]
+    Path("sweep/shards/2.db").unlink()
+    panum("sweep", "run", "sweep")
+    panum("sweep", "merge", "sweep")
+    rows = sql("sweep/results.db", "SELECT session, seq, trial_id, response FROM results ORDER BY 1, 2")
+    assert [list(row) for row in rows] == EXPECTED["sweep"]
+
+    def values(path):
+        return [[row["condition"], row["model"], row["n"], float(row["value"])] for row in rows_of(path)]
+
+    assert values("sweep/results.csv") == nearly(values(FIXTURES / "sweep-results.csv"))
+
+
+def test_weights_give_the_same_vergence():
+    model = f"v1:weights={FIXTURES / 'v1-weights.toml'}"
+    panum("simulate", write("leaves.toml", LEAVES), "--model", model, "--db", "w.db")
+    assert column("w.db", "SELECT measures ->> 'vergence_arcmin' FROM results ORDER BY seq") == nearly(
+        EXPECTED["weights"]
+    )
+
+
+def test_a_simulation_is_run_again_only_if_its_trials_have_changed(lab):
+    def again(name, *arguments):
+        [text] = column(lab, "SELECT bytes FROM asset WHERE name = ?", name)
+        return panum_json("simulate", write(name, text.decode()), *arguments, "--db", lab)["sessions"]
+
+    oracle = ("--model", "psychometric:threshold=3,width=3")
+    assert again("distance.toml", "--set", "repeats=6", "--model", "bayes-distance") == 0
+    assert again("quest.toml", *oracle) == again("staircase.toml", *oracle) == 1
