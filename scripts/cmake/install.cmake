@@ -7,7 +7,7 @@ set(doc "${CMAKE_INSTALL_DATADIR}/doc/panum")
 install(TARGETS panum)
 install(FILES "${PROJECT_BINARY_DIR}/panum.man" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" RENAME panum.1)
 install(FILES "${PROJECT_BINARY_DIR}/panum.completion" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME panum)
-install(FILES README.md LICENSE DESTINATION "${doc}")
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${doc}")
 install(DIRECTORY docs DESTINATION "${doc}")
 install(DIRECTORY models/python DESTINATION "${CMAKE_INSTALL_DATADIR}/panum" PATTERN __pycache__ EXCLUDE)
 
