@@ -161,6 +161,7 @@ void ExperimentReader::read_conditions() {
     }
     experiment_.row_copies = count_copies(experiment_.rows);
     experiment_.notes = table.notes;
+    experiment_.summary_row = table.summary_row();
   }
   experiment_.block_by = columns_named(root_.get("block_by"));
 }

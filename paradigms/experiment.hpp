@@ -87,6 +87,7 @@ struct Experiment {
   std::vector<std::string> notes;
   /// For a column of the table, why one of its cells cannot be used.
   std::map<std::string, std::string> cell_problems;
+  std::optional<std::string> summary_row;
   /// Factors, table columns, varied levels and draws, in the file's order.
   std::vector<std::string> columns;
   std::vector<Formula> draws;

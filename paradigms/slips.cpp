@@ -77,10 +77,15 @@ std::string shown(const std::set<Value>& values) {
   return join(first, ", ") + (values.size() > first.size() ? " and more" : "");
 }
 
-// What a person would take for the same value: 'Left' and 'left ', '07' and 7, 'TRUE' and true.
+// What a person would take for the same value: 'Left' and 'left.', '07' and 7, 'TRUE' and true.
 std::string looks_of(const Value& value) {
   const std::optional<double> number = parse_number(trim(to_text(value)));
-  return number ? to_text(Value(*number)) : folded(to_text(value));
+  if (number) return to_text(Value(*number));
+  std::string word = folded(to_text(value));
+  // Not + and -, which tell CS+ from CS-.
+  std::erase_if(word,
+                [](char c) { return std::string_view(" \t\r\n.,;*_'\"").find(c) != std::string_view::npos; });
+  return word.empty() ? to_text(value) : word;
 }
 
 // `compared` is everything that the experiment compares the name with.
@@ -106,11 +111,29 @@ void check_equalities(const std::string& name, const std::set<Value>& values, co
     const std::string text = to_text(other);
     const bool is_mistyped = text.size() > 3 && likely_meant(text, never_matched) != nullptr;
     // One level may have been chosen from several, so that is no sign of a slip.
-    if (is_mistyped || (!any_matches && values.size() > 1)) {
+    if (is_mistyped || (!any_matches && (values.size() > 1 || values.contains("")))) {
       refuse("{} is compared with {}, which it never equals; its values are {}", name, shown(other),
              shown(values));
     }
   }
+}
+
+// Such as a stray 'lefy', or an empty cell, which takes the branch for all other values.
+std::optional<Value> odd_value(const std::set<Value>& values, const std::set<Value>& compared) {
+  const auto is_one_slip_from = [](const std::string& word, const Value& other) {
+    const std::string meant = to_text(other);
+    const bool is_numbered = std::isdigit(static_cast<unsigned char>(meant.back())) != 0;
+    return meant.size() > 3 && !is_numbered && word[0] == meant[0] &&
+           likely_meant(word, std::array{meant}) != nullptr;
+  };
+  for (const Value& value : values) {
+    if (compared.contains(value) || !std::holds_alternative<std::string>(value)) continue;
+    const auto resembles = [&](const Value& other) {
+      return is_text(other) && is_one_slip_from(to_text(value), other);
+    };
+    if (!is_text(value) || std::ranges::any_of(compared, resembles)) return value;
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> keys_in(const toml::table& root, const char* path) {
@@ -148,7 +171,8 @@ std::set<std::string> settable_keys(const Experiment& experiment) {
 
 }  // namespace
 
-void refuse_slips_in_expressions(const Experiment& experiment) {
+void refuse_slips_in_expressions(Experiment& experiment) {
+  if (experiment.summary_row) throw InputError(*experiment.summary_row);
   const std::vector<PlacedShape> shapes = shapes_of(experiment);
   const Uses uses(experiment);
   for (const auto& [column, problem] : experiment.cell_problems) {
@@ -179,6 +203,10 @@ void refuse_slips_in_expressions(const Experiment& experiment) {
     at_place(place_of_name.at(name), [&] {
       check_equalities(name, possible[name], entry.second, experiment.rows.front().contains(name));
     });
+    if (const auto odd = odd_value(possible[name], entry.second)) {
+      experiment.notes.push_back(fmt::format("{} is compared with {}, and one of its values is {}", name,
+                                             shown(entry.second), shown(*odd)));
+    }
   }
 }
 

@@ -7,7 +7,8 @@
 namespace panum {
 
 /// Refuses a test that cannot come out as it was meant to, and an unusable cell in a column that is used.
-void refuse_slips_in_expressions(const Experiment& experiment);
+/// Notes a value that may be a slip, or may be a word of its own.
+void refuse_slips_in_expressions(Experiment& experiment);
 
 /// Refuses a `--set` that adds a name where it was meant to change one. Notes one that adds a mere label.
 void refuse_slips_in_overrides(Experiment& experiment, const Asset& file,

@@ -66,6 +66,7 @@ std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const S
 PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns& columns,
                           const PsychometricOptions& options, bool fits_guess) {
   const Table table = read_table(read_file(file, Table::max_bytes), file.string());
+  if (const auto complaint = table.summary_row()) throw InputError(*complaint);
   const std::size_t x = table.column(columns.x);
   const std::size_t successes = table.column(columns.successes);
   const auto count = [&](const Row& row, std::size_t column, double most) {

@@ -12,6 +12,12 @@ using Options = std::set<std::string>;
 
 std::string listed(const Options& options) { return join(std::vector(options.begin(), options.end()), ", "); }
 
+// "Up", "up" and "up." are one key, and "." is another.
+std::string key_of(const std::string& option) {
+  const bool has_full_stop = option.size() > 2 && option.ends_with('.');
+  return folded(option.substr(0, option.size() - (has_full_stop ? 1 : 0)));
+}
+
 }  // namespace
 
 ImportedTask::ImportedTask(const Table& table, const ColumnMapping& mapping,
@@ -43,7 +49,7 @@ std::optional<Value> ImportedTask::value_in(const Row& row, const std::string& c
 std::optional<std::string> ImportedTask::option_in(const Row& row, const std::string& column) const {
   const std::optional<Value> value = value_in(row, column);
   if (!value) return std::nullopt;
-  return options_.at(folded(to_text(*value)));
+  return options_.at(key_of(to_text(*value)));
 }
 
 void ImportedTask::find_options(const std::vector<Rows>& sessions) {
@@ -58,9 +64,9 @@ void ImportedTask::find_options(const std::vector<Rows>& sessions) {
         const std::optional<Value> value = column.empty() ? std::nullopt : value_in(*row, column);
         if (!value) continue;
         const std::string text = to_text(*value);
-        // Of several spellings, the lower case is kept, whichever came first.
-        std::string& option = options_[folded(text)];
-        option = std::max(option, text);
+        // Several spellings become the plain one, whichever came first.
+        const auto [entry, is_new] = options_.emplace(key_of(text), text);
+        if (entry->second != text) entry->second = entry->first;
         if (const auto number = parse_number(text)) numbers.insert(*number);
         if (!parse_number(text) && !first_text)
           first_text = table_.place(*row, table_.column(column)) + ": \"" + text + "\"";
@@ -115,10 +121,12 @@ bool ImportedTask::options_give_chance(const std::vector<Rows>& sessions) const 
       if (!mapping_.x.empty()) by_level.emplace(row->cells[table_.column(mapping_.x)].value(), *answer);
     }
   }
+  // An answer that is hardly ever right may be a typing slip.
   const auto lacks_an_option = [&](const auto& group) {
     const bool is_large = group.second.size() >= 8 * options_.size();
-    return is_large &&
-           std::ranges::any_of(answers, [&](const std::string& a) { return !group.second.contains(a); });
+    return is_large && std::ranges::any_of(answers, [&](const std::string& a) {
+             return group.second.count(a) * 8 * options_.size() < group.second.size();
+           });
   };
   std::size_t runs = 0;
   const std::string* last = nullptr;

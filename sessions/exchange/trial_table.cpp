@@ -57,6 +57,7 @@ TrialTable::TrialTable(Table table, ColumnMapping mapping)
   }
   if (!mapping_.correct.empty() && !mapping_.answer.empty())
     refuse("--answer goes with --response, and not with --correct");
+  if (const auto complaint = table_.summary_row()) throw InputError(*complaint);
   refuse_unnamed_people(table_, mapping_);
   find_sessions();
   std::vector<Rows> trials;

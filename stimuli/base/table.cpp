@@ -316,6 +316,34 @@ const Cell& Table::usable(const Row& row, std::size_t column) const {
   return cell;
 }
 
+std::optional<std::string> Table::summary_row() const {
+  const Row& last = rows.back();
+  const auto is_label = [](const Cell& cell) {
+    return cell.text.size() < 20 && has_word(cell.text, {"total", "totals", "sum", "mean", "average", "avg"});
+  };
+  const auto label = std::ranges::find_if(last.cells, is_label);
+  if (label == last.cells.end() || rows.size() < 3) return std::nullopt;
+  const auto at = static_cast<std::size_t>(label - last.cells.begin());
+  // The word may as well be a condition's name.
+  if (std::ranges::count(rows, label->text, [&](const Row& row) { return row.cells[at].text; }) > 1)
+    return std::nullopt;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    const std::optional<double> value = last.cells[column].number;
+    double sum = 0;
+    double count = 0;
+    bool is_repeated = false;
+    for (const Row& row : std::span(rows).first(rows.size() - 1)) {
+      sum += row.cells[column].number.value_or(0);
+      count += row.cells[column].number ? 1 : 0;
+      is_repeated = is_repeated || row.cells[column].number == value;
+    }
+    const auto is_about = [&](double figure) { return std::abs(*value - figure) <= 0.01 * std::abs(figure); };
+    if (!value || count == 0 || is_repeated || !(is_about(sum) || is_about(sum / count))) continue;
+    return fmt::format("{}: \"{}\" sums up the rows above it; delete that row", place(last, at), label->text);
+  }
+  return std::nullopt;
+}
+
 std::string Table::place(const Row& row, std::size_t column) const {
   return fmt::format("{}: row {}, column \"{}\"", file_name, row.number, columns[column]);
 }

@@ -47,6 +47,8 @@ struct Table {
   [[nodiscard]] double number(const Row& row, std::size_t column) const;
   /// Refuses a cell that has a problem.
   [[nodiscard]] const Cell& usable(const Row& row, std::size_t column) const;
+  /// A complaint, if the last row is a spreadsheet's total or mean of those above it.
+  [[nodiscard]] std::optional<std::string> summary_row() const;
   [[nodiscard]] std::string place(const Row& row, std::size_t column) const;
 };
 

@@ -28,7 +28,7 @@ void read_experiment(const std::string& bytes) {
   static const Setup setup(parse_rig(*Asset::make("", std::string(embedded_rigs().front().bytes)), {}), 65);
   attempt([&] { parse_rig(*Asset::make("rig", bytes), {}); });
   attempt([&] {
-    const Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, setup.assets);
+    Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, setup.assets);
     refuse_slips_in_expressions(experiment);
     design_warnings(experiment);
     Schedule schedule(experiment, {});

@@ -74,6 +74,11 @@ TEST_CASE("a test that cannot come out as it was meant to is refused", "[slips]"
   CHECK_REFUSED(with_contrast("0 < size <= 1 ? 0.1 : 0.2"), "a < x && x < b");
   CHECK_REFUSED(with_contrast("0.1 < min(t, 1) < 0.2 ? 0.1 : 0.2"), "a < x && x < b");
   CHECK_REFUSED(with_contrast("size == 3 || 2 ? 0.1 : 0.2"), "x == 1 || x == 2");
+  CHECK_REFUSED(with_contrast("cued == 'yes' ? 0.1 : 0.2", {"factors.cued=['yes.', 'no']"}),
+                "its value is 'yes.'");
+  CHECK(with_contrast("cued == 'high' ? 0.1 : 0.2", {"factors.cued=['high', 'hihg', 'low']"})
+            .experiment()
+            .notes.size() == 1);
   CHECK_REFUSED(with_contrast("rnd()"), "rnd");
   for (const char* sound :
        {"(size > 1) == (side > 0) ? 0.1 : 0.2", "size > 0 && size < 2 ? 0.1 : size >= 2 ? 0.2 : 0.3",

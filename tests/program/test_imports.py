@@ -120,6 +120,13 @@ def test_responses_that_could_never_match_their_answers_are_refused():
     assert "are not the answers" in load(table, "--response", "key", "--answer", "answer", status=2)
 
 
+def test_a_row_of_totals_is_no_trial_and_no_condition():
+    table = "who,level,hit\nA,1,1\nA,2,0\nA,4,1\nTotal,7,2\n"
+    assert "sums up" in load(table, "--response", "hit", "--participant", "who", status=2)
+    assert "sums up" in panum("check", write("e.toml", "conditions = 't.csv'\n" + DOTS), status=2)
+    load(table.replace("7,2", "1,0"), *SCORED, "--participant", "who")
+
+
 def test_one_person_is_one_id_and_two_are_two():
     assert '"Zoë"' in load("who,level,hit\nZoë,1,1\nZOË,2,0\n", *SCORED, "--participant", "who", status=2)
     assert "--participant" in load("subject,level,hit\nA,1,1\nB,2,0\n", *SCORED, status=2)
