@@ -31,9 +31,10 @@ bool is_incidental(const std::string& name) {
 
 // "R" is red if there is a "G" too.
 std::optional<Eye> eye_named(const std::string& name, bool r_is_red) {
-  if (has_word(name, {"left", "l", "le", "os", "lefteye"})) return left_eye;
+  if (has_word(name, {"left", "lefteye"})) return left_eye;
   if (has_word(name, {"right", "re", "od", "righteye"}) || (!r_is_red && has_word(name, {"r"})))
     return right_eye;
+  if (has_word(name, {"l", "le", "os"})) return left_eye;
   return std::nullopt;
 }
 
@@ -65,6 +66,11 @@ class ReadingFinder {
     r_is_red_ =
         std::ranges::any_of(readings_, [&](std::size_t column) { return has_word(name(column), {"g"}); });
     const auto eye_of = [&](std::size_t column) { return eye_named(name(column), r_is_red_); };
+    // With no right eye beside it, an L is a luminance, or is part of fL.
+    const bool names_eyes = std::ranges::any_of(readings_, [&](std::size_t column) {
+      return eye_of(column) == right_eye || has_word(name(column), {"left"});
+    });
+    if (!names_eyes) return;
     std::erase_if(readings_, [&](std::size_t column) { return eye_of(column) == Eye(1 - eye); });
     prefer([&](std::size_t column) { return eye_of(column) == eye; });
   }
@@ -106,7 +112,7 @@ class ReadingFinder {
   }
 
   [[nodiscard]] std::size_t level_column() const {
-    for (const char* word : {"level", "input", "intensity", "drive", "dac", "grey", "gray"}) {
+    for (const char* word : {"level", "input", "intensity", "drive", "dac", "rgb", "grey", "gray"}) {
       for (const std::size_t column : readings_) {
         if (has_word(name(column), {word}) && !is_luminance(name(column))) return column;
       }

@@ -20,7 +20,7 @@ void restore_workbook_numbers(Experiment& experiment) {
   if (!experiment.settings.has("conditions")) return;
   const AssetPointer file = experiment.assets->get(experiment.settings.text("conditions"));
   if (!file->bytes.starts_with("PK")) return;
-  const std::vector<Row> typed_in = read_xlsx(file->bytes, file->name);
+  const std::vector<Row> typed_in = read_xlsx(file->bytes, file->name).rows;
   std::map<std::string, double> number_shown_as;
   for (const Row& row : typed_in) {
     for (const Cell& cell : row.cells) {

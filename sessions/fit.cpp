@@ -2,8 +2,12 @@
 
 #include <tbb/parallel_for.h>
 
+#include <set>
+
 #include "sessions/analysis/guess_rate.hpp"
 #include "sessions/dataset.hpp"
+#include "sessions/exchange/column_mapping.hpp"
+#include "sessions/exchange/row_kinds.hpp"
 #include "sessions/lab/run.hpp"
 #include "sessions/store/queries.hpp"
 #include "stimuli/base/files.hpp"
@@ -71,19 +75,23 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
   const std::size_t successes = table.column(columns.successes);
   const auto count = [&](const Row& row, std::size_t column, double most) {
     return at_place(table.place(row, column), [&] {
-      const Value value =
-          table.usable(row, column).number ? *row.cells[column].number : row.cells[column].value();
-      const bool* flag = std::get_if<bool>(&value);
-      return std::get<double>(Parameter::whole("a count", Parameter::required, 0, most, "")
-                                  .checked(flag != nullptr ? Value(*flag ? 1.0 : 0.0) : value));
+      const Cell& cell = table.usable(row, column);
+      const std::optional<bool> score = score_in(cell);
+      const Value value = cell.number ? *cell.number : score ? Value(*score ? 1.0 : 0.0) : cell.value();
+      return std::get<double>(Parameter::whole("a count", Parameter::required, 0, most, "").checked(value));
     });
   };
   const auto statuses = table.find("trial_id") ? table.find("status") : std::nullopt;
+  const MissedResponses missed(table, columns.successes);
+  const PracticeRows practice(table, {columns.x});
+  const auto ids = std::ranges::find_if(table.columns, is_id_column);
+  std::set<std::string> observers;
   std::vector<Level> levels;
   for (const Row& row : table.rows) {
     const Cell& result = row.cells[successes];
-    if (result.is_missing() || result.text == "None" || (statuses && row.cells[*statuses].text != status::ok))
-      continue;
+    const bool has_result = !result.is_missing() && result.text != "None" && !missed.has(row);
+    if (!has_result || (statuses ? row.cells[*statuses].text != status::ok : practice.has(row))) continue;
+    if (ids != table.columns.end()) observers.insert(row.cells[table.column(*ids)].text);
     const double total = columns.trials.empty() ? 1 : count(row, table.column(columns.trials), 1e7);
     levels.push_back({table.number(row, x), count(row, successes, total), total});
   }
@@ -93,8 +101,12 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
     fit.failure = guess_request;
   fit.warnings.insert(fit.warnings.end(), table.notes.begin(), table.notes.end());
   if (left_out > 0) {
-    fit.warnings.push_back(fmt::format("left out {} with no result{}", count_of(left_out, "row"),
-                                       statuses ? ", or a status other than ok" : ""));
+    fit.warnings.push_back(fmt::format("left out {} with no result, or {}", count_of(left_out, "row"),
+                                       statuses ? "a status other than ok" : "of practice"));
+  }
+  if (observers.size() > 1) {
+    fit.warnings.push_back(fmt::format("this pools the {} in \"{}\"; `panum import` keeps them apart",
+                                       count_of(observers.size(), "observer"), *ids));
   }
   if (!fit.failure.empty()) refuse("{}: {}", file.string(), fit.failure);
   return fit;

@@ -22,6 +22,16 @@ std::set<std::string> ids_of_people(const std::vector<Session>& sessions) {
   return ids;
 }
 
+std::vector<std::string> lookalike_ids(const std::vector<Session>& sessions) {
+  std::map<std::string, std::string> first_spelling;
+  std::vector<std::string> lines;
+  for (const std::string& id : ids_of_people(sessions)) {
+    const auto [first, is_new] = first_spelling.emplace(folded(id), id);
+    if (!is_new) lines.push_back(fmt::format(R"("{}" and "{}" count as two people.)", first->second, id));
+  }
+  return lines;
+}
+
 std::set<std::string> excluded_sessions(const std::vector<Session>& sessions,
                                         const std::vector<std::string>& names) {
   std::set<std::string> excluded;

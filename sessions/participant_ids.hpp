@@ -12,6 +12,8 @@ namespace panum {
 void require_distinct_id(const std::string& id, const std::set<std::string>& known,
                          const std::string& holder);
 std::set<std::string> ids_of_people(const std::vector<Session>& sessions);
+/// A line for each pair of IDs that `require_distinct_id` would have refused, had they come into one file.
+std::vector<std::string> lookalike_ids(const std::vector<Session>& sessions);
 
 /// The ids of the sessions that `--exclude` names, by observer in any letter case or by session, and of the
 /// models' sessions that replayed them. Refuses a name that matches nothing.

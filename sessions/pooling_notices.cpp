@@ -1,3 +1,4 @@
+#include "sessions/participant_ids.hpp"
 #include "sessions/participants.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
@@ -66,6 +67,10 @@ void note_versions(const std::vector<Participant>& people, const std::string& ro
 
 void add_pooling_notices(const std::vector<Participant>& people, std::vector<std::string>& notices) {
   for (const char* role : {"experiment", "rig"}) note_versions(people, role, notices);
+  std::vector<Session> firsts;
+  firsts.reserve(people.size());
+  for (const Participant& person : people) firsts.push_back(person.sessions.front());
+  std::ranges::move(lookalike_ids(firsts), std::back_inserter(notices));
   for (const Participant& person : people) {
     if (!person.failed_checks.empty()) {
       notices.push_back(fmt::format("{} failed an opening check ({}), and the operator went on.",

@@ -1,6 +1,8 @@
 // Commands that move data in and out.
 #include "sessions/cli/arguments.hpp"
 #include "sessions/exchange/import_gaze.hpp"
+#include "sessions/participant_ids.hpp"
+#include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -10,9 +12,9 @@ int export_data(const Arguments& a) {
   ExportOptions options = a.exporting;
   options.style = {a.separator == "tab" ? '\t' : a.separator[0], a.decimal[0], ""};
   options.overwrite = a.overwrite;
-  for (const auto& name : export_database(a.subject, a.out, options, show_progress)) {
-    fmt::print("{}\n", (a.out / name).string());
-  }
+  const Exported done = export_database(a.subject, a.out, options, show_progress);
+  for (const auto& name : done.files) fmt::print("{}\n", (a.out / name).string());
+  for (const std::string& warning : done.warnings) tell("warning: " + warning);
   return 0;
 }
 
@@ -44,6 +46,8 @@ int import_data(const Arguments& a) {
 int merge(const Arguments& a) {
   fmt::print("added {} to {}\n", count_of(merge_files({a.files.begin(), a.files.end()}, a.database), "row"),
              a.database);
+  for (const std::string& line : lookalike_ids(read_current_sessions(Database(a.database))))
+    tell("warning: " + line);
   return 0;
 }
 

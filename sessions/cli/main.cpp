@@ -287,6 +287,8 @@ class Program {
     importing.text("--distance-cm", m.distance_cm,
                    "the column of true distances, if the responses are judged distances");
     importing.many("--keep", m.keep, "a column to store although it could identify someone; may be repeated");
+    importing.many("--where", m.where,
+                   "COLUMN=VALUE: only the rows that have it are trials; may be repeated");
     importing.flag("--supersede", m.supersede,
                    "take the place of an earlier table's sessions, or of live gaze");
     importing.ipd();

@@ -8,15 +8,6 @@
 namespace panum {
 namespace {
 
-bool is_jspsych(const Table& table) { return table.find("trial_type") && table.find("time_elapsed"); }
-
-bool is_id_column(const std::string& name) {
-  static const std::set<std::string> known{"participant", "participantid", "subject", "subjectid",
-                                           "subjectnr",   "subj",          "subjid",  "observer",
-                                           "pid",         "prolificpid",   "workerid"};
-  return known.contains(join(words_in(name), ""));
-}
-
 bool is_personal(const std::string& name) {
   static const std::set<std::string> names{"name",     "firstname",       "lastname",
                                            "fullname", "participantname", "subjectname"};
@@ -26,6 +17,15 @@ bool is_personal(const std::string& name) {
 }
 
 }  // namespace
+
+bool is_jspsych(const Table& table) { return table.find("trial_type") && table.find("time_elapsed"); }
+
+bool is_id_column(const std::string& name) {
+  static const std::set<std::string> known{"participant", "participantid", "subject", "subjectid",
+                                           "subjectnr",   "subj",          "subjid",  "observer",
+                                           "pid",         "prolificpid",   "workerid"};
+  return known.contains(join(words_in(name), ""));
+}
 
 bool is_panum_export(const Table& table) {
   return std::ranges::all_of(
@@ -83,12 +83,6 @@ double rt_units_per_s(const Table& table, const Rows& rows, const ColumnMapping&
   if (says_s ? typical < 150 : !says_ms && !could_be_ms) return 1;
   refuse("{}: the reaction times in \"{}\" are about {:.3g}; say whether that is --rt-unit ms or --rt-unit s",
          table.file_name, name, typical);
-}
-
-std::optional<std::size_t> keys_behind_scores(const Table& table, const std::string& scores) {
-  if (lower_case(scores).ends_with(".corr")) return table.find(scores.substr(0, scores.size() - 4) + "keys");
-  if (!is_jspsych(table)) return std::nullopt;
-  return table.find("response") ? table.find("response") : table.find("key_press");
 }
 
 bool describes_trials(const Table& table, std::size_t column, const std::vector<Rows>& sessions) {

@@ -20,6 +20,8 @@ struct ColumnMapping {
   std::string distance_cm;
   std::string x;
   std::vector<std::string> by, keep;
+  /// Each is COLUMN=VALUE, which a row must have to be a trial.
+  std::vector<std::string> where;
   bool log_x = false;
   double ipd_mm = default_ipd_mm;
   bool supersede = false;
@@ -28,6 +30,8 @@ struct ColumnMapping {
 /// One session's rows.
 using Rows = std::vector<const Row*>;
 
+bool is_jspsych(const Table& table);
+bool is_id_column(const std::string& name);
 bool is_panum_export(const Table& table);
 /// Names the columns that Panum's own export always has, where the user has not.
 void complete_for_export(const Table& table, ColumnMapping& mapping);
@@ -38,9 +42,6 @@ std::optional<Cell> entry_in(const Table& table, const Row& row, std::size_t col
 
 /// How many of the reaction-time column's units make a second. Refuses if the table leaves that open.
 double rt_units_per_s(const Table& table, const Rows& rows, const ColumnMapping& mapping);
-/// The column of keys that goes with PsychoPy's or jsPsych's column of scores, which has 0 for no response
-/// too.
-std::optional<std::size_t> keys_behind_scores(const Table& table, const std::string& scores);
 
 /// Whether a column that nothing names describes the trials. One that is the same throughout each session
 /// describes the person, and free text may name them.

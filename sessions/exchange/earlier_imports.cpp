@@ -10,6 +10,13 @@
 namespace panum {
 namespace {
 
+// pandas and Excel turn 1 into True, None into nothing, and round what they write.
+std::string as_any_program_saves(const Cell& cell) {
+  if (cell.is_missing() || cell.text == "None") return "";
+  if (const auto score = score_in(cell)) return *score ? "1" : "0";
+  return cell.number ? fmt::format("{:.6g}", *cell.number) : folded(cell.text);
+}
+
 std::vector<Seed> hash_rows(const Table& table, const std::vector<const Row*>& rows,
                             const std::vector<std::string>& columns) {
   std::vector<Seed> hashes(rows.size());
@@ -17,7 +24,7 @@ std::vector<Seed> hash_rows(const Table& table, const std::vector<const Row*>& r
     const std::size_t column = table.column(name);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Cell& cell = rows[i]->cells[column];
-      hashes[i] = derive_seed(hashes[i], cell.is_missing() ? "" : to_text(cell.value()));
+      hashes[i] = derive_seed(hashes[i], as_any_program_saves(cell));
     }
   }
   return hashes;
@@ -93,7 +100,10 @@ AssetPointer rows_asset(const TrialTable& table, const TableSession& session) {
 EarlierImports::EarlierImports(const Database& database, const TrialTable& table)
     : database_(database), table_(table) {
   for (Session& session : read_current_sessions(database)) {
-    if (session.is_imported()) sessions_of_[session.observer].push_back(std::move(session));
+    if (!session.is_imported()) continue;
+    if (const std::string print = text_of(session, "fingerprint"); !print.empty())
+      by_fingerprint_.emplace(print, session);
+    sessions_of_[session.observer].push_back(std::move(session));
   }
 }
 
@@ -115,7 +125,11 @@ const EarlierImports::Source& EarlierImports::source_of(const Session& session) 
 
 std::vector<Session> EarlierImports::overlapping(const TableSession& session) {
   std::vector<Session> found;
+  const std::string fingerprint = table_.fingerprint(session);
+  for (auto [same, end] = by_fingerprint_.equal_range(fingerprint); same != end; ++same)
+    found.push_back(same->second);
   for (const Session& earlier : sessions_of_[session.observer]) {
+    if (std::ranges::count(found, earlier.id, &Session::id) > 0) continue;
     // Two of Panum's own sessions may well have the same responses, and their ids tell them apart.
     if (!session.exported_id.empty() && earlier.params.contains("exported_as")) {
       if (text_of(earlier, "exported_as") == session.exported_id) found.push_back(earlier);
@@ -135,7 +149,7 @@ std::vector<Session> EarlierImports::overlapping(const TableSession& session) {
 
 std::vector<Session> EarlierImports::meant_by_supersede(const TableSession& session) const {
   const auto own = sessions_of_.find(session.observer);
-  if (own == sessions_of_.end()) return {};
+  if (own == sessions_of_.end() || own->second.empty()) return {};
   if (own->second.size() == 1) return own->second;
   const std::string file_name = std::filesystem::path(table_.table().file_name).filename().string();
   std::vector<Session> namesakes = own->second;

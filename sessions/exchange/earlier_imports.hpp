@@ -17,7 +17,7 @@ class EarlierImports {
  public:
   EarlierImports(const Database& database, const TrialTable& table);
 
-  /// Those of this participant that share most of their rows with it.
+  /// Those of this participant that share most of their rows with it, and anyone's with its very responses.
   std::vector<Session> overlapping(const TableSession& session);
   /// The one that `--supersede` means, if none overlaps. Refuses if that could be any of several.
   [[nodiscard]] std::vector<Session> meant_by_supersede(const TableSession& session) const;
@@ -34,6 +34,7 @@ class EarlierImports {
   const Database& database_;
   const TrialTable& table_;
   std::map<std::string, std::vector<Session>> sessions_of_;
+  std::multimap<std::string, Session> by_fingerprint_;
   std::map<std::string, Source> sources_;
 };
 

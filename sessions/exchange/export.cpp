@@ -4,9 +4,9 @@
 
 #include "sessions/exchange/earlier_export.hpp"
 #include "sessions/exchange/tables.hpp"
+#include "sessions/exchange/withdrawal.hpp"
 #include "sessions/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
-#include "sessions/store/store.hpp"
 #include "sessions/study.hpp"
 #include "stimuli/base/files.hpp"
 #include "stimuli/base/json.hpp"
@@ -153,15 +153,6 @@ struct Exporter {
   }
 };
 
-// A new file, built from the rows that are wanted, so that not even its free pages hold any others.
-void copy_sessions(const Database& database, const std::vector<std::string>& sessions,
-                   const fs::path& target) {
-  database.require_intact();
-  Store copy(target, Store::Commits::at_the_end);
-  copy.merge(database, sessions);
-  copy.commit();
-}
-
 void write_tables(const Database& database, const std::string& format, const ExportOptions& options,
                   const fs::path& folder, const Progress& progress) {
   const bool has_mark = format == "csv" && (options.for_excel || options.style.separator == ';');
@@ -175,8 +166,8 @@ void write_tables(const Database& database, const std::string& format, const Exp
 
 }  // namespace
 
-std::vector<fs::path> export_database(const fs::path& file, const fs::path& folder,
-                                      const ExportOptions& options, const Progress& progress) {
+Exported export_database(const fs::path& file, const fs::path& folder, const ExportOptions& options,
+                         const Progress& progress) {
   const std::string format = to_text(
       Parameter::choice("format", "csv", {"csv", "jsonl", "sqlite", "bids"}, "").checked(options.format));
   if (options.style.separator == options.style.decimal_mark) {
@@ -191,12 +182,16 @@ std::vector<fs::path> export_database(const fs::path& file, const fs::path& fold
                              : fs::path(format == "bids" ? "participants.tsv" : "trials." + format);
   const std::vector<Session> everyone = read_sessions(database);
   const std::set<std::string> excluded = excluded_sessions(everyone, options.exclude);
-  // A copy of the database keeps superseded imports, as the database does.
+  // A plain copy keeps superseded imports, as the database does. One may hold a person under another ID,
+  // though.
   std::vector<std::string> wanted;
-  for (const Session& session : format == "sqlite" ? everyone : read_current_sessions(database)) {
+  for (const Session& session :
+       format == "sqlite" && excluded.empty() ? everyone : read_current_sessions(database)) {
     if (!excluded.contains(session.id)) wanted.push_back(session.id);
   }
   if (wanted.empty()) refuse("--exclude leaves no session");
+
+  const Extract extract = extract_without(database, wanted, options.exclude);
 
   ScratchFolder::clear_abandoned(folder);
   const bool replaces_a_copy = format == "sqlite" && options.overwrite && is_database(folder / first);
@@ -210,12 +205,12 @@ std::vector<fs::path> export_database(const fs::path& file, const fs::path& fold
   const ScratchFolder scratch(folder);
   if (format == "sqlite") {
     excluded.empty() ? copy_database(database, scratch.path() / first)
-                     : copy_sessions(database, wanted, scratch.path() / first);
+                     : copy_sessions(database, extract, scratch.path() / first);
   } else if (excluded.empty() && wanted.size() == everyone.size()) {
     write_tables(database, format, options, scratch.path(), progress);
   } else {
     const ScratchFolder for_copy(folder);
-    copy_sessions(database, wanted, for_copy.path() / "wanted.db");
+    copy_sessions(database, extract, for_copy.path() / "wanted.db");
     write_tables(Database(for_copy.path() / "wanted.db"), format, options, scratch.path(), progress);
   }
   std::vector<fs::path> written;
@@ -230,7 +225,7 @@ std::vector<fs::path> export_database(const fs::path& file, const fs::path& fold
     fs::create_directories((folder / name).parent_path());
     fs::rename(scratch.path() / name, folder / name);
   }
-  return written;
+  return {written, remaining_mentions(database, wanted, options.exclude)};
 }
 
 }  // namespace panum

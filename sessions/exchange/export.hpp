@@ -18,11 +18,15 @@ struct ExportOptions {
   bool overwrite = false;
 };
 
+struct Exported {
+  /// Within the folder.
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> warnings;
+};
+
 /// Streams one snapshot of the file into `folder`, which is safe during a run. Either every file appears or
-/// none. An earlier export there is replaced whole. Returns the files' names.
-std::vector<std::filesystem::path> export_database(const std::filesystem::path& file,
-                                                   const std::filesystem::path& folder,
-                                                   const ExportOptions& options,
-                                                   const Progress& progress = no_progress);
+/// none. An earlier export there is replaced whole.
+Exported export_database(const std::filesystem::path& file, const std::filesystem::path& folder,
+                         const ExportOptions& options, const Progress& progress = no_progress);
 
 }  // namespace panum

@@ -13,7 +13,7 @@ namespace {
 std::string hash_of_reading(const TrialTable& table, const TableSession& session) {
   const ColumnMapping& m = table.mapping();
   std::vector<std::string> names{m.correct, m.response, m.answer, m.block, m.distance_cm, m.x, m.guess};
-  names.push_back(join(m.by, ",") + ";" + join(m.keep, ","));
+  for (const auto* list : {&m.by, &m.keep, &m.where}) names.push_back(join(*list, ","));
   Seed seed = hash(fmt::format("{} {} {}", column_key(join(names, "|")), m.log_x, m.ipd_mm));
   for (const Row* row : session.trials) {
     const Outcome outcome = table.outcome_in(*row);
@@ -32,10 +32,10 @@ class Import {
   }
 
   Imported run() {
-    const std::vector<Session> misnamed = earlier_.under_other_ids();
-    for (const Session& session : misnamed) people_.erase(session.observer);
+    misnamed_ = earlier_.under_other_ids();
+    for (const Session& session : misnamed_) people_.erase(session.observer);
     for (const TableSession& session : table_.sessions()) add(session);
-    if (done_.sessions > 0) supersede(misnamed, last_added_);
+    if (done_.sessions > 0) supersede(misnamed_, last_added_);
     store_.commit();
     if (done_.sessions > 0) done_.notes = table_.notes();
     return done_;
@@ -59,6 +59,9 @@ class Import {
       return;
     }
     if (outdated.empty()) outdated = outdated_by_other_rows(own);
+    for (const Session& earlier : outdated) {
+      if (earlier.observer != own.observer) people_.erase(earlier.observer);
+    }
     if (session.is_human()) require_distinct_id(own.observer, people_, store_.path().string());
 
     SessionAssets assets = study_.assets();
@@ -78,6 +81,7 @@ class Import {
   [[nodiscard]] Session session_for(const TableSession& own, const std::string& id) const {
     Values params{{"imported_from", std::filesystem::path(table_.table().file_name).filename().string()},
                   {"table_hash", table_hash_},
+                  {"fingerprint", table_.fingerprint(own)},
                   {"id_column", column_key(table_.mapping().participant)}};
     if (!own.exported_id.empty()) params["exported_as"] = own.exported_id;
     return {.id = id,
@@ -92,15 +96,19 @@ class Import {
   std::vector<Session> outdated_by_other_rows(const TableSession& own) {
     const ColumnMapping& mapping = table_.mapping();
     std::vector<Session> overlapping = earlier_.overlapping(own);
+    std::erase_if(overlapping, [&](const Session& earlier) {
+      return std::ranges::count(misnamed_, earlier.id, &Session::id) > 0;
+    });
     if (mapping.supersede) return overlapping.empty() ? earlier_.meant_by_supersede(own) : overlapping;
     if (!overlapping.empty()) {
+      const Session& earlier = overlapping.front();
       refuse(
-          "{}'s rows are largely those already imported from {}, and would count twice, so nothing was "
-          "imported. For "
-          "a corrected or longer table, add --supersede. If it really is another session, import it into a "
-          "new "
-          "database and `panum merge` them",
-          own.observer, to_text(overlapping.front().params.at("imported_from")));
+          "{}'s rows are largely those already imported as {}'s from {}, and would count twice, so nothing "
+          "was "
+          "imported. For a corrected ID or table, add --supersede. If it really is another session, import "
+          "it into a "
+          "new database and `panum merge` them",
+          own.observer, earlier.observer, to_text(earlier.params.at("imported_from")));
     }
     if (mapping.participant.empty() && mapping.id.empty() && people_.contains(own.observer)) {
       refuse(
@@ -124,6 +132,7 @@ class Import {
   EarlierImports earlier_;
   std::map<std::string, Session> stored_;
   std::set<std::string> people_;
+  std::vector<Session> misnamed_;
   std::string last_added_;
   Imported done_;
 };

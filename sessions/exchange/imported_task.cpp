@@ -29,7 +29,7 @@ ImportedTask::ImportedTask(const Table& table, const ColumnMapping& mapping,
   }
   if (!mapping.correct.empty()) {
     options_ = {{"correct", "correct"}, {"wrong", "wrong"}};
-    keys_column_ = keys_behind_scores(table, mapping.correct);
+    missed_.emplace(table, mapping.correct);
     if (guess_.empty()) guess_ = "unknown";
     return;
   }
@@ -41,8 +41,9 @@ ImportedTask::ImportedTask(const Table& table, const ColumnMapping& mapping,
 
 std::optional<Value> ImportedTask::value_in(const Row& row, const std::string& column) const {
   const std::size_t index = table_.column(column);
-  if (none_is_an_option_ && row.cells[index].text == "None") return "None";
   const std::optional<Cell> entry = entry_in(table_, row, index);
+  const bool is_withheld = !entry && (column == mapping_.response || row.cells[index].text == "None");
+  if (none_is_an_option_ && is_withheld) return "None";
   return entry ? std::optional(entry->value()) : std::nullopt;
 }
 
@@ -141,16 +142,12 @@ bool ImportedTask::options_give_chance(const std::vector<Rows>& sessions) const 
 
 std::optional<std::string> ImportedTask::response_in(const Row& row) const {
   if (mapping_.correct.empty()) return option_in(row, mapping_.response);
-  const std::optional<Value> score = value_in(row, mapping_.correct);
-  if (!score) return std::nullopt;
-  const std::string word = lower_case(to_text(*score));
-  if (word == "1" || word == "true" || word == "yes" || word == "correct") return "correct";
-  if (word != "0" && word != "false" && word != "no" && word != "incorrect" && word != "wrong") {
-    refuse("{}: \"{}\" is neither 1 nor 0", table_.place(row, table_.column(mapping_.correct)), word);
-  }
-  const std::string keys = keys_column_ ? row.cells[*keys_column_].text : "";
-  if (keys == "None" || keys == "null" || keys == "[]") return std::nullopt;
-  return "wrong";
+  const std::size_t column = table_.column(mapping_.correct);
+  const std::optional<Cell> entry = entry_in(table_, row, column);
+  if (!entry || missed_->has(row)) return std::nullopt;
+  const std::optional<bool> is_right = score_in(*entry);
+  if (!is_right) refuse("{}: \"{}\" is neither 1 nor 0", table_.place(row, column), entry->text);
+  return *is_right ? "correct" : "wrong";
 }
 
 std::optional<std::string> ImportedTask::answer_in(const Row& row) const {

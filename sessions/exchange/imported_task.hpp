@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sessions/exchange/column_mapping.hpp"
+#include "sessions/exchange/row_kinds.hpp"
 
 namespace panum {
 
@@ -28,7 +29,7 @@ class ImportedTask {
   const ColumnMapping& mapping_;
   /// In a go/no-go task, pressing nothing is the right answer to some trials.
   bool none_is_an_option_ = false;
-  std::optional<std::size_t> keys_column_;
+  std::optional<MissedResponses> missed_;
   /// Each option under its folded form, since Up and up are one key.
   std::map<std::string, std::string> options_;
   std::optional<Range> range_;

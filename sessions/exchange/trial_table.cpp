@@ -59,6 +59,17 @@ TrialTable::TrialTable(Table table, ColumnMapping mapping)
     refuse("--answer goes with --response, and not with --correct");
   if (const auto complaint = table_.summary_row()) throw InputError(*complaint);
   refuse_unnamed_people(table_, mapping_);
+  for (const std::string& test : mapping_.where) {
+    const std::size_t equals = test.find('=');
+    if (equals == std::string::npos) refuse("--where {}: write COLUMN=VALUE", test);
+    const std::string value = test.substr(equals + 1);
+    required_.emplace_back(table_.column(test.substr(0, equals)),
+                           folded(to_text(Cell{value, parse_number(value)}.value())));
+  }
+  std::vector<std::string> conditions = mapping_.by;
+  conditions.push_back(x());
+  for (const auto& entry : required_) conditions.push_back(table_.columns[entry.first]);
+  practice_.emplace(table_, conditions);
   find_sessions();
   std::vector<Rows> trials;
   Rows everyones;
@@ -70,6 +81,15 @@ TrialTable::TrialTable(Table table, ColumnMapping mapping)
   unify_labels();
   task_.emplace(table_, mapping_, trials);
   if (!mapping_.rt.empty()) rt_units_per_s_ = rt_units_per_s(table_, everyones, mapping_);
+  add_notes(everyones);
+  const auto has_number = [&](const Row* row) { return cell(*row, x()).number.has_value(); };
+  if (x().empty() || std::ranges::none_of(everyones, has_number)) return;
+  for (const Row* row : everyones) {
+    if (!cell(*row, x()).is_missing()) std::ignore = table_.number(*row, table_.column(x()));
+  }
+}
+
+void TrialTable::add_notes(const Rows& trials) {
   if (rt_units_per_s_ != 1) notes_.push_back(fmt::format("\"{}\" is read as milliseconds", mapping_.rt));
   if (task_->guess() == "unknown") {
     notes_.emplace_back(
@@ -77,11 +97,28 @@ TrialTable::TrialTable(Table table, ColumnMapping mapping)
         "--guess, "
         "here or to `panum fit`");
   }
-  const auto has_number = [&](const Row* row) { return cell(*row, x()).number.has_value(); };
-  if (x().empty() || std::ranges::none_of(everyones, has_number)) return;
-  for (const Row* row : everyones) {
-    if (!cell(*row, x()).is_missing()) std::ignore = table_.number(*row, table_.column(x()));
+  if (is_export_) return;
+  const auto practice = std::ranges::count_if(trials, [&](const Row* row) { return practice_->has(*row); });
+  if (practice > 0)
+    notes_.push_back(fmt::format("marked as practice, and so not analysed: {}",
+                                 count_of(static_cast<std::size_t>(practice), "row")));
+  std::vector<std::string> pooled;
+  for (const auto& [column, name] : kept_) {
+    constexpr std::size_t most_conditions = 8;
+    std::set<std::string> values;
+    for (const Row* row : trials) {
+      if (values.size() <= most_conditions && !practice_->has(*row)) values.insert(row->cells[column].text);
+    }
+    const auto is_it = [&, column = column](const std::string& other) {
+      return table_.find(other) == column;
+    };
+    if (values.size() > 1 && values.size() <= most_conditions && !is_it(x()) &&
+        std::ranges::none_of(mapping_.by, is_it)) {
+      pooled.push_back(name);
+    }
   }
+  if (!pooled.empty())
+    notes_.push_back("fits pool over these, unless --by names them: " + join(pooled, ", "));
 }
 
 // PsychoPy and jsPsych write rows for instructions and breaks too, with a key press and nothing that was
@@ -91,9 +128,16 @@ bool TrialTable::is_trial(const Row& row) const {
       std::ranges::all_of(row.cells.begin() + 1, row.cells.end(), &Cell::is_missing)) {
     refuse("{}: this row has nothing else in it, so it is no trial; delete it", table_.place(row, 0));
   }
-  if (is_export_ || x().empty() || !cell(row, x()).is_missing()) return true;
+  const auto is_met = [&](const auto& test) {
+    return folded(to_text(row.cells[test.first].value())) == test.second;
+  };
+  if (!std::ranges::all_of(required_, is_met)) return false;
   const std::string& judged = mapping_.correct.empty() ? mapping_.answer : mapping_.correct;
-  return !judged.empty() && !cell(row, judged).is_missing();
+  const bool is_judged = !judged.empty() && !cell(row, judged).text.empty();
+  // jsPsych gives a trial's level to its fixation too.
+  if (is_jspsych(table_) && !judged.empty()) return is_judged;
+  return is_export_ || x().empty() || !cell(row, x()).is_missing() ||
+         (is_judged && !cell(row, judged).is_missing());
 }
 
 std::string TrialTable::participant_of(const Row& row) const {
@@ -128,10 +172,11 @@ void TrialTable::find_sessions() {
   for (auto& entry : found) {
     if (!entry.second.trials.empty()) sessions_.push_back(std::move(entry.second));
   }
-  if (sessions_.empty()) refuse("{}: no row has a value in \"{}\"", table_.file_name, x());
+  if (sessions_.empty()) refuse("{} has no row that is a trial; check --x and --where", table_.file_name);
   if (others.empty()) return;
-  notes_.push_back(fmt::format("left out as no trial, having no \"{}\" and no right answer: {}, from row {}",
-                               x(), count_of(others.size(), "row"), others.front()));
+  notes_.push_back(fmt::format(
+      "left out as no trial, by --where or for want of a level and a right answer: {}, from row {}",
+      count_of(others.size(), "row"), others.front()));
 }
 
 void TrialTable::choose_columns(const std::vector<Rows>& trials) {
@@ -153,7 +198,8 @@ void TrialTable::choose_columns(const std::vector<Rows>& trials) {
     const std::string& header = table_.columns[column];
     if (mapped.contains(column) || (is_export_ && is_reserved_name(header))) continue;
     if (!asked_for.contains(column) && !is_export_ && !describes_trials(table_, column, trials)) {
-      left_out.push_back(header);
+      const auto is_filled = [&](const Row& row) { return !row.cells[column].is_missing(); };
+      if (std::ranges::any_of(table_.rows, is_filled)) left_out.push_back(header);
       continue;
     }
     // An expression reads the distance, so its name must be one that expressions can have.
@@ -164,8 +210,10 @@ void TrialTable::choose_columns(const std::vector<Rows>& trials) {
     kept_[column] = name;
   }
   if (left_out.empty()) return;
-  notes_.push_back("not stored, since they could identify someone (--keep COLUMN stores one): " +
-                   join(left_out, ", "));
+  notes_.push_back(
+      "not stored, as free text or facts about a whole session, which could identify someone (--keep COLUMN "
+      "stores one): " +
+      join(left_out, ", "));
 }
 
 // "Left" and "left" in a column of conditions would be fitted apart. Single letters may differ on purpose.
@@ -223,6 +271,7 @@ Outcome TrialTable::outcome_in(const Row& row) const {
   Outcome outcome;
   outcome.response = task_->response_in(row);
   if (!outcome.response) outcome.status = status::timeout;
+  if (practice_->has(row)) outcome.status = status::practice;
   if (is_export_) {
     outcome.status =
         one_of(table_, row, "status",
@@ -234,6 +283,25 @@ Outcome TrialTable::outcome_in(const Row& row) const {
     outcome.rt_s = (time->number ? *time->number : table_.number(row, column)) / rt_units_per_s_;
   }
   return outcome;
+}
+
+std::string TrialTable::fingerprint(const TableSession& session) const {
+  constexpr std::size_t fewest_surprises = 5;
+  Seed seed = 0;
+  std::map<std::string, std::map<std::string, std::size_t>> responses_to;
+  for (const Row* row : session.trials) {
+    const std::string level = x().empty() ? "" : to_text(cell(*row, x()).value());
+    const std::string question = folded(level + "|" + task_->answer_in(*row).value_or(""));
+    const std::string response = folded(task_->response_in(*row).value_or(""));
+    seed = derive_seed(derive_seed(seed, question), response);
+    ++responses_to[question][response];
+  }
+  std::size_t surprises = session.trials.size();
+  for (const auto& entry : responses_to) {
+    const auto count_in = [](const auto& response) { return response.second; };
+    surprises -= std::ranges::max_element(entry.second, {}, count_in)->second;
+  }
+  return surprises >= fewest_surprises && !is_export_ ? hex(seed) : "";
 }
 
 std::pair<Planned, Outcome> TrialTable::read(const Row& row, std::size_t number,

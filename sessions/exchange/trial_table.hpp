@@ -32,6 +32,9 @@ class TrialTable {
   /// `number` counts the session's trials from 0.
   std::pair<Planned, Outcome> read(const Row& row, std::size_t number, const Experiment& experiment);
   [[nodiscard]] Outcome outcome_in(const Row& row) const;
+  /// The same for a session's levels and responses however they were saved, and whoever they are put down to.
+  /// Empty if they are so few or so regular that another session could have the same.
+  [[nodiscard]] std::string fingerprint(const TableSession& session) const;
 
  private:
   [[nodiscard]] const std::string& x() const {
@@ -46,6 +49,7 @@ class TrialTable {
   void find_sessions();
   void choose_columns(const std::vector<Rows>& trials);
   void unify_labels();
+  void add_notes(const Rows& trials);
 
   Table table_;
   ColumnMapping mapping_;
@@ -53,6 +57,9 @@ class TrialTable {
   std::vector<std::string> notes_;
   std::vector<TableSession> sessions_;
   std::optional<ImportedTask> task_;
+  std::optional<PracticeRows> practice_;
+  /// The columns and folded values of `--where`.
+  std::vector<std::pair<std::size_t, std::string>> required_;
   double rt_units_per_s_ = 1;
   /// Each kept column's name as a factor.
   std::map<std::size_t, std::string> kept_;

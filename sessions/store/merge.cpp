@@ -46,12 +46,15 @@ std::string needed_by_sessions(std::string_view table) {
   return (table == "session" ? "+id " : "session ") + listed;
 }
 
-Query rows_of(const Database& database, std::string_view table,
-              const std::optional<std::vector<std::string>>& only) {
+Query rows_of(const Database& database, std::string_view table, const std::optional<Extract>& only) {
   const bool needs_migrating = table == "gaze_sample" && database.format() == 1;
   const std::string all = needs_migrating ? gaze_samples_of_format_1 : fmt::format("SELECT * FROM {}", table);
   if (!only) return database.query(all);
-  return database.query(all + " WHERE " + needed_by_sessions(table), Json(*only).dump());
+  const std::string needed = all + " WHERE " + needed_by_sessions(table);
+  const std::string sessions = Json(only->sessions).dump();
+  if (table != "event") return database.query(needed, sessions);
+  return database.query(needed + " AND NOT (kind = 'note' AND detail IN (SELECT value FROM json_each(?2)))",
+                        sessions, Json(only->withheld_notes).dump());
 }
 
 void bind_row(SQLite::Statement& statement, const SQLite::Statement& row) {
@@ -68,7 +71,7 @@ void bind_row(SQLite::Statement& statement, const SQLite::Statement& row) {
 
 }  // namespace
 
-std::size_t Store::merge(const Database& other, const std::optional<std::vector<std::string>>& only) {
+std::size_t Store::merge(const Database& other, const std::optional<Extract>& only) {
   std::size_t added = 0;
   other.execute("BEGIN");  // one snapshot, even of a file that is being written
   write([&] {
@@ -86,7 +89,7 @@ std::size_t Store::merge(const Database& other, const std::optional<std::vector<
         if (!same.executeStep()) {
           refuse(
               "{} has a row of {} ({}, {}) that differs from the one with that key already merged; were two "
-              "copies of one session continued apart? Nothing was merged",
+              "copies of one session continued apart, or one table imported in two ways? Nothing was merged",
               other.path().string(), table, row.getColumn(0).getString(),
               row.getColumn(1).getString().substr(0, 40));
         }

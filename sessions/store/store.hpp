@@ -11,6 +11,12 @@
 
 namespace panum {
 
+/// Part of a database.
+struct Extract {
+  std::vector<std::string> sessions;
+  std::vector<std::string> withheld_notes;
+};
+
 /// The one writer of a file. Rows are only ever inserted. Nothing on disk changes until the first of them is.
 class Store final : private WriterLock, public Database, public Recorder {
  public:
@@ -43,7 +49,7 @@ class Store final : private WriterLock, public Database, public Recorder {
                    const Values& measures, const std::vector<std::string>& withdrawn);
   /// Inserts the rows that this file lacks, and returns how many. The same key with other content is refused.
   /// With `only`, it takes nothing that belongs to other sessions alone.
-  std::size_t merge(const Database& other, const std::optional<std::vector<std::string>>& only = {});
+  std::size_t merge(const Database& other, const std::optional<Extract>& only = {});
   void commit() override;
 
   /// Whether another program's open read is keeping the latest rows in the -wal file, out of the main one.

@@ -230,8 +230,10 @@ Table with_header(std::vector<Row> rows, const std::string& file_name, char sepa
     // In a text file, a cell beyond the header means that a separator has split a value.
     while (cells.size() > header.cells.size() && (is_blank(cells.back()) || separator == 0)) cells.pop_back();
     if (cells.size() > header.cells.size()) {
-      refuse("{}: row {} has {} cells and the header has {}; put quotes round any value that holds a '{}'",
-             file_name, row.number, cells.size(), header.cells.size(), separator);
+      refuse(
+          "{}: row {} has {} cells and the header has {}; name every column, and put quotes round any value "
+          "that holds a '{}'",
+          file_name, row.number, cells.size(), header.cells.size(), separator);
     }
     row.cells.reserve(table.columns.size());
     for (std::size_t column = 0; column < header.cells.size(); ++column) {
@@ -350,9 +352,14 @@ std::string Table::place(const Row& row, std::size_t column) const {
 
 Table read_table(std::string_view bytes, const std::string& file_name) {
   if (bytes.starts_with("PK\3\4")) {
-    std::vector<Row> rows = read_xlsx(bytes, file_name);
-    tidy(rows);
-    return with_header(std::move(rows), file_name, 0);
+    Sheet sheet = read_xlsx(bytes, file_name);
+    tidy(sheet.rows);
+    Table table = with_header(std::move(sheet.rows), file_name, 0);
+    if (!sheet.unread.empty()) {
+      table.notes.push_back(
+          fmt::format("{}: only the first sheet is read, and not {}", file_name, join(sheet.unread, ", ")));
+    }
+    return table;
   }
   if (bytes.starts_with("\xd0\xcf\x11\xe0")) {
     refuse("{} is in the old Excel format; save it as xlsx or CSV", file_name);

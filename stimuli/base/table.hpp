@@ -63,8 +63,14 @@ Table read_table(std::string_view bytes, const std::string& file_name);
 void split_line(std::string_view line, char separator, std::vector<std::string>& cells);
 std::optional<double> number_in(const std::string& text, char decimal_mark);
 
+struct Sheet {
+  std::vector<Row> rows;
+  /// The workbook's other visible sheets.
+  std::vector<std::string> unread;
+};
+
 /// The first visible sheet's rows. A date, or a code with leading zeros, has the text that Excel shows and
 /// the number that the file holds.
-std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name);
+Sheet read_xlsx(std::string_view bytes, const std::string& file_name);
 
 }  // namespace panum

@@ -61,18 +61,21 @@ class Workbook {
     return document;
   }
 
-  [[nodiscard]] pugi::xml_document first_sheet() const {
+  // Each one's name, and the name of its part.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> visible_sheets() const {
     const pugi::xml_document book = part("xl/workbook.xml");
     const pugi::xml_document links = part("xl/_rels/workbook.xml.rels");
+    std::vector<std::pair<std::string, std::string>> sheets;
     for (const pugi::xml_node sheet : book.child("workbook").child("sheets")) {
       if (std::string_view(sheet.attribute("state").as_string("visible")) != "visible") continue;
-      const std::string target = links.child("Relationships")
-                                     .find_child_by_attribute("Id", sheet.attribute("id").value())
-                                     .attribute("Target")
-                                     .value();
-      return part(target.starts_with('/') ? target.substr(1) : "xl/" + target);
+      const pugi::xml_node link =
+          links.child("Relationships").find_child_by_attribute("Id", sheet.attribute("id").value());
+      const std::string target = link.attribute("Target").value();
+      sheets.emplace_back(sheet.attribute("name").value(),
+                          target.starts_with('/') ? target.substr(1) : "xl/" + target);
     }
-    damaged();
+    if (sheets.empty()) damaged();
+    return sheets;
   }
 
   // For each cell style.
@@ -168,10 +171,11 @@ class CellReader {
 
 }  // namespace
 
-std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name) {
+Sheet read_xlsx(std::string_view bytes, const std::string& file_name) {
   const Workbook book(bytes, file_name);
   const CellReader reader(book);
-  const pugi::xml_document sheet = book.first_sheet();
+  const auto sheets = book.visible_sheets();
+  const pugi::xml_document sheet = book.part(sheets.front().second);
 
   std::vector<Row> rows;
   std::size_t cells = 0;
@@ -198,7 +202,9 @@ std::vector<Row> read_xlsx(std::string_view bytes, const std::string& file_name)
     }
     rows.push_back(std::move(row));
   }
-  return rows;
+  Sheet first{std::move(rows), {}};
+  for (const auto& entry : std::span(sheets).subspan(1)) first.unread.push_back(as_utf8(entry.first));
+  return first;
 }
 
 }  // namespace panum

@@ -176,6 +176,8 @@ TEST_CASE("a photometer's table is read by its columns' names, and what is no re
     CHECK_NEAR(fit(two, left_eye).white(), 80, 0.01);
     CHECK_NEAR(fit(two, right_eye).white(), 50, 0.01);
   }
+  CHECK_NEAR(fit(table("level,cd/m2,fL", two_eyes), left_eye).white(), 80, 0.01);
+  CHECK_NEAR(fit(table("level,left fL,right fL", two_eyes), right_eye).white(), 50, 0.01);
   CHECK(fit(table("level,L,R", two_eyes), right_eye).columns() == "R against level");
   const auto guns = [](int level, double light) {
     return fmt::format("{},{},{},{}", level, 20 * light, 70 * light, 8 * light);

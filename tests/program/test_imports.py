@@ -106,6 +106,58 @@ def test_psychopy_and_jspsych_files_give_their_trials_and_no_names(table, mappin
     assert b"Jane" not in Path("d.db").read_bytes()
 
 
+def test_practice_rows_and_missed_responses_are_no_wrong_answers():
+    header = "level,practiceLoop.thisN,part,resp.keys,resp.corr\n"
+    trials = "".join(f"{level},,main,left,{hit}\n" for level, hit in ideal_scores(0.5))
+    others = (
+        "8,0,,left,0\n" * 30 + "8,,Practice 2,left,0\n" * 30 + "8,,main,,0\n" * 30 + "8,,main,None,0\n" * 30
+    )
+    mapping = ("--x", "level", "--guess", 0.5)
+    assert "60 rows" in load(header + others + trials, "--correct", "resp.corr", *mapping)
+    assert sql("d.db", "SELECT status, count(*) FROM results GROUP BY 1") == [
+        ("ok", 1600),
+        ("practice", 60),
+        ("timeout", 60),
+    ]
+    assert panum_json("fit", "--table", "t.csv", "--successes", "resp.corr", *mapping)["trials"] == 1600
+    load(
+        header + others + trials,
+        "--correct",
+        "resp.corr",
+        *mapping,
+        "--where",
+        "level=8",
+        "--where",
+        "part=MAIN",
+    )
+    assert column("d.db", "SELECT count(*) FROM results WHERE status = 'ok'") == [200]
+
+
+@pytest.mark.parametrize("mapping", ["--response r.keys --answer answer", "--correct r.corr"])
+def test_in_go_no_go_pressing_nothing_is_a_response(mapping):
+    load(
+        "level,answer,r.keys,r.corr\n1,None,,1\n2,None,space,0\n1,space,None,0\n2,space,space,1\n",
+        *mapping.split(),
+    )
+    assert sql("d.db", "SELECT status, correct FROM results ORDER BY seq") == [
+        ("ok", 1),
+        ("ok", 0),
+        ("ok", 0),
+        ("ok", 1),
+    ]
+
+
+def test_the_same_trials_do_not_count_twice_under_another_id_or_saved_by_another_program():
+    def table(words):
+        return "level,hit\n" + "".join(f"{level},{words[hit]}\n" for level, hit in ideal_scores(0.5))
+
+    load(table("01"), *SCORED, name="jane.csv")
+    assert "as jane's" in load(table("01"), *SCORED, "--id", "P02", name="jane.csv", status=2)
+    assert "supersedes 1" in load(table("01"), *SCORED, "--id", "P02", "--supersede", name="jane.csv")
+    assert "count twice" in load(table(["FALSCH", "WAHR"]), *SCORED, "--id", "P02", status=2)
+    assert sql("d.db", "SELECT observer, count(*) FROM results WHERE status = 'ok'") == [("P02", 1600)]
+
+
 def test_a_unit_of_time_is_known_or_asked_for():
     table = "level,hit,{}\n1,1,650\n2,0,480\n"
     assert "--rt-unit" in load(table.format("rt"), *SCORED, "--rt", "rt", status=2)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -91,6 +92,7 @@ def study_with_one_who_withdraws():
         for i, level in enumerate([1, 2, 2, 1])
     ]
     write("t.csv", "who,level,hit,contact\n" + "\n".join(rows) + "\nZelda,7654321,1,Zelda@example.org\n")
+    panum("import", "t.csv", "--db", "d.db", "--correct", "hit", "--keep", "who")  # as one person, by mistake
     panum(
         "import",
         "t.csv",
@@ -106,6 +108,10 @@ def study_with_one_who_withdraws():
         0.5,
     )
     panum("simulate", "--yoke", "d.db", "--model", "psychometric", "--db", "d.db")
+    with sqlite3.connect("d.db") as database:
+        note = "'note', 'Zelda is waiting outside' FROM session WHERE observer = 'Ann'"
+        database.execute(f"INSERT INTO event SELECT id, 9, 1, NULL, 0, {note}")
+    database.close()
     write("own.csv", "Zelda_only,hit\n7654321,1\n2,0\n")
     panum("import", "own.csv", "--db", "d.db", "--id", "Zelda", "--correct", "hit")
     return column("d.db", "SELECT id FROM session WHERE observer = 'Zelda'")
