@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "stimuli/base/table.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
@@ -28,7 +29,23 @@ bool is_one_character(std::string_view key) {
   return utf8::is_valid(key.begin(), key.end()) && utf8::distance(key.begin(), key.end()) == 1;
 }
 
+int direction_of(std::string_view key) {
+  if (key.starts_with("pad")) key.remove_prefix(3);
+  return int{key == "up" || key == "right"} - int{key == "down" || key == "left"};
+}
+
+bool accepts_a_setting(std::string_view key) { return key == "return" || key == "button1"; }
+
 }  // namespace
+
+bool is_for_answering(const Task& task, std::string_view key) {
+  if (task.type->mode == ResponseMode::adjusted) return accepts_a_setting(key) || direction_of(key) != 0;
+  if (task.type->mode == ResponseMode::typed) {
+    return key == "return" || key == "backspace" ||
+           (key.size() == 1 && figure_for(static_cast<char32_t>(key[0])) != '?');
+  }
+  return std::ranges::any_of(task.keys, [&](const auto& entry) { return entry.second == key; });
+}
 
 Responder::Responder(const Task& task) : task_(task), setting_(task.first_setting()) {
   if (task.settings.has("unfused_key")) unfused_key_ = task.settings.text("unfused_key");
@@ -136,9 +153,10 @@ bool Responder::type(const InputEvent& event) {
   if (key == "backspace") {
     if (!typed_.empty()) typed_.pop_back();
   } else if (key == "return") {
-    // A number out of range is wiped, to be typed again.
+    // A number that is out of range, or could be read two ways, is wiped, to be typed again.
     const auto number = parse_number(typed_);
-    if (!number || *number < min_ || *number > max_) {
+    const auto is_in_range = [&](double value) { return value >= min_ && value <= max_; };
+    if (!number || !is_in_range(*number) || (may_be_thousands(typed_) && is_in_range(1000 * *number))) {
       out_of_range_ = true;
       typed_.clear();
       return false;
@@ -152,12 +170,11 @@ bool Responder::type(const InputEvent& event) {
 }
 
 bool Responder::adjust(const InputEvent& event) {
-  const std::string_view key = event.key().starts_with("pad") ? event.key().substr(3) : event.key();
-  if (event.kind == InputEvent::down && (key == "return" || key == "button1")) {
+  if (event.kind == InputEvent::down && accepts_a_setting(event.key())) {
     settle(event, status::ok);
     return true;
   }
-  const int direction = int{key == "up" || key == "right"} - int{key == "down" || key == "left"};
+  const int direction = direction_of(event.key());
   if (direction == 0) return false;
   setting_ = task_.adjusted(setting_, direction);
   return true;

@@ -57,4 +57,7 @@ class Responder {
   std::vector<Logged> log_;
 };
 
+/// Whether a key gives, types or adjusts an answer in a task.
+bool is_for_answering(const Task& task, std::string_view key);
+
 }  // namespace panum

@@ -1,4 +1,4 @@
-// Reads what decides which trials there are: factors, the conditions table and the procedure.
+// Reads what decides which trials there are: the factors and the procedure.
 #include "paradigms/reading.hpp"
 #include "stimuli/base/table.hpp"
 #include "stimuli/base/text.hpp"
@@ -7,34 +7,6 @@ namespace panum {
 namespace {
 
 using P = Parameter;
-
-void collect_words(const toml::node& node, std::set<std::string>& words) {
-  if (const auto* table = node.as_table()) {
-    for (const auto& [key, child] : *table) {
-      if (key == "set") {
-        for (const TomlEntry& entry : entries_of(table_of(child, "set"))) words.insert(entry.first);
-      }
-      if (key != "title" && key != "instructions" && key != "type" && key != "name") {
-        collect_words(child, words);
-      }
-    }
-  } else if (node.is_array()) {
-    for (const toml::node* item : items_of(&node)) collect_words(*item, words);
-  } else if (const auto text = node.value<std::string>(); text && text->starts_with('=')) {
-    const Expression expression = at_place(place_of(node), [&] { return Expression(text->substr(1)); });
-    words.insert(expression.names().begin(), expression.names().end());
-  }
-}
-
-template <class Item>
-std::vector<std::size_t> count_copies(const std::vector<Item>& items) {
-  const auto by_value = [](const Item* a, const Item* b) { return *a < *b; };
-  std::map<const Item*, std::size_t, decltype(by_value)> seen;
-  std::vector<std::size_t> copies;
-  copies.reserve(items.size());
-  for (const Item& item : items) copies.push_back(seen[&item]++);
-  return copies;
-}
 
 Grid grid_of(const toml::node& node, const std::string& name) {
   Grid grid{name, {}};
@@ -126,43 +98,7 @@ void ExperimentReader::read_conditions() {
   }
   // By name, so that moving a line in the file changes no participant's order.
   std::ranges::sort(experiment_.factors, {}, &Factor::name);
-  if (experiment_.settings.has("conditions")) {
-    const AssetPointer file = at_place(place_of(*root_.get("conditions")), [&] {
-      return experiment_.assets->get(experiment_.settings.text("conditions"));
-    });
-    Table table = read_table(file->bytes, file->name);
-    if (conditions * static_cast<double>(table.rows.size()) > max_conditions) {
-      refuse("{} and the factors make over {} conditions, which is the limit", file->name, max_conditions);
-    }
-    // A column takes the spelling that the experiment uses for it.
-    std::set<std::string> words;
-    collect_words(root_, words);
-    for (std::string& column : table.columns) {
-      const auto word = std::ranges::find(words, column_key(column), column_key);
-      if (word != words.end() && !words.contains(column)) column = *word;
-      add_column(column, file->name, false);
-    }
-    experiment_.rows.assign(table.rows.size(), {});
-    for (std::size_t column = 0; column < table.columns.size(); ++column) {
-      const auto is_number = [&](const Row& row) { return row.cells[column].number.has_value(); };
-      const bool used_as_numbers = words.contains(table.columns[column]) &&
-                                   2 * std::ranges::count_if(table.rows, is_number) > std::ssize(table.rows);
-      for (std::size_t i = 0; i < table.rows.size(); ++i) {
-        const Cell& cell = table.rows[i].cells[column];
-        if (cell.problem != nullptr) {
-          experiment_.cell_problems.emplace(
-              table.columns[column],
-              fmt::format("{}: \"{}\" {}", table.place(table.rows[i], column), cell.text, cell.problem));
-        }
-        const bool stray = used_as_numbers && !cell.text.empty() && !cell.number;
-        experiment_.rows[i].emplace(table.columns[column],
-                                    stray ? table.number(table.rows[i], column) : cell.value());
-      }
-    }
-    experiment_.row_copies = count_copies(experiment_.rows);
-    experiment_.notes = table.notes;
-    experiment_.summary_row = table.summary_row();
-  }
+  read_table_columns();
   experiment_.block_by = columns_named(root_.get("block_by"));
 }
 

@@ -12,6 +12,8 @@ inline constexpr std::size_t max_trials = 10'000'000, max_conditions = 1'000'000
                              max_layers = 1000;
 inline constexpr std::size_t max_experiment_bytes = 5'000'000;
 
+using Spellings = std::map<Value, std::string>;
+
 /// A value that is worked out for each trial.
 struct Formula {
   std::string name;
@@ -19,6 +21,8 @@ struct Formula {
   std::string place;
   /// Addresses its random numbers, so that adding one formula changes no other's draws.
   std::string purpose;
+  /// For a text that comes from the table, how its numbers are written there, as 1.5 may be "1.50".
+  Spellings spellings;
 };
 
 struct LayerTemplate {

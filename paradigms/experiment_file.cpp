@@ -197,6 +197,7 @@ Experiment parse_experiment(const Asset& file, const std::vector<std::string>& o
   reader.read_extras();
   reader.read_task();
   reader.read_phases();
+  reader.read_table_rows();
   reader.read_measures();
   reader.read_analysis();
   reader.read_models();

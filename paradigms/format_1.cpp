@@ -15,12 +15,24 @@ void restore_layer_versions(Experiment& experiment) {
   }
 }
 
+// A cell that reads as a number, true or false was one, however it was used.
+void restore_cell_values(Experiment& experiment, const Asset& file) {
+  for (PhaseTemplate& phase : experiment.phases) {
+    for (LayerTemplate& layer : phase.layers) {
+      for (Formula& formula : layer.formulas) formula.spellings.clear();
+    }
+  }
+  const Table table = read_table(file.bytes, file.name);
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    for (auto& [name, value] : experiment.rows[i]) {
+      if (std::holds_alternative<std::string>(value)) value = table.rows[i].cells[table.column(name)].value();
+    }
+  }
+}
+
 // A workbook's cell was the number that the file holds, however the spreadsheet showed it.
-void restore_workbook_numbers(Experiment& experiment) {
-  if (!experiment.settings.has("conditions")) return;
-  const AssetPointer file = experiment.assets->get(experiment.settings.text("conditions"));
-  if (!file->bytes.starts_with("PK")) return;
-  const std::vector<Row> typed_in = read_xlsx(file->bytes, file->name).rows;
+void restore_workbook_numbers(Experiment& experiment, const Asset& file) {
+  const std::vector<Row> typed_in = read_xlsx(file.bytes, file.name).rows;
   std::map<std::string, double> number_shown_as;
   for (const Row& row : typed_in) {
     for (const Cell& cell : row.cells) {
@@ -42,7 +54,10 @@ void restore_format_1_settings(Experiment& experiment) {
   std::ranges::fill(experiment.row_copies, 0);
   for (Factor& factor : experiment.factors) std::ranges::fill(factor.copies, 0);
   restore_layer_versions(experiment);
-  restore_workbook_numbers(experiment);
+  if (!experiment.settings.has("conditions")) return;
+  const AssetPointer file = experiment.assets->get(experiment.settings.text("conditions"));
+  restore_cell_values(experiment, *file);
+  if (file->bytes.starts_with("PK")) restore_workbook_numbers(experiment, *file);
 }
 
 }  // namespace panum

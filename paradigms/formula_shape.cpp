@@ -77,7 +77,63 @@ void refuse_false_shorthands(const std::vector<std::string>& tokens, const std::
   }
 }
 
+// One side of the comparison at `sign`: the tokens on that side, as far as its clause goes.
+std::string side_of(const std::vector<std::string>& tokens, std::size_t sign, int direction) {
+  std::vector<std::string> side;
+  int depth = 0;
+  for (auto token = tokens.begin() + static_cast<std::ptrdiff_t>(sign) + direction;; token += direction) {
+    if (*token == "(") depth += direction;
+    if (*token == ")") depth -= direction;
+    const bool is_bracket = is_among(*token, {"(", ")"});
+    const bool is_outermost = token == tokens.begin() || token + 1 == tokens.end();
+    if (is_outermost || depth < 0 || (depth == 0 && !is_bracket && ends_clause(*token))) break;
+    side.push_back(*token);
+  }
+  if (direction < 0) std::ranges::reverse(side);
+  return join(side, "");
+}
+
 }  // namespace
+
+std::vector<PlacedShape> shapes_of(const Experiment& experiment) {
+  std::vector<PlacedShape> shapes;
+  const auto add = [&](const std::string& place, const Expression& expression) {
+    shapes.push_back({place, at_place(place, [&] { return FormulaShape(expression.formula()); })});
+  };
+  const auto add_all = [&](const std::vector<Formula>& formulas) {
+    for (const Formula& formula : formulas) add(formula.place, formula.expression);
+  };
+  add_all(experiment.draws);
+  for (const PhaseTemplate& phase : experiment.phases) {
+    add_all(phase.formulas);
+    for (const LayerTemplate& layer : phase.layers) {
+      add_all(layer.formulas);
+      for (const auto& [name, expression] : layer.fixed.live) {
+        add(fmt::format("{}: {} in phase \"{}\"", experiment.name, name, phase.fixed.text("name")),
+            expression);
+      }
+    }
+  }
+  add_all(experiment.task.formulas);
+  add_all(experiment.task.answer_tests);
+  if (const auto& answer = experiment.task.answer_formula) add(answer->place, answer->expression);
+  return shapes;
+}
+
+std::set<std::string> names_given_by(const std::string& formula) {
+  const std::vector<std::string> tokens = tokens_of(formula);
+  std::set<std::string> names;
+  std::vector<bool> passes_on{true};  // at each depth of brackets
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    const std::string& before = tokens[i - 1];
+    if (tokens[i] == "(")
+      passes_on.push_back(passes_on.back() && (ends_clause(before) || before == "choice"));
+    if (tokens[i] == ")" && passes_on.size() > 1) passes_on.pop_back();
+    const bool is_alone = is_among(before, {"(", "?", ":", ","}) && is_among(tokens[i + 1], {")", ":", ","});
+    if (is_word(tokens[i]) && is_alone && passes_on.back()) names.insert(tokens[i]);
+  }
+  return names;
+}
 
 FormulaShape::FormulaShape(const std::string& formula) {
   const std::vector<std::string> tokens = tokens_of(formula);
@@ -87,6 +143,7 @@ FormulaShape::FormulaShape(const std::string& formula) {
     const std::string& before = tokens[i - 1];
     const std::string& token = tokens[i];
     const std::string& after = tokens[i + 1];
+    if (is_comparison(token)) comparisons.push_back({side_of(tokens, i, -1), token, side_of(tokens, i, 1)});
     if (is_equality(token) && ends_clause(tokens[i - 2]) && ends_clause(tokens[i + 2]) &&
         tokens[i + 2] != "(") {
       const auto& [name, other] = is_word(before) ? std::tie(before, after) : std::tie(after, before);

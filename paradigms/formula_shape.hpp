@@ -2,8 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
-#include "stimuli/base/parameters.hpp"
+#include "paradigms/experiment.hpp"
 
 namespace panum {
 
@@ -23,6 +24,22 @@ struct FormulaShape {
   std::vector<std::string> tested_names;
   /// The texts and names that are no side of an equality, and so could become the result.
   std::vector<std::string> passed_texts, passed_names;
+
+  struct Comparison {
+    std::string left, sign, right;
+  };
+  std::vector<Comparison> comparisons;
 };
+
+struct PlacedShape {
+  std::string place;
+  FormulaShape shape;
+};
+
+/// Of all its expressions.
+std::vector<PlacedShape> shapes_of(const Experiment& experiment);
+
+/// The names whose value a formula may give unchanged, as `a` and `b` in `x > 0 ? a : b`.
+std::set<std::string> names_given_by(const std::string& formula);
 
 }  // namespace panum

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "paradigms/experiment.hpp"
+#include "stimuli/base/table.hpp"
 #include "stimuli/base/toml_file.hpp"
 
 namespace panum {
@@ -20,6 +21,8 @@ class ExperimentReader {
   void read_draws();
   void read_task();
   void read_phases();
+  // In conditions_file.cpp. What a cell means depends on how the phases use its column.
+  void read_table_rows();
   // In experiment_file.cpp.
   void read_measures();
   void read_analysis();
@@ -37,6 +40,7 @@ class ExperimentReader {
                                    const std::string& purpose, Parameters& fixed,
                                    const std::vector<std::string>& extra_names = {}) const;
   LayerTemplate read_layer(const toml::table& table, const std::string& purpose) const;
+  void read_table_columns();
   void read_keys(const toml::table& table);
   void read_answer(const toml::node& node);
   void read_quest(const toml::table& table, const std::vector<std::string>& varied);
@@ -44,10 +48,24 @@ class ExperimentReader {
 
   const toml::table& root_;
   Experiment& experiment_;
+  Table table_;
+  /// The names that the experiment's expressions use.
+  std::set<std::string> words_;
 };
 
 /// A list of values, or `{ from, to, step }`.
 std::vector<Value> levels_of(const toml::node& node, const std::string& name);
+
+/// For each item, how many before it are the same.
+template <class Item>
+std::vector<std::size_t> count_copies(const std::vector<Item>& items) {
+  const auto by_value = [](const Item* a, const Item* b) { return *a < *b; };
+  std::map<const Item*, std::size_t, decltype(by_value)> seen;
+  std::vector<std::size_t> copies;
+  copies.reserve(items.size());
+  for (const Item& item : items) copies.push_back(seen[&item]++);
+  return copies;
+}
 
 /// The entry of `types` that a table's `type` key names.
 template <class Types>

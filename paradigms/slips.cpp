@@ -8,36 +8,6 @@
 namespace panum {
 namespace {
 
-struct PlacedShape {
-  std::string place;
-  FormulaShape shape;
-};
-
-std::vector<PlacedShape> shapes_of(const Experiment& experiment) {
-  std::vector<PlacedShape> shapes;
-  const auto add = [&](const std::string& place, const Expression& expression) {
-    shapes.push_back({place, at_place(place, [&] { return FormulaShape(expression.formula()); })});
-  };
-  const auto add_all = [&](const std::vector<Formula>& formulas) {
-    for (const Formula& formula : formulas) add(formula.place, formula.expression);
-  };
-  add_all(experiment.draws);
-  for (const PhaseTemplate& phase : experiment.phases) {
-    add_all(phase.formulas);
-    for (const LayerTemplate& layer : phase.layers) {
-      add_all(layer.formulas);
-      for (const auto& [name, expression] : layer.fixed.live) {
-        add(fmt::format("{}: {} in phase \"{}\"", experiment.name, name, phase.fixed.text("name")),
-            expression);
-      }
-    }
-  }
-  add_all(experiment.task.formulas);
-  add_all(experiment.task.answer_tests);
-  if (const auto& answer = experiment.task.answer_formula) add(answer->place, answer->expression);
-  return shapes;
-}
-
 // All the values of a factor or a column, and all the texts that a draw could give.
 using Possibilities = std::map<std::string, std::set<Value>>;
 
@@ -90,7 +60,7 @@ std::string looks_of(const Value& value) {
 
 // `compared` is everything that the experiment compares the name with.
 void check_equalities(const std::string& name, const std::set<Value>& values, const std::set<Value>& compared,
-                      bool is_from_table) {
+                      bool is_given_apart) {
   std::multimap<std::string, Value> by_looks;
   for (const Value& other : compared) by_looks.emplace(looks_of(other), other);
   std::vector<std::string> never_matched;
@@ -99,7 +69,7 @@ void check_equalities(const std::string& name, const std::set<Value>& values, co
     if (is_text(value)) never_matched.push_back(to_text(value));
     const auto alike = by_looks.find(looks_of(value));
     // Levels typed into the experiment may differ in case on purpose, as letters to be read do.
-    if (alike != by_looks.end() && (is_from_table || !values.contains(alike->second))) {
+    if (alike != by_looks.end() && (is_given_apart || !values.contains(alike->second))) {
       refuse("{} is compared with {}, but its value is {}; write both alike, in the same letter case", name,
              shown(alike->second), shown(value));
     }
@@ -123,8 +93,10 @@ std::optional<Value> odd_value(const std::set<Value>& values, const std::set<Val
   const auto is_one_slip_from = [](const std::string& word, const Value& other) {
     const std::string meant = to_text(other);
     const bool is_numbered = std::isdigit(static_cast<unsigned char>(meant.back())) != 0;
-    return meant.size() > 3 && !is_numbered && word[0] == meant[0] &&
-           likely_meant(word, std::array{meant}) != nullptr;
+    if (meant.size() <= 3 || is_numbered) return false;
+    const bool is_misspelt =
+        std::ranges::is_permutation(word, meant) || likely_meant(word, std::array{meant}) != nullptr;
+    return looks_of(word) == looks_of(meant) || (word[0] == meant[0] && is_misspelt);
   };
   for (const Value& value : values) {
     if (compared.contains(value) || !std::holds_alternative<std::string>(value)) continue;
@@ -200,9 +172,16 @@ void refuse_slips_in_expressions(Experiment& experiment) {
   for (const auto& entry : compared) {
     const std::string& name = entry.first;
     if (possible[name].empty()) continue;
-    at_place(place_of_name.at(name), [&] {
-      check_equalities(name, possible[name], entry.second, experiment.rows.front().contains(name));
-    });
+    const auto is_no_level = [&](const Extras& extras) {
+      const auto factor = std::ranges::find(experiment.factors, name, &Factor::name);
+      return extras.values.contains(name) &&
+             (factor == experiment.factors.end() ||
+              std::ranges::count(factor->levels, extras.values.at(name)) == 0);
+    };
+    const bool is_given_apart = experiment.rows.front().contains(name) || is_no_level(experiment.practice) ||
+                                is_no_level(experiment.catches);
+    at_place(place_of_name.at(name),
+             [&] { check_equalities(name, possible[name], entry.second, is_given_apart); });
     if (const auto odd = odd_value(possible[name], entry.second)) {
       experiment.notes.push_back(fmt::format("{} is compared with {}, and one of its values is {}", name,
                                              shown(entry.second), shown(*odd)));

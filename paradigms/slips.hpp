@@ -10,6 +10,10 @@ namespace panum {
 /// Notes a value that may be a slip, or may be a word of its own.
 void refuse_slips_in_expressions(Experiment& experiment);
 
+/// Refuses a comparison that rounding error decides, a track that would stick where no answer is right, and a
+/// key that the task uses twice.
+void refuse_slips_in_trials(const Experiment& experiment);
+
 /// Refuses a `--set` that adds a name where it was meant to change one. Notes one that adds a mere label.
 void refuse_slips_in_overrides(Experiment& experiment, const Asset& file,
                                const std::vector<std::string>& overrides);

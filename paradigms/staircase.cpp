@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <set>
 
 #include "paradigms/track.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -9,6 +11,20 @@
 
 namespace panum {
 namespace {
+
+// Faults lie at the ends and about zero, so all the levels there are kept, and some of those between.
+std::vector<double> thinned(const std::set<double>& levels) {
+  constexpr std::ptrdiff_t margin = 16;
+  const std::ptrdiff_t count = std::ssize(levels);
+  const std::ptrdiff_t zero = std::distance(levels.begin(), levels.lower_bound(0));
+  std::vector<double> kept;
+  for (std::ptrdiff_t i = 0; const double level : levels) {
+    if (std::min({i, count - 1 - i, std::abs(i - zero)}) < margin || i % (1 + count / 64) == 0)
+      kept.push_back(level);
+    ++i;
+  }
+  return kept;
+}
 
 class Staircase final : public Track {
  public:
@@ -30,14 +46,7 @@ class Staircase final : public Track {
     run_ = success ? std::max(run_, 0) + 1 : std::min(run_, 0) - 1;
     const bool opening = settings_.flag("initial_rule") && reversals_.empty();
     if (!opening && run_ < settings_.whole("n_down") && -run_ < settings_.whole("n_up")) return;
-    const int direction = success ? -1 : 1;
-    if (direction == -direction_) reversals_.push_back(level_);
-    direction_ = direction;
-    run_ = 0;
-    // A reversal takes the next size before it steps.
-    const double step = direction * step_sizes_[std::min(reversals_.size(), step_sizes_.size() - 1)];
-    unrounded_ = moved(unrounded_, step);
-    level_ = rounded(unrounded_);
+    step(success ? -1 : 1);
   }
 
   [[nodiscard]] bool finished() const override {
@@ -67,18 +76,20 @@ class Staircase final : public Track {
   }
 
   [[nodiscard]] std::vector<Values> levels_within_reach() const override {
-    std::vector<Values> reached;
-    const auto add = [&](double step) {
-      reached.push_back({{name_, rounded(moved(settings_.number("start"), step))}});
-    };
+    std::vector<double> levels = thinned(levels_after_few_steps());
+    // With no bound, a long run of like answers goes farther.
     for (const auto& [direction, bound] : {std::pair(1.0, "max"), {-1.0, "min"}}) {
-      for (const double size : step_sizes_) add(direction * size);
       if (settings_.has(bound)) continue;
-      const double stride = direction * std::ranges::max(step_sizes_);
-      for (std::size_t steps = 2; steps < most_trials(); steps += 1 + steps / 4)
-        add(stride * static_cast<double>(steps));
-      add(stride * static_cast<double>(most_trials() - 1));
+      const auto add = [&, stride = direction * std::ranges::max(step_sizes_)](std::size_t steps) {
+        levels.push_back(rounded(moved(level_, stride * static_cast<double>(steps))));
+      };
+      for (std::size_t steps = 2; steps < most_trials(); steps += 1 + steps / 4) add(steps);
+      add(most_trials() - 1);
     }
+    std::ranges::stable_sort(levels, {}, [&](double level) { return std::abs(level - level_); });
+    std::vector<Values> reached;
+    reached.reserve(levels.size());
+    for (const double level : levels) reached.push_back({{name_, level}});
     return reached;
   }
 
@@ -102,6 +113,35 @@ class Staircase final : public Track {
   }
 
  private:
+  void step(int direction) {
+    if (direction == -direction_) reversals_.push_back(level_);
+    direction_ = direction;
+    run_ = 0;
+    // A reversal takes the next size before it steps.
+    unrounded_ = moved(unrounded_, direction * step_sizes_[size_index()]);
+    level_ = rounded(unrounded_);
+  }
+  [[nodiscard]] std::size_t size_index() const { return std::min(reversals_.size(), step_sizes_.size() - 1); }
+
+  // Follows every run of answers, shortest first.
+  [[nodiscard]] std::set<double> levels_after_few_steps() const {
+    constexpr std::size_t most_states = 5000;
+    std::set<double> levels;
+    std::set<std::tuple<double, int, std::size_t>> seen;
+    for (std::deque<Staircase> open{*this}; !open.empty() && seen.size() < most_states; open.pop_front()) {
+      for (const int direction : {-1, 1}) {
+        Staircase next = open.front();
+        next.step(direction);
+        if (++next.trials_ >= most_trials() ||
+            !seen.emplace(next.level_, direction, next.size_index()).second)
+          continue;
+        levels.insert(next.level_);
+        open.push_back(std::move(next));
+      }
+    }
+    return levels;
+  }
+
   [[nodiscard]] std::size_t count(std::string_view name) const {
     return static_cast<std::size_t>(settings_.whole(name));
   }

@@ -37,7 +37,7 @@ Trial trial_at(const Experiment& experiment, const Ordering& ordering, std::size
 // Why a person could not be shown a track's level; empty if they could.
 std::string obstacle_at(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
                         const Values& levels) {
-  constexpr std::size_t rounds = 8;
+  constexpr std::size_t rounds = 4;
   try {
     for (std::size_t i = 0; i < rounds * experiment.conditions(); ++i) {
       const Trial trial = trial_at(experiment, ordering, i / rounds, levels, i % rounds);
@@ -62,7 +62,7 @@ std::vector<std::string> unshowable_levels(const Experiment& experiment, const S
     if (obstacle.empty()) continue;
     by_side[is_above] = fmt::format(
         "the procedure can reach {}, which would stop the session; give it a {}, or other steps: {}",
-        to_brief_text(levels), is_above ? "max" : "min", obstacle);
+        to_brief_text(levels), is_above ? "lower max" : "higher min", obstacle);
   }
   std::vector<std::string> lines;
   lines.reserve(by_side.size());

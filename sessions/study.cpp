@@ -84,6 +84,7 @@ std::shared_ptr<Experiment> Study::read_experiment(const std::vector<std::string
   if (origin_ == Origin::files) {
     refuse_slips_in_overrides(*experiment, file, overrides);
     refuse_slips_in_expressions(*experiment);
+    refuse_slips_in_trials(*experiment);
   }
   return experiment;
 }

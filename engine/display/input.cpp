@@ -19,7 +19,11 @@ std::array<std::string, 2> names_of_key(SDL_Scancode place) {
   if (label == "enter") return {"return", ""};
   if (on_us_keyboard.size() != 1 || on_us_keyboard == label) return {label, ""};
   if (is_in_digit_row(place)) return {on_us_keyboard, label.size() == 1 ? label : ""};
-  const bool is_elsewhere = SDL_GetScancodeFromKey(on_us_keyboard[0]) != SDL_SCANCODE_UNKNOWN;
+  // Not every keyboard has the extra key beside the left Shift, and the Turkish key marked I types a dotless
+  // i.
+  const SDL_Scancode other_place = SDL_GetScancodeFromKey(on_us_keyboard[0]);
+  const bool is_elsewhere = other_place != SDL_SCANCODE_UNKNOWN && other_place != SDL_SCANCODE_NONUSBACKSLASH;
+  if (label == "\u0131") return {label, "i"};
   return {label, is_elsewhere ? "" : on_us_keyboard};
 }
 
@@ -80,6 +84,7 @@ void Input::pump(Controls& controls) {
   if (controls.wants_text != (SDL_IsTextInputActive() == SDL_TRUE)) {
     controls.wants_text ? SDL_StartTextInput() : SDL_StopTextInput();
   }
+  bool focus_moved = false;
   for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
     switch (event.type) {
       case SDL_QUIT:
@@ -95,13 +100,16 @@ void Input::pump(Controls& controls) {
         if (!std::exchange(skips_text_, false)) add(InputEvent::text, event.text.text);
         break;
       case SDL_WINDOWEVENT:
-        if (event.window.event == SDL_WINDOWEVENT_FOCUS_LOST) ++controls.focus_losses;
+        if (event.window.event == SDL_WINDOWEVENT_FOCUS_LOST) focus_moved = true;
         break;
       case SDL_JOYDEVICEREMOVED:
         controls.pause = true;
         break;
       case SDL_MOUSEBUTTONDOWN:
       case SDL_MOUSEBUTTONUP:
+        // With no window manager, nobody else answers a click with the focus.
+        if (SDL_GetKeyboardFocus() == nullptr)
+          SDL_SetWindowInputFocus(SDL_GetWindowFromID(event.button.windowID));
         if (event.button.button >= SDL_BUTTON_LEFT && event.button.button <= SDL_BUTTON_RIGHT) {
           add(kind_of(event.type == SDL_MOUSEBUTTONDOWN),
               std::array{"mouseleft", "mousemiddle", "mouseright"}[event.button.button - 1U]);
@@ -129,6 +137,8 @@ void Input::pump(Controls& controls) {
     }
   }
   controls.has_focus = SDL_GetKeyboardFocus() != nullptr;
+  // It may have moved only to the other eye's window.
+  if (focus_moved && !controls.has_focus) ++controls.focus_losses;
 }
 
 }  // namespace panum

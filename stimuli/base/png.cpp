@@ -3,6 +3,7 @@
 #include <png.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -15,6 +16,9 @@ namespace panum {
 namespace {
 
 constexpr unsigned max_side_px = 8192;
+// It outranks a gamma and a profile (PNG, third edition), and numbers its curves as ITU-T H.273 does.
+constexpr std::array<png_byte, 5> code_points_chunk{"cICP"};
+constexpr int linear_curve = 8, srgb_curve = 13;
 
 // The samples as the file holds them. libpng's own gamma conversion works in 8 bits, and loses the dark
 // greys.
@@ -28,6 +32,7 @@ class Reading {
       rest.remove_prefix(count);
     });
     png_set_user_limits(png_, max_side_px, max_side_px);
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, code_points_chunk.data(), 1);
     was_read = read();
   }
   ~Reading() { png_destroy_read_struct(&png_, &info_, nullptr); }
@@ -48,9 +53,16 @@ class Reading {
     return is_deep() ? std::size_t{row[2 * at]} << 8 | row[2 * at + 1] : row[at];
   }
 
+  [[nodiscard]] std::optional<int> named_curve() const {
+    png_unknown_chunkp chunk = nullptr;
+    if (png_get_unknown_chunks(png_, info_, &chunk) == 0 || chunk->size < 2) return std::nullopt;
+    return chunk->data[1];
+  }
+
   /// The power that gives light from a sample; nothing for sRGB, which writers also record as a gamma of
   /// 1/2.2.
   [[nodiscard]] std::optional<double> exponent() const {
+    if (named_curve()) return named_curve() == linear_curve ? std::optional(1.0) : std::nullopt;
     double gamma = is_deep() ? 1 : 1 / 2.2;
     png_get_gAMA(png_, info_, &gamma);
     if (has(PNG_INFO_sRGB) || std::abs(gamma - 1 / 2.2) < 1e-3) return std::nullopt;
@@ -82,7 +94,12 @@ std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_n
     refuse("{} is not a readable PNG image of up to {} pixels each way: {}", file_name, max_side_px,
            image.complaint);
   }
-  if (image.is_deep() && image.has(PNG_INFO_iCCP) && !image.has(PNG_INFO_gAMA) && !image.has(PNG_INFO_sRGB)) {
+  const std::optional<int> curve = image.named_curve();
+  if (curve && curve != linear_curve && curve != srgb_curve) {
+    refuse("{} is encoded for video or a high dynamic range; save it as sRGB", file_name);
+  }
+  if (!curve && image.is_deep() && image.has(PNG_INFO_iCCP) && !image.has(PNG_INFO_gAMA) &&
+      !image.has(PNG_INFO_sRGB)) {
     refuse(
         "{} has 16 bits and a colour profile, so it may be linear or not; save it as sRGB, or with no "
         "profile",

@@ -128,14 +128,6 @@ char find_separator(std::string_view text) {
   return best;
 }
 
-// "1,234" and "12.500" may be thousands.
-bool may_be_grouped(std::string_view text) {
-  if (text.starts_with('-')) text.remove_prefix(1);
-  const std::size_t mark = text.find_first_of(".,");
-  return mark >= 1 && mark <= 3 && text.size() == mark + 4 && text[0] != '0' &&
-         text.find_first_of("eE") == std::string_view::npos;
-}
-
 char find_decimal_mark(const Table& table, char separator) {
   struct Seen {
     std::string first;
@@ -156,7 +148,7 @@ char find_decimal_mark(const Table& table, char separator) {
       if (with_mark.first.empty()) {
         with_mark.first = fmt::format("{} is \"{}\"", table.place(row, column), cell.text);
       }
-      with_mark.certain = with_mark.certain || !may_be_grouped(cell.text);
+      with_mark.certain = with_mark.certain || !may_be_thousands(cell.text);
     }
   }
   if (seen.size() == 2) {
@@ -264,6 +256,13 @@ std::optional<double> number_in(const std::string& text, char decimal_mark) {
   }
   if (text.find(decimal_mark == '.' ? ',' : '.') != std::string::npos) return std::nullopt;
   return parse_number(replace_all(replace_all(text, "−", "-"), ",", "."));
+}
+
+bool may_be_thousands(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const std::size_t mark = text.find_first_of(".,");
+  return mark >= 1 && mark <= 3 && text.size() == mark + 4 && text[0] != '0' &&
+         text.find_first_of("eE") == std::string_view::npos;
 }
 
 void split_line(std::string_view line, char separator, std::vector<std::string>& cells) {

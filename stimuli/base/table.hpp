@@ -62,6 +62,8 @@ Table read_table(std::string_view bytes, const std::string& file_name);
 /// For files too long to hold: one line's cells, and a cell's number, as `read_table` would find them.
 void split_line(std::string_view line, char separator, std::vector<std::string>& cells);
 std::optional<double> number_in(const std::string& text, char decimal_mark);
+/// As "1,234" and "12.500" may be.
+bool may_be_thousands(std::string_view text);
 
 struct Sheet {
   std::vector<Row> rows;

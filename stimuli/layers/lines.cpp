@@ -103,7 +103,7 @@ LayerType bar_layer() {
           1,
           "A rectangle at any angle.",
           ParameterTable{P::number("length_deg", 1.0, 0.001, 180, "along its axis"), width_parameter(),
-                         P::number("orientation_deg", 0.0, -3600, 3600, "clockwise from upright"),
+                         P::number("orientation_deg", 0.0, -1e9, 1e9, "clockwise from upright"),
                          luminance_parameter(1)} +
               flat_parameters(),
           flat_fusion,

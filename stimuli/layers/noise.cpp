@@ -150,7 +150,7 @@ LayerType noise_layer() {
           ParameterTable{
               P::number("frequency_cpd", 2.0, 0.01, 200, "centre of the band"),
               P::number("bandwidth_octaves", 1.0, 0.25, 20, "full width at half amplitude"),
-              P::number("orientation_deg", 0.0, -3600, 3600,
+              P::number("orientation_deg", 0.0, -1e9, 1e9,
                         "centre of the orientation band, clockwise from upright"),
               P::number("orientation_bandwidth_deg", P::unset, 5, 360,
                         "full width at half amplitude; by default all orientations"),

@@ -30,6 +30,7 @@ void read_experiment(const std::string& bytes) {
   attempt([&] {
     Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, setup.assets);
     refuse_slips_in_expressions(experiment);
+    refuse_slips_in_trials(experiment);
     design_warnings(experiment);
     Schedule schedule(experiment, {});
     for (int i = 0; i < 3; ++i) {

@@ -1,5 +1,6 @@
 // What must hold of every layer, at seeded random settings.
 #include <png.h>
+#include <zlib.h>
 
 #include <glm/geometric.hpp>
 
@@ -204,6 +205,21 @@ TEST_CASE("every 8-bit level of a picture survives, however the file holds it", 
     CHECK_REFUSED(png_facts(*Asset::make("cut.png", file.substr(0, file.size() - 25))),
                   "cut.png is not a readable");
   }
+}
+
+TEST_CASE("a picture that names its transfer curve is read by it", "[invariants]") {
+  const auto grey_with_curve = [](char curve) {
+    std::string chunk = std::string("cICP\1") + curve + '\0' + '\1';
+    const auto sum = crc32(0, reinterpret_cast<const Bytef*>(chunk.data()), static_cast<uInt>(chunk.size()));
+    for (const int shift : {24, 16, 8, 0}) chunk += static_cast<char>(sum >> shift);
+    constexpr std::size_t after_header = 33;
+    const std::string file =
+        png_of({128}, PNG_FORMAT_GRAY).insert(after_header, std::string("\0\0\0\4", 4) + chunk);
+    return decode_png(*Asset::make("grey.png", file))[0].x;
+  };
+  CHECK_NEAR(grey_with_curve(8), 128 / 255.0, 1e-6);
+  CHECK_NEAR(grey_with_curve(13), 0.2158605, 1e-6);
+  CHECK_REFUSED(grey_with_curve(16), "high dynamic range");
 }
 
 TEST_CASE("right-to-left text is reversed and joined, and its numbers and Latin words are not",

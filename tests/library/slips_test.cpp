@@ -79,6 +79,13 @@ TEST_CASE("a test that cannot come out as it was meant to is refused", "[slips]"
   CHECK(with_contrast("cued == 'high' ? 0.1 : 0.2", {"factors.cued=['high', 'hihg', 'low']"})
             .experiment()
             .notes.size() == 1);
+  CHECK_REFUSED(with_contrast("cued == 'yes' ? 0.1 : 0.2", {"catch={one_in=2, set={cued='Yes'}}"}),
+                "its value is 'Yes'");
+  for (const char* levels : {"['left', 'Left', 'right']", "['left', 'lfet', 'right']"}) {
+    CHECK(with_contrast("cued == 'left' ? 0.1 : 0.2", {std::string("factors.cued=") + levels})
+              .experiment()
+              .notes.size() == 1);
+  }
   CHECK_REFUSED(with_contrast("rnd()"), "rnd");
   for (const char* sound :
        {"(size > 1) == (side > 0) ? 0.1 : 0.2", "size > 0 && size < 2 ? 0.1 : size >= 2 ? 0.2 : 0.3",
@@ -135,10 +142,18 @@ TEST_CASE("whatever would stop a session partway is found before it starts", "[s
   CHECK(staircase("start=0.5, min=0, step_sizes=[0.2]", "contrast='= level'").find("level = 1.1") !=
         std::string::npos);
   CHECK(staircase("start=2, max=4, step_type='db', step_sizes=[6]", "field_deg='= level'")
-            .find("give it a min") != std::string::npos);
+            .find("give it a higher min") != std::string::npos);
   CHECK(staircase("start=4, min=1, max=8, step_sizes=[1, 0.5]", "refresh_frames='= level'").find("whole") !=
         std::string::npos);
   CHECK(staircase("start=0.5, max=1, step_type='log', step_sizes=[0.1]", "contrast='= level'").empty());
+
+  // Neither end is at fault in these.
+  CHECK(staircase("start=0.5, min=-1, max=1, step_sizes=[0.1]", "contrast='= 0.01 / abs(level)'")
+            .find("level = 0,") != std::string::npos);
+  CHECK(obstacles(
+            {"procedure={type='staircase', vary='level', start=900, min=0, max=1000, step_sizes=[20, 10, 5]}",
+             "phase.p.duration_ms='= level'"})
+            .find("level = 5,") != std::string::npos);
 
   const std::string ramp = "phase=[{layer=[{type='grating', contrast='= t / 3000'}]}]";
   CHECK(obstacles({ramp}).find("after a wait of") != std::string::npos);
@@ -147,6 +162,40 @@ TEST_CASE("whatever would stop a session partway is found before it starts", "[s
   CHECK(obstacles({"task={type='adjust', min=-1, max=1, start=0.5, step=0.25}",
                    "phase=[{layer=[{type='bar', length_deg='= abs(setting)'}]}]"})
             .find("length_deg") != std::string::npos);
+}
+
+TEST_CASE("a track may not reach a level at which no answer is right", "[slips]") {
+  const auto track = [](const std::string& bounds, const std::string& signed_by) {
+    return study_of(masking,
+                    {"procedure={type='staircase', vary='level', start=4, step_sizes=[1], " + bounds + "}",
+                     fmt::format("task.answer={{near='= {0} > 0', far='= {0} < 0'}}", signed_by)});
+  };
+  CHECK_REFUSED(track("min=0", "side * level"), "level = 0");
+  CHECK_REFUSED(track("min=-3", "side * level"), "level = 0");
+  CHECK_REFUSED(track("min=1", "side * (size - 2)"), "size = 2");
+  CHECK(refusal([&] { track("min=0.5", "side * level"); }).empty());
+  CHECK(refusal([&] { track("min=0", "side"); }).empty());
+}
+
+TEST_CASE("a comparison that rounding error would decide is refused", "[slips]") {
+  for (const char* test : {"size / 10 + 0.1 == 0.3", "0.3 != (size / 10 + 0.1)",
+                           "side > 0 && max(0, size * 0.1 + 0.1) > 0.3", "cos(radians(90 * size)) > 0"}) {
+    INFO(test);
+    CHECK_REFUSED(with_contrast(fmt::format("{} ? 0.1 : 0.2", test)), "rounding error");
+  }
+  for (const char* test :
+       {"size / 10 + 0.1 >= 0.3", "round(1e6 * (size/10+0.1)) == round(1e6 * (0.3))", "size / 4 == 0.5"}) {
+    CHECK(refusal([&] { with_contrast(fmt::format("{} ? 0.1 : 0.2", test)); }).empty());
+  }
+}
+
+TEST_CASE("the key for seeing double has no other meaning", "[slips]") {
+  for (const char* task :
+       {"type='rating', unfused_key='1'", "type='magnitude', min=-1, max=1, unfused_key='-'",
+        "type='adjust', min=0, max=1, start=0, step=1, unfused_key='PadUp'"}) {
+    CHECK_REFUSED(study_of(masking, {fmt::format("task={{{}}}", task)}), "two meanings");
+  }
+  CHECK(refusal([] { study_of(masking, {"task={type='rating', unfused_key='0'}"}); }).empty());
 }
 
 TEST_CASE("a level that is listed twice gets fresh trials", "[slips]") {

@@ -62,6 +62,8 @@ def test_a_number_is_stored_as_it_was_typed(desktop, layout, keys, expected):
         ("il", "J", "F", J),
         ("gr", "J", "F", J),
         ("de", "/", "Z", SLASH),
+        ("ru", "/", "Z", SLASH),
+        ("tr", "I", "E", "31"),
         ("fr", "A", "Q", Q),
         ("fr", "Q", "A", A),
     ],
@@ -70,6 +72,15 @@ def test_response_keys_work_in_any_layout(desktop, layout, wanted, other, presse
     task = f"task={{type='choice', keys={{wanted='{wanted}', other='{other}'}}}}"
     with_layout(desktop, layout).run(write("e.toml", WAITS), *sets(task)).finish(pressed)
     assert column("p.db", "SELECT response FROM results") == ["wanted"]
+
+
+def test_a_number_that_could_be_thousands_is_typed_again(desktop):
+    screen = with_layout(desktop, "us")
+    sitting = screen.run(write("e.toml", WAITS), *sets("task.max=5000"))
+    wait_for_trial(screen)
+    screen.press("1", COMMA, "0", "0", "0", RETURN, "1", "0", "0", "0", RETURN)
+    sitting.finish()
+    assert column("p.db", "SELECT response FROM results") == ["1000"]
 
 
 def test_two_responses_on_one_key_are_refused(desktop):
@@ -127,7 +138,7 @@ def test_a_trial_that_loses_the_focus_is_interrupted_and_shown_again(desktop, ta
     sitting.wait_for("lost the keyboard focus")
     time.sleep(0.3)
     assert column("p.db", "SELECT status FROM results") == ["interrupted"]
-    screen.xdotool("search", "--name", "Panum", "windowfocus", "keyup", "Left")
+    screen.xdotool("keyup", "Left", "mousemove", "50", "50", "click", "1")
     sitting.finish("space", "Up")
     rows = sql("p.db", "SELECT status, trial_id FROM results")
     assert [status for status, _ in rows] == ["interrupted", "ok"] and rows[0][1] == rows[1][1]

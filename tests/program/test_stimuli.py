@@ -67,3 +67,25 @@ def test_a_retest_into_a_new_file_has_a_new_run_of_right_answers(desktop):
         screen.run(write("e.toml", DOTS), *design, database=database).finish("Up")
         runs.append(column(database, "SELECT answer FROM results ORDER BY seq"))
     assert len(runs[0]) == 30 and runs[0] != runs[1]
+
+
+@pytest.mark.parametrize(
+    "cells, more",
+    [
+        (["tree", "true", "FALSE"], []),
+        (["true", "false"], []),
+        (["A", "5", "3", "7"], []),
+        (["1.5", "1.50", "2"], []),
+        (["1.50", "2.00", "+3", "0.10"], ["phase[0].layer[0].x_deg='= word / 2'"]),
+        (
+            ["1.50", "true"],
+            ["draws.cue='= choice(word, word)'", "phase[0].layer[0].text='= t < 1 ? cue : 0'"],
+        ),
+    ],
+)
+def test_a_cell_is_shown_as_it_is_written(cells, more):
+    write("words.csv", "row,word\n" + "".join(f"{row},{cell}\n" for row, cell in enumerate(cells)))
+    write("e.toml", "conditions = 'words.csv'\n" + TEXT.format("= word"))
+    shown = [ink("e.toml", *sets(*more), "--trial", trial + 1).sum() for trial in range(len(cells))]
+    wanted = [ink(write("one.toml", TEXT.format(cell))).sum() for cell in cells]
+    assert sorted(shown) == pytest.approx(sorted(wanted), rel=0.03)
