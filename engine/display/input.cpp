@@ -85,6 +85,7 @@ void Input::pump(Controls& controls) {
     controls.wants_text ? SDL_StartTextInput() : SDL_StopTextInput();
   }
   bool focus_moved = false;
+  bool key_released = false;
   for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
     switch (event.type) {
       case SDL_QUIT:
@@ -94,6 +95,7 @@ void Input::pump(Controls& controls) {
       case SDL_KEYUP:
         // On losing the focus SDL releases every key, and only then says why.
         if (SDL_GetKeyboardFocus() == nullptr) controls.has_focus = false;
+        key_released = key_released || event.type == SDL_KEYUP;
         add_key(event.key);
         break;
       case SDL_TEXTINPUT:
@@ -137,8 +139,8 @@ void Input::pump(Controls& controls) {
     }
   }
   controls.has_focus = SDL_GetKeyboardFocus() != nullptr;
-  // It may have moved only to the other eye's window.
-  if (focus_moved && !controls.has_focus) ++controls.focus_losses;
+  // A move to the other eye's window does no harm, unless it makes a held key seem released.
+  if (focus_moved && (!controls.has_focus || key_released)) ++controls.focus_losses;
 }
 
 }  // namespace panum
