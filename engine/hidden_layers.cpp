@@ -100,8 +100,9 @@ void HiddenLayers::look_at(const Stage& stage, const Moment& moment) {
     for (std::size_t i = 0; i < layers[eye].size(); ++i) {
       Record& record = records_[{moment.phase, layers[eye][i]}];
       record.seen = record.seen || !is_enclosed(std::span(marks[eye]).subspan(i));
-      if (record.seen || (record.times_hidden >= drawings_in_full && trials_ % then_one_trial_in != 0))
+      if (record.seen || (record.times_hidden >= drawings_in_full && trials_ % then_one_trial_in != 0)) {
         continue;
+      }
       if (!std::exchange(has_paint, true)) gather(true);
       record.seen = !is_hidden(std::span(marks[eye]).subspan(i), stage.setup().viewing);
       ++record.times_hidden;

@@ -32,8 +32,9 @@ bool is_incidental(const std::string& name) {
 // "R" is red if there is a "G" too.
 std::optional<Eye> eye_named(const std::string& name, bool r_is_red) {
   if (has_word(name, {"left", "lefteye"})) return left_eye;
-  if (has_word(name, {"right", "re", "od", "righteye"}) || (!r_is_red && has_word(name, {"r"})))
+  if (has_word(name, {"right", "re", "od", "righteye"}) || (!r_is_red && has_word(name, {"r"}))) {
     return right_eye;
+  }
   if (has_word(name, {"l", "le", "os"})) return left_eye;
   return std::nullopt;
 }
@@ -54,8 +55,9 @@ class ReadingFinder {
         return eye_named(row.cells[column].text, false).has_value();
       };
       if (std::ranges::all_of(table.rows, names_an_eye)) eye_column_ = column;
-      if (std::ranges::any_of(table.rows, has_number) && !is_incidental(name(column)))
+      if (std::ranges::any_of(table.rows, has_number) && !is_incidental(name(column))) {
         readings_.push_back(column);
+      }
     }
     if (readings_.size() < 2) {
       refuse("{} needs a column of levels and one of readings; call them level and luminance",
@@ -96,8 +98,9 @@ class ReadingFinder {
     }
     PhotometerReadings found{{}, join(summed, " + ") + " against " + name(levels_)};
     for (const auto& [level, parts] : of_each_gun) {
-      if (parts.size() == summed.size())
+      if (parts.size() == summed.size()) {
         found.by_level[level] = {std::accumulate(parts.begin(), parts.end(), 0.0)};
+      }
     }
     return found;
   }

@@ -19,8 +19,9 @@ char figure_for(char32_t character) {
   for (const char32_t zero : std::u32string_view(U"0\u0660\u06f0\u0966\u09e6\u0e50\uff10")) {
     if (character >= zero && character <= zero + 9) return static_cast<char>('0' + (character - zero));
   }
-  if (std::u32string_view(U".,\u066b\uff0e\uff0c\u3002").find(character) != std::u32string_view::npos)
+  if (std::u32string_view(U".,\u066b\uff0e\uff0c\u3002").find(character) != std::u32string_view::npos) {
     return '.';
+  }
   if (std::u32string_view(U"-\u2212\uff0d").find(character) != std::u32string_view::npos) return '-';
   return character == U'+' ? '+' : '?';
 }
@@ -85,13 +86,16 @@ bool Responder::listens_to_keyboard() const {
 }
 
 void Responder::take_held(const InputEvent& event) {
-  if (task_.type->mode == ResponseMode::held && (has_meaning(event.key()) || has_meaning(event.second_key())))
+  if (task_.type->mode == ResponseMode::held &&
+      (has_meaning(event.key()) || has_meaning(event.second_key()))) {
     take(event);
+  }
 }
 
 void Responder::take(InputEvent event) {
-  if (!has_meaning(event.key()) && has_meaning(event.second_key()))
+  if (!has_meaning(event.key()) && has_meaning(event.second_key())) {
     event = {event.time_us, event.kind, event.second_key()};
+  }
   // A typed number is read from the text that keys give, and all else from the keys themselves.
   const bool is_typing = task_.type->mode == ResponseMode::typed;
   if (event.kind == InputEvent::text

@@ -131,8 +131,9 @@ void ExperimentReader::read_table_rows() {
       Value value = is_stray ? table_.number(row, column) : cell.value();
       // An expression would make "true" 1.
       const bool stays_a_word = std::holds_alternative<bool>(value) && (is_shown || has_words);
-      if (stays_a_word || (shown.kept_as_text.contains(name) && to_text(value) != cell.text))
+      if (stays_a_word || (shown.kept_as_text.contains(name) && to_text(value) != cell.text)) {
         value = cell.text;
+      }
       experiment_.rows[i].emplace(name, std::move(value));
     }
   }

@@ -25,8 +25,9 @@ void apply(const Formula& formula, const Values& scope, Seed seed, Use use) {
 void fill(Parameters& values, const std::vector<Formula>& formulas, const Values& scope, Seed seed) {
   for (const Formula& formula : formulas) {
     apply(formula, scope, seed, [&](Value value) {
-      if (const auto found = formula.spellings.find(value); found != formula.spellings.end())
+      if (const auto found = formula.spellings.find(value); found != formula.spellings.end()) {
         value = found->second;
+      }
       values.set(formula.name, std::move(value));
     });
   }

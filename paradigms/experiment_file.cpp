@@ -85,8 +85,9 @@ const ParameterTable& analysis_parameters() {
 std::optional<double> guess_rate_in(const std::string& text) {
   if (text == "free" || text == "unknown") return std::nullopt;
   const std::optional<double> rate = parse_number(text);
-  if (!rate || *rate < 0 || *rate > 0.5)
+  if (!rate || *rate < 0 || *rate > 0.5) {
     refuse("guess must be a number from 0 to 0.5, or free, not \"{}\"", text);
+  }
   return rate;
 }
 

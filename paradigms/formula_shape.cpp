@@ -126,8 +126,9 @@ std::set<std::string> names_given_by(const std::string& formula) {
   std::vector<bool> passes_on{true};  // at each depth of brackets
   for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
     const std::string& before = tokens[i - 1];
-    if (tokens[i] == "(")
+    if (tokens[i] == "(") {
       passes_on.push_back(passes_on.back() && (ends_clause(before) || before == "choice"));
+    }
     if (tokens[i] == ")" && passes_on.size() > 1) passes_on.pop_back();
     const bool is_alone = is_among(before, {"(", "?", ":", ","}) && is_among(tokens[i + 1], {")", ":", ","});
     if (is_word(tokens[i]) && is_alone && passes_on.back()) names.insert(tokens[i]);
@@ -151,8 +152,9 @@ FormulaShape::FormulaShape(const std::string& formula) {
     }
     if (is_equality(before) || is_equality(after) || after == "(") continue;
     const bool is_tested = is_logical(before) || is_logical(after) || after == "?";
-    if (is_word(token) && is_tested && ends_clause(before) && ends_clause(after))
+    if (is_word(token) && is_tested && ends_clause(before) && ends_clause(after)) {
       tested_names.push_back(token);
+    }
     if (is_word(token)) passed_names.push_back(token);
     if (const auto literal = literal_in(token); literal && std::holds_alternative<std::string>(*literal)) {
       passed_texts.push_back(to_text(*literal));

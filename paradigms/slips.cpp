@@ -1,5 +1,7 @@
 #include "paradigms/slips.hpp"
 
+#include <regex>
+
 #include "paradigms/formula_shape.hpp"
 #include "paradigms/uses.hpp"
 #include "stimuli/base/text.hpp"
@@ -15,8 +17,9 @@ bool is_text(const Value& value) { return std::holds_alternative<std::string>(va
 
 Possibilities possibilities_of(const Experiment& experiment) {
   Possibilities possible;
-  for (const Factor& factor : experiment.factors)
+  for (const Factor& factor : experiment.factors) {
     possible[factor.name].insert(factor.levels.begin(), factor.levels.end());
+  }
   for (const Values& row : experiment.rows) {
     for (const auto& [name, value] : row) possible[name].insert(value);
   }
@@ -51,7 +54,11 @@ std::string shown(const std::set<Value>& values) {
 std::string looks_of(const Value& value) {
   const std::optional<double> number = parse_number(trim(to_text(value)));
   if (number) return to_text(Value(*number));
-  std::string word = folded(to_text(value));
+  // What is pasted from a page or a terminal may bring its markup, or a second line.
+  static const std::regex debris(R"(</?\w+>|&nbsp;|\x1b\[[\d;]*m|[\t\n].*)");
+  constexpr std::size_t longest_word = 200;
+  const std::string text = to_text(value);
+  std::string word = folded(text.size() > longest_word ? text : std::regex_replace(text, debris, ""));
   // Not + and -, which tell CS+ from CS-.
   std::erase_if(word,
                 [](char c) { return std::string_view(" \t\r\n.,;*_'\"").find(c) != std::string_view::npos; });
@@ -158,8 +165,9 @@ void refuse_slips_in_expressions(Experiment& experiment) {
       place_of_name.emplace(equality.name, place);
       std::set<Value>& others = compared[equality.name];
       if (equality.literal) others.insert(*equality.literal);
-      if (!equality.literal)
+      if (!equality.literal) {
         std::ranges::copy_if(possible[equality.other_name], std::inserter(others, others.end()), is_text);
+      }
     }
     for (const std::string& name : shape.tested_names) {
       const auto text = std::ranges::find_if(

@@ -19,8 +19,9 @@ std::vector<double> thinned(const std::set<double>& levels) {
   const std::ptrdiff_t zero = std::distance(levels.begin(), levels.lower_bound(0));
   std::vector<double> kept;
   for (std::ptrdiff_t i = 0; const double level : levels) {
-    if (std::min({i, count - 1 - i, std::abs(i - zero)}) < margin || i % (1 + count / 64) == 0)
+    if (std::min({i, count - 1 - i, std::abs(i - zero)}) < margin || i % (1 + count / 64) == 0) {
       kept.push_back(level);
+    }
     ++i;
   }
   return kept;
@@ -133,8 +134,9 @@ class Staircase final : public Track {
         Staircase next = open.front();
         next.step(direction);
         if (++next.trials_ >= most_trials() ||
-            !seen.emplace(next.level_, direction, next.size_index()).second)
+            !seen.emplace(next.level_, direction, next.size_index()).second) {
           continue;
+        }
         levels.insert(next.level_);
         open.push_back(std::move(next));
       }

@@ -165,8 +165,9 @@ Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& 
       progress);
   if (!experiment.track) found.trials = visited;
   found.faults_of_design = hidden.findings();
-  if (experiment.track && found.impossible().empty())
+  if (experiment.track && found.impossible().empty()) {
     found.faults_of_design = unshowable_levels(experiment, setup, ordering);
+  }
   const std::size_t rests =
       experiment.count("rest_every") > 0 ? (found.trials - 1) / experiment.count("rest_every") : 0;
   found.minutes = total_s / static_cast<double>(visited) * static_cast<double>(found.trials) / 60 +

@@ -26,8 +26,9 @@ std::optional<Trial> try_trial(const Experiment& experiment, std::size_t conditi
 std::vector<Values> levels_to_try(const Experiment& experiment, const std::set<std::string>& names) {
   if (!experiment.track) return {Values()};
   std::vector<Values> levels{experiment.track->levels()};
-  if (std::ranges::none_of(levels[0], [&](const auto& entry) { return names.contains(entry.first); }))
+  if (std::ranges::none_of(levels[0], [&](const auto& entry) { return names.contains(entry.first); })) {
     return levels;
+  }
   std::ranges::copy(experiment.track->levels_to_check(), std::back_inserter(levels));
   std::ranges::copy(experiment.track->levels_within_reach(), std::back_inserter(levels));
   return levels;

@@ -49,8 +49,9 @@ Uses::Uses(const Experiment& experiment, const std::string& ignoring) {
   const auto add_column = [&](const Parameters& settings, const char* key) {
     if (settings.has(key)) arranged.insert(settings.text(key));
   };
-  for (const char* key : {"x", "offset", "step", "distance", "second_distance"})
+  for (const char* key : {"x", "offset", "step", "distance", "second_distance"}) {
     add_column(experiment.analysis.settings, key);
+  }
   for (const Measure& measure : experiment.measures) {
     for (const char* key : {"per", "of"}) add_column(measure.settings, key);
   }

@@ -97,8 +97,9 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
   }
   const std::size_t left_out = table.rows.size() - levels.size();
   PsychometricFit fit = fit_psychometric(levels, options);
-  if (fit.failure.empty() && !options.guess && !fits_guess && !falls_to_nearly_zero(levels))
+  if (fit.failure.empty() && !options.guess && !fits_guess && !falls_to_nearly_zero(levels)) {
     fit.failure = guess_request;
+  }
   fit.warnings.insert(fit.warnings.end(), table.notes.begin(), table.notes.end());
   if (left_out > 0) {
     fit.warnings.push_back(fmt::format("left out {} with no result, or {}", count_of(left_out, "row"),

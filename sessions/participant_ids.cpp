@@ -46,8 +46,9 @@ std::set<std::string> excluded_sessions(const std::vector<Session>& sessions,
       excluded.insert(session.id);
       is_known = true;
     }
-    if (!is_known)
+    if (!is_known) {
       refuse("--exclude: {}", unknown_name("observer", name, std::vector(others.begin(), others.end())));
+    }
   }
   for (const Session& session : sessions) {
     if (session.yoked_to && excluded.contains(*session.yoked_to)) excluded.insert(session.id);

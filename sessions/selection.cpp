@@ -14,8 +14,9 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
   std::set<std::string> experiments;
   std::vector<Session> everyone;
   for (const std::filesystem::path& file : files) {
-    if (!selection.exclude.empty())
+    if (!selection.exclude.empty()) {
       std::ranges::move(read_sessions(Database(file)), std::back_inserter(everyone));
+    }
   }
   const std::set<std::string> excluded = excluded_sessions(everyone, selection.exclude);
   for (const std::filesystem::path& file : files) {

@@ -155,8 +155,9 @@ std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simula
     add_revised_layers(trial, *study.setup().assets, revisions);
   };
   for_each_possible_trial(study.experiment(), Ordering::simulated(options.seed), check, progress);
-  if (const auto lines = hidden.findings(); !lines.empty())
+  if (const auto lines = hidden.findings(); !lines.empty()) {
     refuse("{}: {}", study.experiment().name, join(lines, "\n"));
+  }
   if (study.experiment().has_own_draws()) revisions.emplace(" own draws");
   if (study.experiment().has_copies()) revisions.emplace(" fresh copies");
 

@@ -14,8 +14,9 @@ bool is_own_script(const Sweep& sweep, const std::string& script) {
     for (const std::string& line : split(script, '\n')) {
       for (const Parameter& parameter : slurm_parameters()) {
         const std::string start = fmt::format("#SBATCH --{}=", replace_all(parameter.name, "_", "-"));
-        if (line.starts_with(start))
+        if (line.starts_with(start)) {
           settings.set(parameter.name, parameter.parsed(line.substr(start.size())));
+        }
       }
     }
     return script == slurm_script(sweep, settings);

@@ -149,8 +149,9 @@ SessionAssets Study::assets() const {
     for (const auto& [name, asset] : source.folder->used()) assets[fmt::format("{}/{}", role, name)] = asset;
   }
   if (!overrides_.empty()) assets["overrides"] = Asset::make("overrides.json", Json(overrides_).dump());
-  if (origin_ != Origin::stored_in_format_1)
+  if (origin_ != Origin::stored_in_format_1) {
     assets["format"] = Asset::make("format", std::to_string(format_version));
+  }
   return assets;
 }
 

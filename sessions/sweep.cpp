@@ -250,8 +250,9 @@ std::vector<Cohort> Sweep::cohorts() const {
 }
 
 void Sweep::run(const std::vector<std::size_t>& shards, const Progress& progress) const {
-  if (!shards.empty() && std::ranges::max(shards) >= shards_)
+  if (!shards.empty() && std::ranges::max(shards) >= shards_) {
     refuse("--shard must be from 0 to {}", shards_ - 1);
+  }
   const std::vector<std::size_t> missing = missing_among(shards);
   if (missing.empty()) return;
   const std::vector<Cohort> planned = cohorts();

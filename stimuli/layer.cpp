@@ -27,8 +27,9 @@ bool Layer::uses(std::string_view name) const {
 std::map<std::string, std::string> Layer::files() const {
   std::map<std::string, std::string> named;
   for (const Parameter& parameter : type->parameters) {
-    if (parameter.names_a_file && values.has(parameter.name))
+    if (parameter.names_a_file && values.has(parameter.name)) {
       named[parameter.name] = values.text(parameter.name);
+    }
   }
   return named;
 }

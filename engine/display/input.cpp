@@ -55,8 +55,9 @@ void Input::add_key(const SDL_KeyboardEvent& event) {
   if (kind == InputEvent::up) return;
   // The keypad's digits and point count whether Num Lock is on or not.
   const bool is_keypad_figure = place >= SDL_SCANCODE_KP_1 && place <= SDL_SCANCODE_KP_PERIOD;
-  if (is_keypad_figure && kind == InputEvent::down)
+  if (is_keypad_figure && kind == InputEvent::down) {
     add(InputEvent::text, SDL_GetScancodeName(place) + std::strlen("Keypad "));
+  }
   skips_text_ = is_keypad_figure || kind == InputEvent::repeat;
 }
 
@@ -110,8 +111,9 @@ void Input::pump(Controls& controls) {
       case SDL_MOUSEBUTTONDOWN:
       case SDL_MOUSEBUTTONUP:
         // With no window manager, nobody else answers a click with the focus.
-        if (SDL_GetKeyboardFocus() == nullptr)
+        if (SDL_GetKeyboardFocus() == nullptr) {
           SDL_SetWindowInputFocus(SDL_GetWindowFromID(event.button.windowID));
+        }
         if (event.button.button >= SDL_BUTTON_LEFT && event.button.button <= SDL_BUTTON_RIGHT) {
           add(kind_of(event.type == SDL_MOUSEBUTTONDOWN),
               std::array{"mouseleft", "mousemiddle", "mouseright"}[event.button.button - 1U]);

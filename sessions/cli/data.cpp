@@ -46,8 +46,9 @@ int import_data(const Arguments& a) {
 int merge(const Arguments& a) {
   fmt::print("added {} to {}\n", count_of(merge_files({a.files.begin(), a.files.end()}, a.database), "row"),
              a.database);
-  for (const std::string& line : lookalike_ids(read_current_sessions(Database(a.database))))
+  for (const std::string& line : lookalike_ids(read_current_sessions(Database(a.database)))) {
     tell("warning: " + line);
+  }
   return 0;
 }
 

@@ -59,8 +59,9 @@ std::optional<Cell> entry_in(const Table& table, const Row& row, std::size_t col
     const std::string text(is_quoted ? item.substr(1, item.size() - 2) : item);
     cell = {text, number_in(text, '.')};
   }
-  if (cell.is_missing() || cell.text == "None" || cell.text == "undefined" || cell.text == "--")
+  if (cell.is_missing() || cell.text == "None" || cell.text == "undefined" || cell.text == "--") {
     return std::nullopt;
+  }
   return cell;
 }
 
@@ -113,8 +114,9 @@ void refuse_unnamed_people(const Table& table, const ColumnMapping& mapping) {
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     std::set<std::string> ids;
     for (const Row& row : table.rows) {
-      if (is_id_column(table.columns[column]) && !row.cells[column].is_missing())
+      if (is_id_column(table.columns[column]) && !row.cells[column].is_missing()) {
         ids.insert(row.cells[column].text);
+      }
     }
     if (ids.size() < 2) continue;
     refuse(

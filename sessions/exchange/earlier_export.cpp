@@ -64,8 +64,9 @@ std::vector<fs::path> files_of_earlier_export(const fs::path& folder, const std:
                                               bool of_any_format) {
   std::vector<fs::path> files;
   // CSV and JSON Lines share one dictionary.
-  if ((of_any_format || format == "csv" || format == "jsonl") && holds_tables(folder))
+  if ((of_any_format || format == "csv" || format == "jsonl") && holds_tables(folder)) {
     add_tables(folder, files);
+  }
   if ((of_any_format || format == "bids") && holds_bids(folder)) add_bids(folder, files);
   std::erase_if(files, [](const fs::path& file) { return !fs::exists(file); });
   return files;

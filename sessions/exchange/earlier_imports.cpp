@@ -55,8 +55,9 @@ Table table_in(const Asset& stored_rows) {
   Table table{.columns = stored.at("columns").get<std::vector<std::string>>()};
   for (const Json& cells : stored.at("rows")) {
     Row& row = table.rows.emplace_back();
-    for (const Json& cell : cells)
+    for (const Json& cell : cells) {
       row.cells.push_back({cell.get<std::string>(), parse_number(cell.get<std::string>())});
+    }
   }
   return table;
 }
@@ -101,8 +102,9 @@ EarlierImports::EarlierImports(const Database& database, const TrialTable& table
     : database_(database), table_(table) {
   for (Session& session : read_current_sessions(database)) {
     if (!session.is_imported()) continue;
-    if (const std::string print = text_of(session, "fingerprint"); !print.empty())
+    if (const std::string print = text_of(session, "fingerprint"); !print.empty()) {
       by_fingerprint_.emplace(print, session);
+    }
     sessions_of_[session.observer].push_back(std::move(session));
   }
 }
@@ -115,19 +117,22 @@ const EarlierImports::Source& EarlierImports::source_of(const Session& session) 
   Source& source = entry->second;
   if (!is_new) return source;
   if (own_rows) source.table = table_in(*own_rows);
-  if (const AssetPointer whole = read_asset(database_, session.id, "source"))
+  if (const AssetPointer whole = read_asset(database_, session.id, "source")) {
     source.table = read_table(whole->bytes, whole->name);
+  }
   const auto column = source.table.find(table_.mapping().participant);
-  for (const Row& row : source.table.rows)
+  for (const Row& row : source.table.rows) {
     source.rows_of[column ? row.cells[*column].text : ""].push_back(&row);
+  }
   return source;
 }
 
 std::vector<Session> EarlierImports::overlapping(const TableSession& session) {
   std::vector<Session> found;
   const std::string fingerprint = table_.fingerprint(session);
-  for (auto [same, end] = by_fingerprint_.equal_range(fingerprint); same != end; ++same)
+  for (auto [same, end] = by_fingerprint_.equal_range(fingerprint); same != end; ++same) {
     found.push_back(same->second);
+  }
   for (const Session& earlier : sessions_of_[session.observer]) {
     if (std::ranges::count(found, earlier.id, &Session::id) > 0) continue;
     // Two of Panum's own sessions may well have the same responses, and their ids tell them apart.
@@ -177,8 +182,9 @@ std::vector<Session> EarlierImports::under_other_ids() {
     }
     if (text_of(earlier, "imported_from") != file_name) return false;
     const Source& source = source_of(earlier);
-    if (!is_same_source.contains(&source))
+    if (!is_same_source.contains(&source)) {
       is_same_source[&source] = hex(hash_of_table(source.table)) == whole;
+    }
     return is_same_source[&source];
   };
   std::vector<Session> found;

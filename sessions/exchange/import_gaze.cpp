@@ -59,8 +59,9 @@ void drop_stray_rows(std::vector<GazeSample>& samples) {
     const auto next_good = std::find_if(first, samples.end(), is_binocular);
     const Microseconds from_us = kept.empty() ? first->time_us : kept.back().time_us;
     const Microseconds to_us = next_good == samples.end() ? samples.back().time_us : next_good->time_us;
-    if (static_cast<double>(to_us - from_us) > 1000 * longest_gap_ms)
+    if (static_cast<double>(to_us - from_us) > 1000 * longest_gap_ms) {
       kept.insert(kept.end(), first, next_good);
+    }
     if (next_good == samples.end()) break;
     kept.push_back(*next_good);
     first = next_good + 1;
@@ -190,7 +191,8 @@ class GazeImport {
     }
     std::ranges::stable_sort(gaze, {},
                              [](const GazeSample& s) { return std::pair(s.time_us, !is_binocular(s)); });
-    gaze.erase(std::ranges::unique(gaze, {}, &GazeSample::time_us).begin(), gaze.end());
+    const auto coincide = [](const GazeSample& a, const GazeSample& b) { return a.time_us == b.time_us; };
+    gaze.erase(std::unique(gaze.begin(), gaze.end(), coincide), gaze.end());
     if (recording_.has_stray_rows) drop_stray_rows(gaze);
     return gaze;
   }
@@ -240,8 +242,9 @@ bool is_recording(const fs::path& file) {
     while (const auto line = lines.number() < 30 ? lines.next() : std::nullopt) {
       const std::string names = column_key(*line);
       if (names.find("gaze_timestamp") != std::string::npos ||
-          names.find("optical_axis_left") != std::string::npos)
+          names.find("optical_axis_left") != std::string::npos) {
         return true;
+      }
     }
   } catch (const InputError&) {
     return false;  // a workbook, or something that the reader of tables will explain
@@ -268,9 +271,10 @@ Imported import_gaze(const fs::path& file, const fs::path& messages, const fs::p
   const std::string summary =
       fmt::format("{} has {} samples, {} of them with both eyes", file.string(), samples, binocular);
   if (binocular == 0) refuse("{}, so it holds no vergence", summary);
-  if (!import)
+  if (!import) {
     refuse("{}, but no PANUM marker to tie it to trials; the rig's [tracker] program must write them",
            summary);
+  }
   return import->finish();
 }
 

@@ -152,8 +152,9 @@ Imported import_trials(const std::filesystem::path& table_file, const ColumnMapp
   const Study study({Asset::make("imported.toml", table.experiment())}, {}, shipped_rig(default_rig),
                     mapping.ipd_mm);
   for (const TableSession& session : table.sessions()) {
-    for (const Row* row : session.trials)
+    for (const Row* row : session.trials) {
       table.read(*row, 0, study.experiment());  // before the database is touched
+    }
   }
   return Import(table, study, database).run();
 }

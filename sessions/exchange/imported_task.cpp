@@ -24,8 +24,9 @@ ImportedTask::ImportedTask(const Table& table, const ColumnMapping& mapping,
                            const std::vector<Rows>& sessions)
     : table_(table), mapping_(mapping), guess_(mapping.guess) {
   if (!guess_.empty()) {
-    if (const auto rate = at_place("--guess", [&] { return guess_rate_in(guess_); }))
+    if (const auto rate = at_place("--guess", [&] { return guess_rate_in(guess_); })) {
       guess_ = to_text(Value(*rate));
+    }
   }
   if (!mapping.correct.empty()) {
     options_ = {{"correct", "correct"}, {"wrong", "wrong"}};
@@ -69,8 +70,9 @@ void ImportedTask::find_options(const std::vector<Rows>& sessions) {
         const auto [entry, is_new] = options_.emplace(key_of(text), text);
         if (entry->second != text) entry->second = entry->first;
         if (const auto number = parse_number(text)) numbers.insert(*number);
-        if (!parse_number(text) && !first_text)
+        if (!parse_number(text) && !first_text) {
           first_text = table_.place(*row, table_.column(column)) + ": \"" + text + "\"";
+        }
       }
     }
   }
@@ -163,8 +165,9 @@ std::string ImportedTask::toml() const {
     return fmt::format("[task]\ntype = \"distance\"\nmin_cm = {}\nmax_cm = {}\n", std::min(1.0, range_->low),
                        std::max(1000.0, range_->high));
   }
-  if (range_)
+  if (range_) {
     return fmt::format("[task]\ntype = \"magnitude\"\nmin = {}\nmax = {}\n", range_->low, range_->high);
+  }
   Options options;
   for (const auto& entry : options_) options.insert(entry.second);
   // A JSON string is also a TOML one.
@@ -173,8 +176,9 @@ std::string ImportedTask::toml() const {
     // There is one, and each row brings its own.
     text += "answer = \"\"\n";
   }
-  for (char key = 'a'; const std::string& option : options)
+  for (char key = 'a'; const std::string& option : options) {
     text += fmt::format("keys.{} = \"{}\"\n", Json(option).dump(), key++);
+  }
   return text;
 }
 

@@ -32,8 +32,9 @@ std::optional<Table> small_table(const fs::path& file) {
   while (const auto line = lines.next()) {
     text.append(*line).append("\n");
     filled += trim(*line).empty() ? 0U : 1U;
-    if (text.size() > Table::max_bytes)
+    if (text.size() > Table::max_bytes) {
       refuse("{} has over {} MB, which is the limit", lines.name(), Table::max_bytes / megabyte);
+    }
   }
   return filled > 1 ? std::optional(read_table(text, lines.name())) : std::nullopt;
 }
@@ -75,8 +76,9 @@ class PupilReader {
     if (!table) return messages;
     const std::size_t when = table->column(is_neon_ ? "timestamp [ns]" : "timestamp");
     const std::size_t what = table->column(is_neon_ ? "name" : "label");
-    for (const Row& row : table->rows)
+    for (const Row& row : table->rows) {
       messages.push_back({time_us(table->number(row, when)), "message", row.cells[what].text});
+    }
     return messages;
   }
 
@@ -89,8 +91,9 @@ class PupilReader {
       split_line(line.starts_with("\ufeff") ? line.substr(3) : line, top_.separator, cells);
       if (header.empty()) find_places(header = cells);
       if (cells == header || std::ranges::all_of(cells, &std::string::empty)) return;
-      if (cells.size() > header.size() && !cells[header.size()].empty())
+      if (cells.size() > header.size() && !cells[header.size()].empty()) {
         refuse("the line has more cells than the header");
+      }
       cells.resize(header.size());
       // A last line with no end may have lost some of its digits.
       if (!lines.may_be_cut()) visit(sample_in(cells));
@@ -104,8 +107,9 @@ class PupilReader {
     for (std::size_t place = 0; place < header.size(); ++place) {
       if (!header[place].empty()) places_.push_back(place);
     }
-    if (places_.size() != top_.columns.size())
+    if (places_.size() != top_.columns.size()) {
       refuse("this should be the row of column names; remove any title above it");
+    }
   }
 
   [[nodiscard]] Microseconds time_us(double time) const { return to_us(time, is_neon_ ? 1e-3 : 1e6); }
@@ -131,13 +135,15 @@ class PupilReader {
     const auto number = [&](std::size_t column) {
       const std::string& text = cells[places_[column]];
       if (const auto value = number_in(text, top_.decimal_mark)) return *value;
-      if (!Cell{text}.is_missing() || column == time_)
+      if (!Cell{text}.is_missing() || column == time_) {
         refuse(R"(column "{}": "{}" is not a number)", top_.columns[column], text);
+      }
       return lost;
     };
     GazeSample sample{time_us(number(time_)), {lost, lost}, {lost, lost}};
-    if ((confidence_ && !(number(*confidence_) >= least_confidence)) || is_in_blink(sample.time_us))
+    if ((confidence_ && !(number(*confidence_) >= least_confidence)) || is_in_blink(sample.time_us)) {
       return sample;
+    }
     for (const Eye eye : both_eyes) {
       if (eyelids_[eye] && number(*eyelids_[eye]) < narrowest_eyelids_mm) continue;
       // The scene camera's y points down.

@@ -56,8 +56,9 @@ PracticeRows::PracticeRows(const Table& table, const std::vector<std::string>& c
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const std::string& name = table.columns[column];
     if (std::ranges::any_of(conditions,
-                            [&](const std::string& other) { return table.find(other) == column; }))
+                            [&](const std::string& other) { return table.find(other) == column; })) {
       continue;
+    }
     const bool is_loop_counter =
         name.ends_with(".thisN") || name.ends_with(".thisRepN") || name.ends_with(".thisTrialN");
     if (names_practice(name) && is_loop_counter) loops_.push_back(column);

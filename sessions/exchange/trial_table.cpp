@@ -55,8 +55,9 @@ TrialTable::TrialTable(Table table, ColumnMapping mapping)
   if (mapping_.correct.empty() == mapping_.response.empty()) {
     refuse("name the column of answers with one of --correct and --response");
   }
-  if (!mapping_.correct.empty() && !mapping_.answer.empty())
+  if (!mapping_.correct.empty() && !mapping_.answer.empty()) {
     refuse("--answer goes with --response, and not with --correct");
+  }
   if (const auto complaint = table_.summary_row()) throw InputError(*complaint);
   refuse_unnamed_people(table_, mapping_);
   for (const std::string& test : mapping_.where) {
@@ -99,9 +100,10 @@ void TrialTable::add_notes(const Rows& trials) {
   }
   if (is_export_) return;
   const auto practice = std::ranges::count_if(trials, [&](const Row* row) { return practice_->has(*row); });
-  if (practice > 0)
+  if (practice > 0) {
     notes_.push_back(fmt::format("marked as practice, and so not analysed: {}",
                                  count_of(static_cast<std::size_t>(practice), "row")));
+  }
   std::vector<std::string> pooled;
   for (const auto& [column, name] : kept_) {
     constexpr std::size_t most_conditions = 8;
@@ -117,8 +119,9 @@ void TrialTable::add_notes(const Rows& trials) {
       pooled.push_back(name);
     }
   }
-  if (!pooled.empty())
+  if (!pooled.empty()) {
     notes_.push_back("fits pool over these, unless --by names them: " + join(pooled, ", "));
+  }
 }
 
 // PsychoPy and jsPsych write rows for instructions and breaks too, with a key press and nothing that was
@@ -159,8 +162,9 @@ void TrialTable::find_sessions() {
       others.push_back(row.number);
       continue;
     }
-    if (observer.empty())
+    if (observer.empty()) {
       refuse("{}: the participant is missing", table_.place(row, table_.column(mapping_.participant)));
+    }
     session.observer = observer;
     session.exported_id = exported_id;
     session.kind = is_export_ ? one_of(table_, row, "kind", {"human", "model", "oracle"}) : kind::human;
@@ -260,8 +264,9 @@ std::string TrialTable::experiment() const {
   for (const std::string& name : mapping_.by) by.push_back(factor(name));
   text +=
       fmt::format("\n{}\n[analysis]\nlog_x = {}\nby = {}\n", task_->toml(), mapping_.log_x, Json(by).dump());
-  if (!mapping_.distance_cm.empty())
+  if (!mapping_.distance_cm.empty()) {
     text += fmt::format("distance = {}\n", toml_text(factor(mapping_.distance_cm)));
+  }
   if (!x().empty()) text += fmt::format("x = {}\n", toml_text(factor(x())));
   if (!task_->guess().empty()) text += fmt::format("guess = {}\n", toml_text(task_->guess()));
   return text;

@@ -12,7 +12,8 @@ namespace {
 bool mentions(const std::string& text, const std::string& id) {
   const std::vector<std::string> words = words_in(folded(text));
   const std::vector<std::string> of_id = words_in(folded(id));
-  return !parse_number(id) && id.size() > 1 && !of_id.empty() && !std::ranges::search(words, of_id).empty();
+  if (parse_number(id) || id.size() < 2 || of_id.empty()) return false;
+  return std::search(words.begin(), words.end(), of_id.begin(), of_id.end()) != words.end();
 }
 
 }  // namespace
@@ -45,9 +46,10 @@ std::vector<std::string> remaining_mentions(const Database& database,
   std::vector<std::string> warnings;
   for (const std::string& name : file_names) {
     for (const std::string& id : ids) {
-      if (mentions(name, id))
+      if (mentions(name, id)) {
         warnings.push_back(
             fmt::format("other sessions came from a file called {}, whose name mentions {}", name, id));
+      }
     }
   }
   return warnings;

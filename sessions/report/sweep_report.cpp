@@ -40,8 +40,9 @@ std::vector<SweptStudy> read_swept_studies(const Sweep& sweep) {
     if (!model_labelled.contains(session.observer)) continue;
     const auto [entry, is_new] =
         index_of.emplace(session.yoked_to.value_or(read_assets_key(merged, session.id)), studies.size());
-    if (is_new)
+    if (is_new) {
       studies.push_back({stored.of(session), std::vector<std::vector<Session>>(sweep.models().size())});
+    }
     studies[entry->second].repeats[model_labelled.at(session.observer)].push_back(session);
   }
   return studies;

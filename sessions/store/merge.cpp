@@ -38,7 +38,7 @@ MergeSql merge_sql(const Database& database, std::string_view table) {
 // The rows that some sessions need, which ?1 lists. In format 1 an import's source was everyone's table.
 std::string needed_by_sessions(std::string_view table) {
   const std::string listed = "IN (SELECT value FROM json_each(?1))";
-  const std::string own_assets = "session " + listed + " AND role != 'source'";
+  std::string own_assets = "session " + listed + " AND role != 'source'";
   if (table == "asset") return "hash IN (SELECT asset FROM session_asset WHERE " + own_assets + ")";
   if (table == "session_asset") return own_assets;
   if (table == "trial") return "id IN (SELECT trial FROM attempt WHERE session " + listed + ")";

@@ -97,8 +97,9 @@ void Store::insert(const char* sql, const Args&... values) {
 }
 
 void Store::insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event) {
-  if (!sitting_of_.contains(session))
+  if (!sitting_of_.contains(session)) {
     sitting_of_[session] = count("SELECT max(n) FROM sitting WHERE session = ?", session);
+  }
   insert(
       "INSERT INTO event VALUES(?1, (SELECT coalesce(max(n), 0) + 1 FROM event WHERE session = ?1), ?2, ?3, "
       "?4, ?5, ?6)",

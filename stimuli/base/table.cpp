@@ -326,8 +326,9 @@ std::optional<std::string> Table::summary_row() const {
   if (label == last.cells.end() || rows.size() < 3) return std::nullopt;
   const auto at = static_cast<std::size_t>(label - last.cells.begin());
   // The word may as well be a condition's name.
-  if (std::ranges::count(rows, label->text, [&](const Row& row) { return row.cells[at].text; }) > 1)
+  if (std::ranges::count(rows, label->text, [&](const Row& row) { return row.cells[at].text; }) > 1) {
     return std::nullopt;
+  }
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const std::optional<double> value = last.cells[column].number;
     double sum = 0;

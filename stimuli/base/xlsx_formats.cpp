@@ -54,7 +54,7 @@ std::string date_text(double days, bool from_1904) {
   const chrono::hh_mm_ss time(since % chrono::days(1));
   const std::string day = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()),
                                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-  const std::string clock =
+  std::string clock =
       fmt::format("{:02}:{:02}:{:02}", time.hours().count(), time.minutes().count(), time.seconds().count());
   if (days < 1) return clock;
   return days == std::floor(days) ? day : day + " " + clock;

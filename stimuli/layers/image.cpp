@@ -15,8 +15,9 @@ AssetPointer file_for(const LayerInput& input, Eye eye) {
 
 glm::ivec2 shown_size(const LayerInput& input) {
   const glm::ivec2 size = png_facts(*file_for(input, left_eye)).size;
-  if (size != png_facts(*file_for(input, right_eye)).size)
+  if (size != png_facts(*file_for(input, right_eye)).size) {
     refuse("file and right_file must be the same size");
+  }
   if (!input.values.has("width_deg")) return size;
   const double scale = input.values.number("width_deg") * input.viewing.px_per_deg() / size.x;
   return {std::max(1L, std::lround(size.x * scale)), std::max(1L, std::lround(size.y * scale))};

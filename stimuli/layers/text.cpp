@@ -37,8 +37,9 @@ Layout lay_out(const LayerInput& input) {
   if (!font && !needs_shaping(values.text("text"))) return layout;
   // Stacked marks and other fonts' flourishes may reach outside their lines.
   for (const Glyph& glyph : layout.glyphs) {
-    for (const glm::dvec2& corner : glyph.font->ink_box(glyph))
+    for (const glm::dvec2& corner : glyph.font->ink_box(glyph)) {
       layout.size = glm::max(layout.size, 2.0 * glm::abs(corner));
+    }
   }
   return layout;
 }

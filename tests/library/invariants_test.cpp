@@ -102,8 +102,9 @@ TEST_CASE("no slant, corrugation or target disparity changes a dot's cyclopean p
     std::map<float, float> x_at;
     for (const Disc& left : dots[left_eye]) {
       const auto right = std::ranges::find(dots[right_eye], left.y, &Disc::y);
-      if (right != dots[right_eye].end() && std::abs(left.x - right->x) < 60)
+      if (right != dots[right_eye].end() && std::abs(left.x - right->x) < 60) {
         x_at[left.y] = (left.x + right->x) / 2;
+      }
     }
     return x_at;
   };

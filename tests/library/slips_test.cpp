@@ -86,6 +86,11 @@ TEST_CASE("a test that cannot come out as it was meant to is refused", "[slips]"
               .experiment()
               .notes.size() == 1);
   }
+  for (const char* pasted : {"<b>yes</b>&nbsp;", "yes\\nsee note", "\\u001b[32myes\\u001b[0m"}) {
+    CHECK_REFUSED(with_contrast("cued == 'yes' ? 0.1 : 0.2",
+                                {fmt::format("catch={{one_in=2, set={{cued=\"{}\"}}}}", pasted)}),
+                  "write both alike");
+  }
   CHECK_REFUSED(with_contrast("rnd()"), "rnd");
   for (const char* sound :
        {"(size > 1) == (side > 0) ? 0.1 : 0.2", "size > 0 && size < 2 ? 0.1 : size >= 2 ? 0.2 : 0.3",
@@ -127,8 +132,8 @@ TEST_CASE("a layer that is hidden in every trial is refused, and one that is eve
         "{type='cross'}, {type='random_dots', dots_per_deg2=3}", "{type='cross'}, {type='frame'}",
         "{type='cross'}, {type='noise', visible='= size > 1'}",
         "{type='cross'}, {type='noise', field_deg=3, x_deg='= 100 * t'}",
-        "{type='disc', distance_cm=44, diameter_deg=2}, {type='disc', distance_cm=44, diameter_deg=1.8, "
-        "luminance=0.5}"}) {
+        ("{type='disc', distance_cm=44, diameter_deg=2}, {type='disc', distance_cm=44, diameter_deg=1.8, "
+         "luminance=0.5}")}) {
     INFO(seen);
     CHECK(of_layers(seen).empty());
   }
@@ -200,8 +205,9 @@ TEST_CASE("the key for seeing double has no other meaning", "[slips]") {
 
 TEST_CASE("a level that is listed twice gets fresh trials", "[slips]") {
   std::set<Seed> seeds;
-  for (const Trial& trial : trials_of(study_of(masking, {"factors.size=[1, 1, 1, 2]", "repeats=3"}), {}))
+  for (const Trial& trial : trials_of(study_of(masking, {"factors.size=[1, 1, 1, 2]", "repeats=3"}), {})) {
     seeds.insert(trial.shown.seed);
+  }
   CHECK(seeds.size() == 48);
 }
 
