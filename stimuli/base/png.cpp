@@ -47,11 +47,7 @@ class Reading {
   [[nodiscard]] int channels() const { return png_get_channels(png_, info_); }
   [[nodiscard]] bool has(png_uint_32 chunk) const { return png_get_valid(png_, info_, chunk) != 0; }
 
-  [[nodiscard]] std::size_t sample(int x, int y, int channel) const {
-    const png_byte* row = png_get_rows(png_, info_)[y];
-    const std::ptrdiff_t at = std::ptrdiff_t{x} * channels() + channel;
-    return is_deep() ? std::size_t{row[2 * at]} << 8 | row[2 * at + 1] : row[at];
-  }
+  [[nodiscard]] const png_byte* row(int y) const { return png_get_rows(png_, info_)[y]; }
 
   [[nodiscard]] std::optional<int> named_curve() const {
     png_unknown_chunkp chunk = nullptr;
@@ -105,7 +101,8 @@ std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_n
         "profile",
         file_name);
   }
-  const std::size_t top = image.is_deep() ? 65535 : 255;
+  const bool is_deep = image.is_deep();
+  const std::size_t top = is_deep ? 65535 : 255;
   const auto share = [&](std::size_t sample) { return static_cast<float>(sample) / static_cast<float>(top); };
   const std::optional<double> exponent = image.exponent();
   std::vector<float> light(top + 1);
@@ -119,14 +116,18 @@ std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_n
   std::vector<glm::vec2> pixels;
   pixels.reserve(static_cast<std::size_t>(size.x) * static_cast<std::size_t>(size.y));
   for (int y = 0; y < size.y; ++y) {
+    const auto sample_at = [&, row = image.row(y)](int x, int channel) -> std::size_t {
+      const std::ptrdiff_t at = std::ptrdiff_t{x} * channels + channel;
+      return is_deep ? std::size_t{row[2 * at]} << 8 | row[2 * at + 1] : row[at];
+    };
     for (int x = 0; x < size.x; ++x) {
-      float luminance = light[image.sample(x, y, 0)];
+      float luminance = light[sample_at(x, 0)];
       if (channels >= 3) {
         // Rec. 709, taken about green so that a grey stays exact.
-        const float green = light[image.sample(x, y, 1)];
-        luminance = green + 0.2126F * (luminance - green) + 0.0722F * (light[image.sample(x, y, 2)] - green);
+        const float green = light[sample_at(x, 1)];
+        luminance = green + 0.2126F * (luminance - green) + 0.0722F * (light[sample_at(x, 2)] - green);
       }
-      const float opacity = channels % 2 == 0 ? share(image.sample(x, y, channels - 1)) : 1;
+      const float opacity = channels % 2 == 0 ? share(sample_at(x, channels - 1)) : 1;
       pixels.emplace_back(luminance * opacity, opacity);
     }
   }

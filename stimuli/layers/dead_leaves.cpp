@@ -121,9 +121,12 @@ ScatterRequest endless_request(const Parameters& values, const Scatter& scatter)
 PerEye<Pile> piles_on_endless_plane(const LayerInput& input, const Scatter& scatter) {
   const double px_per_deg = input.viewing.px_per_deg();
   const auto points = scatter_endlessly(endless_request(input.values, scatter), pattern_rng(input));
+  const bool has_depth = input.values.number("depth_range_arcmin") != 0;
+  const bool is_stretched = input.values.number("aspect_ratio") != 1;
   PerEye<Pile> piles;
   for (const Eye eye : both_eyes) {
     const bool reverses = eye == right_eye && input.values.number("correlation") < 0;
+    piles[eye].leaves.reserve(points[eye].size());
     for (const ScatteredPoint& point : points[eye]) {
       const auto [size, lightness, turn] = point.traits;
       const glm::vec2 at_px(point.at_deg * px_per_deg);
@@ -132,8 +135,8 @@ PerEye<Pile> piles_on_endless_plane(const LayerInput& input, const Scatter& scat
       const double grey = (2 * lightness - 1) * (reverses && point.in_both_eyes ? -1 : 1);
       piles[eye].leaves.push_back(
           {at_px.x, at_px.y, static_cast<float>(radius_px), static_cast<float>(grey)});
-      piles[eye].depths.push_back(point.depth);
-      piles[eye].turns.push_back(turn);
+      if (has_depth) piles[eye].depths.push_back(point.depth);
+      if (is_stretched) piles[eye].turns.push_back(turn);
     }
   }
   return piles;

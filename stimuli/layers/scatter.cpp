@@ -4,6 +4,7 @@
 #include <glm/common.hpp>
 #include <glm/vector_relational.hpp>
 #include <iterator>
+#include <numeric>
 
 namespace panum {
 namespace {
@@ -29,16 +30,35 @@ void add_square(glm::ivec2 corner_deg, const ScatterRequest& request, const Rng&
   }
 }
 
+// Depths are uniform, so dealing the points into thin slices leaves little to sort.
+std::vector<ScatteredPoint> by_depth(const std::vector<ScatteredPoint>& points) {
+  const std::size_t slices = points.size() + 1;
+  const auto slice_of = [&](const ScatteredPoint& point) {
+    return static_cast<std::size_t>(point.depth * static_cast<double>(slices - 1));
+  };
+  std::vector<std::uint32_t> next_place(slices + 1);
+  for (const ScatteredPoint& point : points) ++next_place[slice_of(point) + 1];
+  std::partial_sum(next_place.begin(), next_place.end(), next_place.begin());
+  std::vector<ScatteredPoint> sorted(points.size());
+  for (const ScatteredPoint& point : points) sorted[next_place[slice_of(point)]++] = point;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    for (std::size_t j = i; j > 0 && sorted[j].depth < sorted[j - 1].depth; --j)
+      std::swap(sorted[j], sorted[j - 1]);
+  }
+  return sorted;
+}
+
 std::vector<ScatteredPoint> scatter_plane(const ScatterRequest& request, const Rng& plane) {
   std::vector<ScatteredPoint> points;
   if (glm::any(glm::greaterThanEqual(request.low_deg, request.high_deg))) return points;
+  const glm::dvec2 size_deg = request.high_deg - request.low_deg;
+  points.reserve(static_cast<std::size_t>(1.05 * request.per_deg2 * size_deg.x * size_deg.y));
   for (auto y = static_cast<int>(std::floor(request.low_deg.y)); y < request.high_deg.y; ++y) {
     for (auto x = static_cast<int>(std::floor(request.low_deg.x)); x < request.high_deg.x; ++x) {
       add_square({x, y}, request, plane, points);
     }
   }
-  std::ranges::stable_sort(points, {}, &ScatteredPoint::depth);
-  return points;
+  return by_depth(points);
 }
 
 }  // namespace
@@ -50,13 +70,15 @@ double ScatterRequest::cost() const {
 
 PerEye<std::vector<ScatteredPoint>> scatter_endlessly(const ScatterRequest& request, const Rng& rng) {
   std::vector<ScatteredPoint> left = scatter_plane(request, rng.fork("left"));
-  if (request.shared == 1) return {left, left};
+  if (request.shared == 1) return {std::vector(left), std::move(left)};
   // The right eye takes the left's shared points, and as many of another plane's as the left keeps to itself.
   std::vector<ScatteredPoint> shared;
+  shared.reserve(left.size());
   std::ranges::copy_if(left, std::back_inserter(shared), &ScatteredPoint::in_both_eyes);
   std::vector<ScatteredPoint> own = scatter_plane(request, rng.fork("right"));
   std::erase_if(own, [](const ScatteredPoint& point) { return point.in_both_eyes; });
   std::vector<ScatteredPoint> right;
+  right.reserve(shared.size() + own.size());
   std::ranges::merge(shared, own, std::back_inserter(right), {}, &ScatteredPoint::depth,
                      &ScatteredPoint::depth);
   return {std::move(left), std::move(right)};

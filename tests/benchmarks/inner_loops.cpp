@@ -9,6 +9,7 @@
 #include "engine/display/display.hpp"
 #include "models/model.hpp"
 #include "sessions/lab/run.hpp"
+#include "stimuli/base/consent.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/png.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -178,7 +179,10 @@ Json measure(const std::vector<std::string>& arguments) {
   if (what == "layers") return layers();
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   if (what == "quest") return quest();
-  if (what == "external") return {{"ms", step_ms("external", {{"command", arguments.at(1)}}, true)}};
+  if (what == "external") {
+    set_user({.typed = {"command=" + arguments.at(1)}});
+    return {{"ms", step_ms("external", {{"command", arguments.at(1)}}, true)}};
+  }
   return {{"ms", step_ms("v1", {}, false)}, {"with_new_picture_ms", step_ms("v1", {}, true)}};
 }
 
