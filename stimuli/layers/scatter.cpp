@@ -42,8 +42,9 @@ std::vector<ScatteredPoint> by_depth(const std::vector<ScatteredPoint>& points) 
   std::vector<ScatteredPoint> sorted(points.size());
   for (const ScatteredPoint& point : points) sorted[next_place[slice_of(point)]++] = point;
   for (std::size_t i = 1; i < sorted.size(); ++i) {
-    for (std::size_t j = i; j > 0 && sorted[j].depth < sorted[j - 1].depth; --j)
+    for (std::size_t j = i; j > 0 && sorted[j].depth < sorted[j - 1].depth; --j) {
       std::swap(sorted[j], sorted[j - 1]);
+    }
   }
   return sorted;
 }
