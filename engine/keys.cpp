@@ -25,7 +25,7 @@ std::string key_name(std::string_view typed) {
     refuse("the {} key is the operator's; choose another", typed);
   }
   if (name == "enter") return "return";
-  if (std::ranges::any_of(name, [](unsigned char c) { return c >= 128; })) {
+  if (!is_ascii(name)) {
     refuse(R"(unknown key name "{}"; name the key that a US keyboard has in its place)", typed);
   }
   if (std::ranges::find(known, name, lower_case) == known.end()) {

@@ -87,7 +87,7 @@ void ExperimentReader::read_conditions() {
   if (const toml::node* factors = root_.get("factors")) {
     for (const auto& [name, node] : entries_of(table_of(*factors, "factors"))) {
       // A name in another script is a label: it is exported and analysed, and no expression can use it.
-      add_column(name, place_of(*node), std::ranges::all_of(name, [](unsigned char c) { return c < 128; }));
+      add_column(name, place_of(*node), is_ascii(name));
       const std::vector<Value> levels = levels_of(*node, name);
       experiment_.factors.push_back({name, levels, count_copies(levels)});
       conditions *= static_cast<double>(levels.size());

@@ -23,9 +23,11 @@ void restore_cell_values(Experiment& experiment, const Asset& file) {
     }
   }
   const Table table = read_table(file.bytes, file.name);
-  for (std::size_t i = 0; i < table.rows.size(); ++i) {
-    for (auto& [name, value] : experiment.rows[i]) {
-      if (std::holds_alternative<std::string>(value)) value = table.rows[i].cells[table.column(name)].value();
+  for (const std::string& name : names_of(experiment.rows.front())) {
+    const std::size_t column = table.column(name);
+    for (std::size_t i = 0; i < table.rows.size(); ++i) {
+      Value& value = experiment.rows[i].at(name);
+      if (std::holds_alternative<std::string>(value)) value = table.rows[i].cells[column].value();
     }
   }
 }

@@ -58,7 +58,7 @@ class Staircase final : public Track {
     TrackResult result{{{"reversals", static_cast<double>(reversals_.size())}}, trials_, {}};
     if (!finished()) result.warnings.emplace_back("the staircase did not reach its stopping rule");
     // Those at the final step size, an even number if there are several, so that peaks and troughs balance.
-    std::size_t used = reversals_.size() - std::min(reversals_.size(), step_sizes_.size() - 1);
+    std::size_t used = reversals_.size() - size_index();
     if (used > 1) used -= used % 2;
     if (used > 0) {
       std::vector<double> last(reversals_.end() - static_cast<std::ptrdiff_t>(used), reversals_.end());

@@ -10,6 +10,8 @@ namespace panum {
 namespace {
 
 constexpr std::size_t most_conditions_tried = 1000, rounds = 8;
+// A draw may leave some trials with no right answer, and the track then moves on after the others.
+constexpr std::size_t rounds_to_be_stuck = 1000;
 
 // Nothing if the trial cannot be worked out, which those who would show it report.
 std::optional<Trial> try_trial(const Experiment& experiment, std::size_t condition, const Values& levels,
@@ -24,7 +26,6 @@ std::optional<Trial> try_trial(const Experiment& experiment, std::size_t conditi
 
 // The start, and the other levels if any of `names` is varied.
 std::vector<Values> levels_to_try(const Experiment& experiment, const std::set<std::string>& names) {
-  if (!experiment.track) return {Values()};
   std::vector<Values> levels{experiment.track->levels()};
   if (std::ranges::none_of(levels[0], [&](const auto& entry) { return names.contains(entry.first); })) {
     return levels;
@@ -43,8 +44,8 @@ void refuse_stuck_tracks(const Experiment& experiment) {
         return trial && !trial->key.answer;
       };
       std::size_t round = 0;
-      while (round < most_conditions_tried && has_no_answer(round)) ++round;
-      if (round < most_conditions_tried) continue;
+      while (round < rounds_to_be_stuck && has_no_answer(round)) ++round;
+      if (round < rounds_to_be_stuck) continue;
       Values where = experiment.condition(condition);
       where.insert(levels.begin(), levels.end());
       refuse(

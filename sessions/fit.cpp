@@ -85,13 +85,14 @@ PsychometricFit fit_table(const std::filesystem::path& file, const CountColumns&
   const MissedResponses missed(table, columns.successes);
   const PracticeRows practice(table, {columns.x});
   const auto ids = std::ranges::find_if(table.columns, is_id_column);
+  const auto id_column = static_cast<std::size_t>(ids - table.columns.begin());
   std::set<std::string> observers;
   std::vector<Level> levels;
   for (const Row& row : table.rows) {
     const Cell& result = row.cells[successes];
     const bool has_result = !result.is_missing() && result.text != "None" && !missed.has(row);
     if (!has_result || (statuses ? row.cells[*statuses].text != status::ok : practice.has(row))) continue;
-    if (ids != table.columns.end()) observers.insert(row.cells[table.column(*ids)].text);
+    if (ids != table.columns.end()) observers.insert(row.cells[id_column].text);
     const double total = columns.trials.empty() ? 1 : count(row, table.column(columns.trials), 1e7);
     levels.push_back({table.number(row, x), count(row, successes, total), total});
   }

@@ -156,7 +156,7 @@ std::vector<Session> EarlierImports::meant_by_supersede(const TableSession& sess
   const auto own = sessions_of_.find(session.observer);
   if (own == sessions_of_.end() || own->second.empty()) return {};
   if (own->second.size() == 1) return own->second;
-  const std::string file_name = std::filesystem::path(table_.table().file_name).filename().string();
+  const std::string file_name = table_.file_name();
   std::vector<Session> namesakes = own->second;
   std::erase_if(namesakes,
                 [&](const Session& earlier) { return text_of(earlier, "imported_from") != file_name; });
@@ -172,7 +172,7 @@ std::vector<Session> EarlierImports::meant_by_supersede(const TableSession& sess
 std::vector<Session> EarlierImports::under_other_ids() {
   if (sessions_of_.empty()) return {};
   const std::string whole = hex(hash_of_table(table_.table()));
-  const std::string file_name = std::filesystem::path(table_.table().file_name).filename().string();
+  const std::string file_name = table_.file_name();
   std::map<const Source*, bool> is_same_source;
   const auto came_from_it = [&](const Session& earlier) {
     if (earlier.params.contains("table_hash")) {

@@ -79,7 +79,7 @@ class Import {
   }
 
   [[nodiscard]] Session session_for(const TableSession& own, const std::string& id) const {
-    Values params{{"imported_from", std::filesystem::path(table_.table().file_name).filename().string()},
+    Values params{{"imported_from", table_.file_name()},
                   {"table_hash", table_hash_},
                   {"fingerprint", table_.fingerprint(own)},
                   {"id_column", column_key(table_.mapping().participant)}};

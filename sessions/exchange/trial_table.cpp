@@ -12,10 +12,6 @@ namespace {
 // A JSON string is also a TOML one.
 std::string toml_text(const std::string& text) { return Json(text).dump(); }
 
-bool is_ascii(const std::string& text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 128; });
-}
-
 // Letters of other scripts stay as they are.
 std::string usable_name(const std::string& column) {
   std::string name = column_key(column);
@@ -235,6 +231,10 @@ void TrialTable::unify_labels() {
   }
 }
 
+std::string TrialTable::file_name() const {
+  return std::filesystem::path(table_.file_name).filename().string();
+}
+
 std::vector<std::size_t> TrialTable::stored_columns() const {
   std::set<std::size_t> columns;
   for (const auto& entry : kept_) columns.insert(entry.first);
@@ -252,8 +252,7 @@ std::string TrialTable::factor(const std::string& column) const {
 }
 
 std::string TrialTable::experiment() const {
-  std::string text = fmt::format("title = {}\nchecks = []\n\n[factors]\n",
-                                 toml_text(std::filesystem::path(table_.file_name).filename().string()));
+  std::string text = fmt::format("title = {}\nchecks = []\n\n[factors]\n", toml_text(file_name()));
   for (const auto& entry : kept_) text += toml_text(entry.second) + " = [0]\n";
   text += "\n[[phase]]\nname = \"imported\"\nduration_ms = 1000\n";
   if (!mapping_.distance_cm.empty()) {

@@ -25,6 +25,8 @@ class TrialTable {
   [[nodiscard]] const ColumnMapping& mapping() const { return mapping_; }
   [[nodiscard]] const std::vector<TableSession>& sessions() const { return sessions_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  /// Without its folder.
+  [[nodiscard]] std::string file_name() const;
   /// The columns that the database gets, other than the IDs.
   [[nodiscard]] std::vector<std::size_t> stored_columns() const;
 

@@ -8,6 +8,7 @@
 
 namespace panum {
 
+bool is_ascii(std::string_view text);
 std::string lower_case(std::string_view text);
 /// The form in which two people's spellings of one word are compared, in any script: without letter case, and
 /// with accents composed. "ZOË " and "Zoë" give the same.
