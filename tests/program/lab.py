@@ -119,6 +119,15 @@ def restore(dump, database):
     return database
 
 
+def nearly(expected):
+    """Other compilers and processors round differently, and an optimiser carries that forward."""
+    if isinstance(expected, dict):
+        return {key: nearly(value) for key, value in expected.items()}
+    if isinstance(expected, list):
+        return [nearly(value) for value in expected]
+    return pytest.approx(expected, rel=1e-4, abs=1e-6) if isinstance(expected, float) else expected
+
+
 def until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

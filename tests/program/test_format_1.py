@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lab import LEAVES, ROOT, column, panum, panum_json, preview, restore, rows_of, sql, write
+from lab import LEAVES, ROOT, column, nearly, panum, panum_json, preview, restore, rows_of, sql, write
 
 FIXTURES = ROOT / "tests/fixtures/format-1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
@@ -16,15 +16,6 @@ KEYS = ("space", "Left", "5", "Return")
 @pytest.fixture
 def lab():
     return restore("format-1/lab.sql", "lab.db")
-
-
-def nearly(expected):
-    """Other compilers and processors round differently, and an optimiser carries that forward."""
-    if isinstance(expected, dict):
-        return {key: nearly(value) for key, value in expected.items()}
-    if isinstance(expected, list):
-        return [nearly(value) for value in expected]
-    return pytest.approx(expected, rel=1e-4, abs=1e-6) if isinstance(expected, float) else expected
 
 
 def assert_same_values(database):
