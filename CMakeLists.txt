@@ -48,63 +48,24 @@ function(panum_embed_folder target name pattern)
   panum_embed(${target} ${name} ${files})
 endfunction()
 
-panum_library(base stimuli/base)
-target_link_libraries(panum_base
+# One library, until each folder's includes allow it one of its own.
+file(GLOB folders LIST_DIRECTORIES true RELATIVE "${PROJECT_SOURCE_DIR}" stimuli/* engine/* models/* paradigms/* sessions/*)
+list(REMOVE_ITEM folders sessions/cli engine/display)
+panum_library(sessions ${folders} stimuli/base/io stimuli/base/platform)
+target_link_libraries(panum_sessions
   PUBLIC fmt::fmt glm::glm Eigen3::Eigen Boost::headers hwy::hwy TBB::tbb Threads::Threads
-         nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus
+         nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus SQLiteCpp PkgConfig::sqlite3
   PRIVATE PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::libzip PkgConfig::muparser pugixml::pugixml
-          PNG::PNG ZLIB::ZLIB)
-
-panum_library(stimuli stimuli stimuli/layers)
-target_link_libraries(panum_stimuli PUBLIC Panum::base PRIVATE Freetype::Freetype PkgConfig::fribidi PkgConfig::harfbuzz
-                      PkgConfig::libutf8proc)
-panum_embed(panum_stimuli fonts "${PANUM_FONT}")
-
-panum_library(models models models/beast models/distance models/external models/v1)
-target_link_libraries(panum_models PUBLIC Panum::base)
-
-# These hold the loops over pixels that the compiler vectorises.
-foreach(target IN ITEMS panum_stimuli panum_models)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3>)
-endforeach()
-
-# ASan still checks every access in these. Three more checks on each would make the tests take hours.
-set_source_files_properties(stimuli/tile.cpp models/v1/gabor_kernels.cpp models/beast/network.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Sanitize>:-O2;-fno-sanitize=null,alignment,pointer-overflow>")
-
-panum_library(engine engine)
-target_link_libraries(panum_engine PUBLIC Panum::stimuli)
-panum_embed_folder(panum_engine rigs engine/rigs/*.toml)
-
-if(PANUM_DISPLAY)
-  panum_library(display engine/display)
-  target_link_libraries(panum_display PRIVATE SDL2::SDL2 GLEW::GLEW OpenGL::GL X11::X11)
-else()
-  panum_library(display engine/display/absent)
-endif()
-target_link_libraries(panum_display PUBLIC Panum::engine)
-
-panum_library(paradigms paradigms)
-target_link_libraries(panum_paradigms PUBLIC Panum::engine)
-panum_embed_folder(panum_paradigms experiments paradigms/library/*.toml)
-panum_embed_folder(panum_paradigms checks paradigms/checks/*.toml)
-
-panum_library(analysis sessions/analysis)
-target_link_libraries(panum_analysis PUBLIC Panum::models PRIVATE PkgConfig::nlopt)
-
-panum_library(sessions sessions sessions/exchange sessions/lab sessions/report sessions/reproduce sessions/store)
-target_link_libraries(panum_sessions PUBLIC Panum::analysis Panum::display Panum::paradigms SQLiteCpp PkgConfig::sqlite3)
+          PNG::PNG ZLIB::ZLIB Freetype::Freetype PkgConfig::fribidi PkgConfig::harfbuzz PkgConfig::nlopt)
 target_compile_definitions(panum_sessions PRIVATE PANUM_VERSION="${PROJECT_VERSION}")
+panum_embed(panum_sessions fonts "${PANUM_FONT}")
+panum_embed_folder(panum_sessions rigs engine/rig/library/*.toml)
+panum_embed_folder(panum_sessions experiments paradigms/library/*.toml)
+panum_embed_folder(panum_sessions checks paradigms/library/opening_checks/*.toml)
 panum_embed_folder(panum_sessions loaders sessions/exchange/loaders/*.*)
-if(PANUM_MESHES)
-  target_sources(panum_sessions PRIVATE sessions/reproduce/meshes/meshes.cpp)
-  target_link_libraries(panum_sessions PRIVATE assimp::assimp embree)
-  string(REGEX MATCH "^[0-9]+" embree_major "${embree_VERSION}")
-  set_source_files_properties(sessions/reproduce/meshes/meshes.cpp PROPERTIES
-                              COMPILE_DEFINITIONS PANUM_EMBREE_VERSION=${embree_major})
-else()
-  target_sources(panum_sessions PRIVATE sessions/reproduce/meshes/absent/no_meshes.cpp)
-endif()
+file(GLOB display_sources engine/display/*.cpp)
+target_sources(panum_sessions PRIVATE ${display_sources} sessions/showcase/meshes/absent/no_meshes.cpp)
+target_link_libraries(panum_sessions PRIVATE SDL2::SDL2 GLEW::GLEW OpenGL::GL X11::X11)
 
 find_package(CLI11 REQUIRED CONFIG)
 file(GLOB command_line CONFIGURE_DEPENDS sessions/cli/*.cpp)

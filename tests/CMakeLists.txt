@@ -1,5 +1,5 @@
 find_package(Catch2 REQUIRED CONFIG)
-file(GLOB library_tests CONFIGURE_DEPENDS library/*.cpp)
+file(GLOB library_tests CONFIGURE_DEPENDS engine/*.cpp models/*.cpp paradigms/*.cpp sessions/*.cpp stimuli/*.cpp support/*.cpp)
 add_executable(panum_tests ${library_tests})
 target_link_libraries(panum_tests PRIVATE Panum::sessions Freetype::Freetype PkgConfig::harfbuzz PNG::PNG
                                           Catch2::Catch2WithMain)
@@ -13,9 +13,9 @@ foreach(tag IN ITEMS v1 distance beast analysis experiments stimuli invariants f
 endforeach()
 
 if(PANUM_DISPLAY)
-  target_sources(panum_tests PRIVATE library/display/input_test.cpp)
+  target_sources(panum_tests PRIVATE engine/display/input_test.cpp)
   target_link_libraries(panum_tests PRIVATE SDL2::SDL2)
 
-  add_executable(panum_benchmarks benchmarks/inner_loops.cpp library/allocations.cpp)
+  add_executable(panum_benchmarks benchmarks/inner_loops.cpp support/allocations.cpp)
   target_link_libraries(panum_benchmarks PRIVATE Panum::sessions X11::X11 X11::Xtst)
 endif()

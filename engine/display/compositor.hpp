@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "engine/rig.hpp"
+#include "engine/rig/rig.hpp"
 
 namespace panum {
 

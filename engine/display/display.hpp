@@ -3,8 +3,8 @@
 #include <functional>
 #include <span>
 
-#include "engine/rig.hpp"
-#include "engine/screen.hpp"
+#include "engine/present/screen.hpp"
+#include "engine/rig/rig.hpp"
 
 namespace panum {
 

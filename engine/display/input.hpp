@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "engine/screen.hpp"
+#include "engine/present/screen.hpp"
 
 struct SDL_KeyboardEvent;
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/rig.hpp"
+#include "engine/rig/rig.hpp"
 
 namespace panum {
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "engine/screen.hpp"
+#include "engine/present/screen.hpp"
 
 // Last, because Xlib's macros and names clash with ordinary words.
 #include <GL/glxew.h>

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "engine/outcome.hpp"
+#include "engine/trial/outcome.hpp"
 
 namespace panum {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/model.hpp"
+#include "models/api/model.hpp"
 
 namespace panum {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/api/model.hpp"
 #include "models/distance/estimator.hpp"
-#include "models/model.hpp"
 
 namespace panum {
 

@@ -5,8 +5,8 @@
 #include <Eigen/Cholesky>
 #include <numeric>
 
+#include "stimuli/base/io/toml_file.hpp"
 #include "stimuli/base/statistics.hpp"
-#include "stimuli/base/toml_file.hpp"
 
 namespace panum {
 namespace {

@@ -1,8 +1,8 @@
 #include "sessions/analysis/fits.hpp"
 
+#include "models/distance/fit.hpp"
 #include "sessions/analysis/curves.hpp"
-#include "sessions/analysis/distance_fit.hpp"
-#include "sessions/analysis/guess_rate.hpp"
+#include "sessions/statistics/guess_rate.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/base/text.hpp"
 

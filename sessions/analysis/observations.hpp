@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sessions/analysis/psychometric.hpp"
+#include "sessions/statistics/psychometric.hpp"
 #include "stimuli/base/parameters.hpp"
 
 namespace panum {

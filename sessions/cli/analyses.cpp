@@ -1,5 +1,5 @@
+#include "sessions/analysis/fit.hpp"
 #include "sessions/cli/arguments.hpp"
-#include "sessions/fit.hpp"
 #include "sessions/report/comparison_page.hpp"
 #include "sessions/report/plots.hpp"
 #include "stimuli/base/json.hpp"

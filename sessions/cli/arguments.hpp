@@ -1,13 +1,13 @@
 #pragma once
 
 #include "models/beast/training.hpp"
-#include "sessions/arena_film.hpp"
-#include "sessions/compare.hpp"
+#include "sessions/analysis/compare.hpp"
+#include "sessions/analysis/power.hpp"
 #include "sessions/exchange/export.hpp"
 #include "sessions/exchange/import_trials.hpp"
 #include "sessions/exchange/pictures.hpp"
-#include "sessions/power.hpp"
-#include "sessions/reproduce/reproduce.hpp"
+#include "sessions/showcase/arena_film.hpp"
+#include "sessions/showcase/reproduce.hpp"
 
 namespace panum {
 

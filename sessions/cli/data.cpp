@@ -1,7 +1,7 @@
 // Commands that move data in and out.
 #include "sessions/cli/arguments.hpp"
 #include "sessions/exchange/import_gaze.hpp"
-#include "sessions/participant_ids.hpp"
+#include "sessions/store/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
 #include "stimuli/base/text.hpp"

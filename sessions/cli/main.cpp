@@ -5,7 +5,7 @@
 
 #include "sessions/cli/command.hpp"
 #include "sessions/cli/shell_help.hpp"
-#include "sessions/sweep.hpp"
+#include "sessions/sweep/sweep.hpp"
 
 namespace panum {
 namespace {

@@ -1,10 +1,10 @@
 // Commands that train and run models.
 #include "models/beast/training.hpp"
+#include "models/v1/training.hpp"
 #include "sessions/cli/arguments.hpp"
-#include "sessions/slurm.hpp"
 #include "sessions/store/store.hpp"
-#include "sessions/train_v1.hpp"
-#include "stimuli/base/files.hpp"
+#include "sessions/sweep/slurm.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 

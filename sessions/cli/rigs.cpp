@@ -2,7 +2,7 @@
 
 #include "sessions/cli/arguments.hpp"
 #include "sessions/lab/rig_tools.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 

@@ -1,7 +1,7 @@
 #include "sessions/cli/shell_help.hpp"
 
-#include "sessions/recorder.hpp"
-#include "sessions/reference.hpp"
+#include "sessions/core/recorder.hpp"
+#include "sessions/showcase/reference.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "sessions/cli/arguments.hpp"
-#include "stimuli/base/consent.hpp"
+#include "stimuli/base/io/consent.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

@@ -1,8 +1,8 @@
 // What the user says of another program's trial table, and what its columns' names and values say themselves.
 #pragma once
 
-#include "sessions/study.hpp"
-#include "stimuli/base/table.hpp"
+#include "sessions/core/study.hpp"
+#include "stimuli/base/io/table.hpp"
 
 namespace panum {
 

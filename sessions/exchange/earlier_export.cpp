@@ -5,7 +5,7 @@
 
 #include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 
 namespace panum {

@@ -2,13 +2,13 @@
 
 #include <fstream>
 
+#include "sessions/core/study.hpp"
 #include "sessions/exchange/earlier_export.hpp"
 #include "sessions/exchange/tables.hpp"
 #include "sessions/exchange/withdrawal.hpp"
-#include "sessions/participant_ids.hpp"
+#include "sessions/store/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
-#include "sessions/study.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 

@@ -1,11 +1,11 @@
 #include "sessions/exchange/import_gaze.hpp"
 
-#include "sessions/dataset.hpp"
+#include "sessions/analysis/dataset.hpp"
 #include "sessions/exchange/recordings.hpp"
 #include "sessions/lab/person.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 

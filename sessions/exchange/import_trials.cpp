@@ -1,7 +1,7 @@
 #include "sessions/exchange/import_trials.hpp"
 
 #include "sessions/exchange/earlier_imports.hpp"
-#include "sessions/participant_ids.hpp"
+#include "sessions/store/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
 #include "stimuli/base/text.hpp"

@@ -1,8 +1,8 @@
 #include "sessions/exchange/pictures.hpp"
 
 #include "sessions/store/queries.hpp"
-#include "stimuli/base/files.hpp"
-#include "stimuli/base/png.hpp"
+#include "stimuli/base/io/files.hpp"
+#include "stimuli/base/io/png.hpp"
 
 namespace panum {
 namespace {

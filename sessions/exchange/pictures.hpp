@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sessions/study.hpp"
+#include "sessions/core/study.hpp"
 
 namespace panum {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "sessions/exchange/recordings.hpp"
+#include "stimuli/base/io/table.hpp"
 #include "stimuli/base/retina.hpp"
-#include "stimuli/base/table.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <glm/vec2.hpp>
 
-#include "engine/outcome.hpp"
-#include "stimuli/base/lines.hpp"
+#include "engine/trial/outcome.hpp"
+#include "stimuli/base/io/lines.hpp"
 
 namespace panum {
 

@@ -1,7 +1,7 @@
 // Rows of another program's table that look like scored trials, and are not.
 #pragma once
 
-#include "stimuli/base/table.hpp"
+#include "stimuli/base/io/table.hpp"
 
 namespace panum {
 

@@ -1,8 +1,8 @@
 #include "sessions/exchange/tables.hpp"
 
-#include "sessions/observer.hpp"
+#include "sessions/core/observer.hpp"
+#include "sessions/core/study.hpp"
 #include "sessions/store/queries.hpp"
-#include "sessions/study.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 

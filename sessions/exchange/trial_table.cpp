@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "sessions/participant_ids.hpp"
+#include "sessions/store/participant_ids.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "sessions/lab/rig_tools.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 
 namespace panum {
 

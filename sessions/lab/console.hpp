@@ -3,7 +3,7 @@
 #include <functional>
 #include <thread>
 
-#include "engine/screen.hpp"
+#include "engine/present/screen.hpp"
 
 namespace panum {
 

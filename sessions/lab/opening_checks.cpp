@@ -1,5 +1,5 @@
-#include "paradigms/procedure.hpp"
-#include "sessions/lab/booth.hpp"
+#include "paradigms/procedures/schedule.hpp"
+#include "sessions/lab/room.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/base/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "sessions/lab/person.hpp"
 
-#include "engine/feasibility.hpp"
+#include "engine/trial/feasibility.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/tracker.hpp"
-#include "sessions/lab/booth.hpp"
-#include "sessions/observer.hpp"
+#include "engine/devices/tracker.hpp"
+#include "sessions/core/observer.hpp"
+#include "sessions/lab/room.hpp"
 
 namespace panum {
 

@@ -1,7 +1,7 @@
 #include "sessions/lab/readiness.hpp"
 
-#include "engine/messages.hpp"
-#include "sessions/simulant.hpp"
+#include "engine/present/messages.hpp"
+#include "sessions/simulate/simulant.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

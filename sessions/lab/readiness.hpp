@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/display/display.hpp"
-#include "paradigms/survey.hpp"
-#include "sessions/study.hpp"
+#include "paradigms/checks/survey.hpp"
+#include "sessions/core/study.hpp"
 
 namespace panum {
 

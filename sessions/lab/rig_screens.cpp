@@ -1,8 +1,8 @@
 // The rig tools that open the display.
-#include "sessions/lab/booth.hpp"
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/rig_tools.hpp"
-#include "stimuli/base/files.hpp"
+#include "sessions/lab/room.hpp"
+#include "stimuli/base/io/files.hpp"
 
 namespace panum {
 namespace {

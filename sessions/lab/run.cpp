@@ -4,9 +4,9 @@
 
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/sitting.hpp"
-#include "sessions/participant_ids.hpp"
+#include "sessions/store/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

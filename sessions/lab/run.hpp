@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "engine/presenter.hpp"
+#include "engine/present/presenter.hpp"
+#include "sessions/core/study.hpp"
 #include "sessions/lab/console.hpp"
-#include "sessions/study.hpp"
 
 namespace panum {
 

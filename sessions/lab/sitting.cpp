@@ -1,9 +1,9 @@
 #include "sessions/lab/sitting.hpp"
 
+#include "sessions/core/trial_loop.hpp"
 #include "sessions/lab/person.hpp"
 #include "sessions/lab/readiness.hpp"
 #include "sessions/store/queries.hpp"
-#include "sessions/trial_loop.hpp"
 
 namespace panum {
 namespace {

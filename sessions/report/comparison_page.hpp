@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sessions/compare.hpp"
+#include "sessions/analysis/compare.hpp"
 #include "sessions/report/page.hpp"
 
 namespace panum {

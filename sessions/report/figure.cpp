@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "sessions/exchange/csv.hpp"
-#include "stimuli/base/process.hpp"
+#include "stimuli/base/platform/process.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sessions/analysis/estimate.hpp"
+#include "sessions/statistics/estimate.hpp"
 
 namespace panum {
 

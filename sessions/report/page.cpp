@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "stimuli/base/error.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {

@@ -1,7 +1,7 @@
 // From analyses to the parts of a figure.
 #pragma once
 
-#include "paradigms/measures.hpp"
+#include "paradigms/experiment/measures.hpp"
 #include "sessions/analysis/curves.hpp"
 #include "sessions/analysis/fits.hpp"
 #include "sessions/report/page.hpp"

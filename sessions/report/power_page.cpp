@@ -1,4 +1,4 @@
-#include "sessions/power.hpp"
+#include "sessions/analysis/power.hpp"
 
 namespace panum {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "sessions/analysis/estimate.hpp"
+#include "sessions/statistics/estimate.hpp"
 
 namespace panum {
 

@@ -4,7 +4,7 @@
 
 #include "sessions/store/schema.hpp"
 #include "stimuli/base/error.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/random.hpp"
 
 namespace panum {

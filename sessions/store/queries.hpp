@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sessions/recorder.hpp"
+#include "sessions/core/recorder.hpp"
 #include "sessions/store/database.hpp"
 
 namespace panum {

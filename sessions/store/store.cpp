@@ -4,7 +4,7 @@
 
 #include "sessions/store/queries.hpp"
 #include "sessions/store/schema.hpp"
-#include "stimuli/base/files.hpp"
+#include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 
 namespace panum {

@@ -5,9 +5,9 @@
 #include <functional>
 #include <mutex>
 
-#include "sessions/recorder.hpp"
+#include "sessions/core/recorder.hpp"
 #include "sessions/store/database.hpp"
-#include "stimuli/base/writer_lock.hpp"
+#include "stimuli/base/platform/writer_lock.hpp"
 
 namespace panum {
 

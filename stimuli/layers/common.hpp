@@ -1,7 +1,7 @@
 // Parameters and placement that layers share.
 #pragma once
 
-#include "stimuli/layer.hpp"
+#include "stimuli/scene/layer.hpp"
 
 namespace panum {
 

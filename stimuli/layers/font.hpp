@@ -9,8 +9,8 @@
 #include <memory>
 #include <span>
 
-#include "stimuli/base/assets.hpp"
 #include "stimuli/base/image.hpp"
+#include "stimuli/base/io/assets.hpp"
 
 namespace panum {
 

@@ -1,7 +1,7 @@
 // The user's own pictures. Their disparity is in the files: shifting a finished image would blur one eye.
 #include <memory>
 
-#include "stimuli/base/png.hpp"
+#include "stimuli/base/io/png.hpp"
 #include "stimuli/layers/common.hpp"
 #include "stimuli/layers/layers.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stimuli/layer.hpp"
+#include "stimuli/scene/layer.hpp"
 
 namespace panum {
 

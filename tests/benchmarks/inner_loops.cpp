@@ -7,13 +7,13 @@
 #include <thread>
 
 #include "engine/display/display.hpp"
-#include "models/model.hpp"
+#include "models/api/model.hpp"
 #include "sessions/lab/run.hpp"
-#include "stimuli/base/consent.hpp"
+#include "stimuli/base/io/consent.hpp"
+#include "stimuli/base/io/png.hpp"
 #include "stimuli/base/json.hpp"
-#include "stimuli/base/png.hpp"
 #include "stimuli/base/statistics.hpp"
-#include "tests/library/allocations.hpp"
+#include "tests/support/allocations.hpp"
 
 // Last, because Xlib's macros and names clash with ordinary words.
 #include <X11/extensions/XTest.h>

@@ -2,13 +2,13 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "engine/feasibility.hpp"
+#include "engine/trial/feasibility.hpp"
 #include "models/beast/network.hpp"
 #include "models/external/external.hpp"
 #include "models/v1/readout.hpp"
-#include "paradigms/procedure.hpp"
-#include "paradigms/slips.hpp"
-#include "paradigms/uses.hpp"
+#include "paradigms/checks/slips.hpp"
+#include "paradigms/experiment/uses.hpp"
+#include "paradigms/procedures/schedule.hpp"
 #include "sessions/exchange/recordings.hpp"
 
 namespace panum {

@@ -1,0 +1,53 @@
+#include "engine/present/echo.hpp"
+
+#include "engine/present/messages.hpp"
+
+namespace panum {
+namespace {
+
+// To one eye, because a binocular mark would be a reference for distance. A strip of background keeps it
+// legible.
+void add_text(const std::string& text, double y_deg, double background, Phase& phase) {
+  if (text.empty()) return;
+  Layer letters = text_on(text, background);
+  const double size_deg = letters.values.number("size_deg");
+  Layer strip = Layer::named("bar", {{"orientation_deg", 90.0},
+                                     {"length_deg", 0.7 * size_deg * static_cast<double>(text.size() + 1)},
+                                     {"width_arcmin", 1.4 * size_deg * arcmin_per_deg},
+                                     {"luminance", background}});
+  for (Layer* layer : {&strip, &letters}) {
+    layer->values.set("eye", "left");
+    layer->values.set("y_deg", y_deg);
+    phase.layers.push_back(*layer);
+  }
+}
+
+}  // namespace
+
+bool Echo::set(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  if (text == text_) return false;
+  text_.assign(text);
+  return true;
+}
+
+std::string Echo::text() const {
+  const std::lock_guard lock(mutex_);
+  return text_;
+}
+
+void Echo::draw_over(const Stage& stage, const Moment& moment, StereoImage& images) const {
+  const Viewing& viewing = stage.setup().viewing;
+  const double below_deg = std::min(6.0, 0.35 * viewing.height_px / viewing.px_per_deg());
+  Presentation shown = stage.shown();
+  add_text(text(), -below_deg, shown.background, shown.phases[moment.phase]);
+  Stage(shown, stage.setup()).draw(moment, images);
+}
+
+void Echo::draw_alone(const Stage& stage, StereoImage& images) const {
+  Presentation shown{stage.shown().background, 0, {Phase()}};
+  add_text(text(), 0, shown.background, shown.phases[0]);
+  Stage(shown, stage.setup()).draw({}, images);
+}
+
+}  // namespace panum

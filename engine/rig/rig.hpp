@@ -1,0 +1,95 @@
+#pragma once
+
+#include <glm/mat2x2.hpp>
+#include <optional>
+#include <string>
+
+#include "engine/rig/calibration.hpp"
+#include "stimuli/base/embedded.hpp"
+#include "stimuli/base/io/assets.hpp"
+#include "stimuli/scene/viewing.hpp"
+
+namespace panum {
+
+enum class Stereo {
+  side_by_side,
+  crossed,
+  top_bottom,
+  two_monitors,
+  row_interleaved,
+  column_interleaved,
+  anaglyph,
+  quad_buffered,
+  frame_sequential,
+};
+
+struct RigEye {
+  bool flip_horizontal = false, flip_vertical = false;
+  /// Moves the whole image, right and up as the observer sees it.
+  glm::ivec2 offset_px{};
+  Guns guns{true, true, true};
+  double gamma = 2.2;
+  std::optional<Calibration> calibration;
+  /// The share of the other eye's light that reaches this one.
+  double crosstalk = 0;
+};
+
+struct TrackerSettings {
+  std::string command;
+  bool sends_samples = true;
+  double stall_ms = 500;
+};
+
+struct Rig {
+  std::string name;
+  Stereo stereo = Stereo::side_by_side;
+  std::string stereo_name;
+  /// The left eye takes the place that the mode gives to the right.
+  bool swap_eyes = false;
+  glm::ivec2 resolution_px{};
+  glm::dvec2 size_mm{};
+  double distance_mm = 0;
+  double refresh_hz = 0;
+  std::optional<double> arm_deg;
+  int monitor = 0, second_monitor = 1;
+  /// 0 takes 10 bits where the driver offers them.
+  int bits = 0;
+  bool dither = true;
+  int photodiode_px = 0;
+  int max_repeats = 3;
+  PerEye<RigEye> eyes;
+  std::optional<TrackerSettings> tracker;
+
+  [[nodiscard]] Viewing viewing(double ipd_mm) const;
+  /// Stereo pairs per second.
+  [[nodiscard]] double frame_hz() const {
+    return stereo == Stereo::frame_sequential ? refresh_hz / 2 : refresh_hz;
+  }
+  /// The part of an eye's image that is still on the screen after its offset.
+  [[nodiscard]] Rect visible(Eye eye) const;
+
+  /// The luminances that both eyes can reach, which 0 and 1 stand for. Nothing if the rig is not calibrated.
+  [[nodiscard]] std::optional<glm::dvec2> shared_luminance() const;
+  /// The drive level, from 0 to 1, that gives one eye this linear light.
+  [[nodiscard]] double drive_level(Eye eye, double light) const;
+
+  [[nodiscard]] bool has_crosstalk() const {
+    return eyes[left_eye].crosstalk > 0 || eyes[right_eye].crosstalk > 0;
+  }
+  /// Acts on (left, right) light, and leaves equal images as they are.
+  [[nodiscard]] glm::mat2 seen_from_driven() const;
+  /// Turns wanted images into those that reach the eyes. Returns the share of drawn pixels whose crosstalk
+  /// could not be cancelled.
+  double apply_crosstalk(StereoImage& images) const;
+};
+
+const ParameterTable& rig_parameters();
+const ParameterTable& rig_eye_parameters();
+const ParameterTable& tracker_parameters();
+
+Rig parse_rig(const Asset& file, const Assets& assets);
+/// Enough for all but driving a display.
+Rig parse_rig_uncalibrated(const Asset& file);
+EmbeddedFiles embedded_rigs();
+
+}  // namespace panum

@@ -1,0 +1,132 @@
+#include "engine/trial/feasibility.hpp"
+
+namespace panum {
+namespace {
+
+// A phase that waits is examined frame by frame for a minute, and then at growing intervals for a day.
+constexpr double closely_examined_s = 60, longest_wait_s = 24 * 3600;
+
+void examine_layer(const LayerType& type, const LayerInput& input, const Rig& rig,
+                   std::vector<Finding>& findings) {
+  const auto note = [&](Finding::Kind kind, const std::string& text) {
+    findings.push_back({kind, fmt::format("the {} {}", type.name, text)});
+  };
+  const Placement placement = type.place(input);
+  for (const Eye eye : both_eyes) {
+    if (!is_shown_to(input.values, eye) || rig.visible(eye).contains(placement.apertures[eye].bounds())) {
+      continue;
+    }
+    const Viewing& viewing = input.viewing;
+    note(Finding::cannot_show,
+         fmt::format("leaves the {} eye's screen, which is {} x {} px ({:.1f} px/deg); make it smaller or "
+                     "more central, or sit nearer",
+                     eye_name(eye), viewing.width_px, viewing.height_px, viewing.px_per_deg()));
+    break;
+  }
+  if (placement.peak_luminance > 1 + 1e-9) {
+    note(Finding::cannot_show,
+         fmt::format(
+             "would reach luminance {:.3g}, above the display's white; lower its contrast or the background",
+             placement.peak_luminance));
+  }
+  if (input.values.text("eye") != "both") return;
+  const FusionLimits& limits = type.fusion;
+  const double demand_deg = std::abs(placement.demand_deg);
+  const auto demand = [&] {
+    return fmt::format("lies {:.2f} deg of vergence {} the screen", demand_deg,
+                       placement.demand_deg > 0 ? "in front of" : "behind");
+  };
+  if (demand_deg > limits.refuse_deg) {
+    const bool can_scale = input.values.has("display_gain");
+    note(
+        Finding::cannot_fuse,
+        fmt::format("{}, and people cannot fuse more than {} deg; bring it nearer to the screen's distance{}",
+                    demand(), limits.refuse_deg,
+                    can_scale ? ", or set reference_vergence_deg and display_gain" : ""));
+  } else if (input.values.number_or("distance_cm", limits.nearest_cm) < limits.nearest_cm) {
+    note(Finding::cannot_fuse,
+         fmt::format("is nearer than {} cm, where people cannot converge", limits.nearest_cm));
+  } else if (demand_deg > limits.warn_deg) {
+    note(Finding::warning,
+         fmt::format("{}; beyond {} deg some people see double", demand(), limits.warn_deg));
+  }
+}
+
+// A time-out ends the phase that waits for the response, and nothing ends one that waits for a key.
+int most_frames(const Stage& stage, std::size_t index, const Task& task) {
+  const Phase& phase = stage.shown().phases[index];
+  if (phase.duration_ms) return stage.frames(index);
+  const bool times_out = phase.until_key.empty() && task.settings.has("timeout_ms");
+  const double wait_s = times_out ? task.settings.number("timeout_ms") / 1000 : longest_wait_s;
+  return static_cast<int>(std::ceil(wait_s / stage.time_s(1))) + 2;
+}
+
+// The ends and the start, and where some presses of a key lead from there.
+std::vector<double> settings_to_examine(const Task& task, bool closely) {
+  std::vector<double> settings{task.scale("min"), task.scale("start"), task.scale("max")};
+  for (int presses = 1; closely && presses < 1000; presses += 1 + presses / 2) {
+    for (const int direction : {-1, 1}) {
+      const double setting = task.adjusted(task.scale("start"), direction * presses);
+      if (std::ranges::count(settings, setting) == 0) settings.push_back(setting);
+    }
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t index, const Task& task) {
+  const Phase& phase = stage.shown().phases[index];
+  const int most = most_frames(stage, index, task);
+  std::vector<int> frames;
+  for (int frame = 0; phase.uses(time_name) && frame < most - 1;) {
+    frames.push_back(frame);
+    frame += phase.duration_ms || stage.time_s(frame) < closely_examined_s ? 1 : frame / 20;
+  }
+  if (most > 0) frames.push_back(phase.uses(time_name) ? most - 1 : 0);
+  std::vector<double> settings{0};
+  if (phase.uses(setting_name)) settings = settings_to_examine(task, !phase.uses(time_name));
+  std::vector<Moment> moments;
+  for (const double setting : settings) {
+    for (const int frame : frames) moments.push_back({index, frame, setting});
+  }
+  return moments;
+}
+
+std::vector<Finding> examine(const Stage& stage, const Task& task) {
+  std::vector<Finding> findings;
+  for (std::size_t index = 0; index < stage.shown().phases.size(); ++index) {
+    const Phase& phase = stage.shown().phases[index];
+    std::vector<Finding> found;
+    if (phase.duration_ms > 0 && stage.frames(index) == 0) {
+      found.push_back({Finding::cannot_show, fmt::format("{} ms is under half a frame at {} Hz",
+                                                         *phase.duration_ms, stage.setup().rig.frame_hz())});
+    }
+    for (const Moment& moment : moments_to_examine(stage, index, task)) {
+      const std::size_t earlier = found.size();
+      try {
+        if (moment.frame == 0) stage.require_drawable(index);
+        stage.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
+          examine_layer(type, input, stage.setup().rig, found);
+        });
+      } catch (const InputError& error) {
+        found.push_back({Finding::cannot_show, error.what()});
+      }
+      for (Finding& finding : std::span(found).subspan(earlier)) {
+        if (phase.duration_ms || moment.frame == 0) break;
+        finding.text +=
+            fmt::format(" (after a wait of {:.4g} s; limit t, as in min(t, 10))", stage.time_s(moment.frame));
+      }
+      if (found.size() > earlier && found.back().kind == Finding::cannot_show) break;
+    }
+    for (const auto kind : {Finding::cannot_show, Finding::cannot_fuse, Finding::warning}) {
+      const auto first = std::ranges::find(found, kind, &Finding::kind);
+      if (first != found.end()) {
+        findings.push_back({kind, fmt::format("in phase \"{}\", {}", phase.name, first->text)});
+      }
+    }
+  }
+  return findings;
+}
+
+}  // namespace panum

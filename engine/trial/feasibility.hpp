@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/trial/renderer.hpp"
+
+namespace panum {
+
+struct Finding {
+  enum Kind {
+    cannot_show,  // stops anyone who looks at the rig's images
+    cannot_fuse,  // stops people only
+    warning,
+  };
+  Kind kind;
+  std::string text;
+};
+
+/// Every frame of a phase in which a number follows time, and a spread of an adjustment's settings.
+std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t phase, const Task& task);
+
+/// What stands in the way of showing one trial, without drawing it.
+std::vector<Finding> examine(const Stage& stage, const Task& task);
+
+}  // namespace panum

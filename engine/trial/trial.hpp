@@ -1,0 +1,57 @@
+// A trial is data. A person and a model are two observers of it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/trial/task.hpp"
+#include "stimuli/scene/layer.hpp"
+
+namespace panum {
+
+struct Phase {
+  std::string name;
+  /// With neither a duration nor a key, the phase lasts until the response.
+  std::optional<double> duration_ms;
+  std::string until_key;
+  std::vector<Layer> layers;  // the first is at the back
+
+  [[nodiscard]] bool uses(std::string_view variable) const;
+};
+
+struct Presentation {
+  double background = 0.5;
+  Seed seed = 0;
+  std::vector<Phase> phases;
+};
+
+/// What no observer is told.
+struct Key {
+  Values factors;
+  std::optional<std::string> answer;
+};
+
+struct Trial {
+  Presentation shown;
+  Task task;
+  Key key;
+};
+
+/// A trial as it is stored.
+struct TrialRecord {
+  std::string id;
+  std::string spec;     // JSON: the presentation with each generator's version, and the task
+  std::string factors;  // JSON
+  std::optional<std::string> answer;
+};
+
+/// The id hashes all the rest, and the content of any file that a layer names.
+TrialRecord record_of(const Trial& trial, const Assets& assets);
+/// Whether they are one trial, as two releases of Panum would draw it.
+bool differ_only_in_versions(const TrialRecord& one, const TrialRecord& other);
+/// Refuses a trial with a version of a layer that this Panum does not know.
+Trial trial_of(const TrialRecord& record);
+
+}  // namespace panum

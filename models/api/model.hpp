@@ -1,0 +1,96 @@
+// All that a modeller writes. A model is a participant: it is told the question and then it looks. It never
+// sees a scene, a factor or a trial id, so it cannot read the answer.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/trial/task.hpp"
+#include "stimuli/base/image.hpp"
+#include "stimuli/base/random.hpp"
+#include "stimuli/base/retina.hpp"
+
+namespace panum {
+
+/// For a model that moves its eyes. The harness integrates its velocity, and answers nonius and near/far
+/// questions from where the eyes are, unless the model lists those tasks as its own.
+struct EyeControl {
+  double delay_ms = 100;
+  double judgement_noise_arcmin = 1.5;
+  double judgement_bias_arcmin = 0;
+  double lapse = 0.02;
+
+  static ParameterTable parameters();
+  static EyeControl from(const Parameters& values);
+};
+
+struct Needs {
+  /// The rig's two images, with any clipping and residual crosstalk.
+  bool images = false;
+  /// The model works in contrast, so it cannot look at a black background.
+  bool lit_background = false;
+  /// Half the vergence angle of the layer marked `fixate`, with noise of this SD already added.
+  std::optional<double> vergence_noise_half_deg;
+  /// Wide-field retinas, cast from eyes this far apart. They show spheres only.
+  std::optional<double> retina_separation_mm;
+  /// With this the model is stepped on every frame; without it, whenever what it senses changes.
+  std::optional<EyeControl> eyes;
+  /// The task types that `respond` answers.
+  std::vector<std::string> tasks;
+};
+
+/// One moment's senses. Those not asked for, or with nothing to sense, are empty. Pointers last for the call.
+struct Glimpse {
+  double time_s = 0;
+  /// False if the screen is as it was at the last step of this trial.
+  bool changed = true;
+  Vergence eyes;
+  double ipd_mm = 0;
+  double px_per_deg = 0;
+  const StereoImage* images = nullptr;
+  std::optional<double> half_vergence_rad;
+  const Retinas* retinas = nullptr;
+};
+
+/// Degrees per second.
+using EyeVelocity = Vergence;
+
+struct Reply {
+  /// An option's name, a number, or for a pick task a direction.
+  std::variant<std::string, double, Direction> answer;
+  /// Inner quantities worth keeping; they become columns of the export.
+  std::map<std::string, double> measures;
+};
+
+/// Each trial is `begin`, any number of `step`s, then `respond` if the task is the model's own. Trials are
+/// dealt to several instances on several threads, so `begin` must forget the trial before, and all randomness
+/// must come from its Rng. Throw to stop the simulation; finished trials are kept.
+class Model {
+ public:
+  virtual ~Model() = default;
+  [[nodiscard]] virtual Needs needs() const = 0;
+  virtual void begin(const Task& task, Rng rng) = 0;
+  virtual EyeVelocity step(const Glimpse& glimpse) = 0;
+  virtual Reply respond() = 0;
+};
+
+using ModelFactory = std::function<std::unique_ptr<Model>()>;
+
+struct ModelType {
+  std::string name;
+  /// Raise it with any change to the replies, so that old and new simulations are never taken for one
+  /// another.
+  int version;
+  std::string summary;
+  ParameterTable parameters;
+  /// `weights` holds the bytes of the file that a `weights` parameter names, or nothing.
+  ModelFactory (*prepare)(const Parameters& parameters, std::string_view weights);
+};
+
+const std::vector<ModelType>& model_types();
+
+}  // namespace panum

@@ -1,0 +1,27 @@
+// Checks that need the pixels themselves.
+#pragma once
+
+#include "sessions/core/study.hpp"
+
+namespace panum {
+
+struct MonocularAudit {
+  std::size_t trials = 0;
+  /// From always giving the commonest answer.
+  double chance = 0;
+  PerEye<double> accuracy{};
+  /// Above chance with p < 0.001.
+  PerEye<bool> leaks{};
+
+  [[nodiscard]] std::string describe() const;
+};
+
+/// Trains a ridge classifier on one eye's images, in local means and contrasts, and cross-validates it. A
+/// pass means that this classifier found no cue, not that there is none. Nothing if trials have no right
+/// answer.
+std::optional<MonocularAudit> audit_monocular_cues(const Study& study);
+
+/// The largest share of a picture's pixels whose crosstalk cannot be cancelled, in a sample of the trials.
+double crosstalk_clipping(const Study& study);
+
+}  // namespace panum

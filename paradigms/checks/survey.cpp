@@ -1,0 +1,179 @@
+#include "paradigms/checks/survey.hpp"
+
+#include <fmt/ranges.h>
+
+#include "paradigms/checks/hidden_layers.hpp"
+#include "paradigms/experiment/uses.hpp"
+
+namespace panum {
+namespace {
+
+double allowance_s(const Trial& trial) {
+  double seconds = 0;
+  for (const Phase& phase : trial.shown.phases) seconds += phase.duration_ms ? *phase.duration_ms / 1000 : 1;
+  const ResponseMode mode = trial.task.type->mode;
+  if (mode == ResponseMode::key) return seconds + 1;
+  if (mode == ResponseMode::typed) return seconds + 3;
+  return mode == ResponseMode::adjusted ? seconds + 6 : seconds;
+}
+
+std::vector<std::string> describe(const std::vector<Problem>& problems, bool warnings,
+                                  std::vector<std::string> lines = {}) {
+  for (const Problem& problem : problems) {
+    if ((problem.finding.kind == Finding::warning) == warnings) lines.push_back(problem.describe());
+  }
+  return lines;
+}
+
+Trial trial_at(const Experiment& experiment, const Ordering& ordering, std::size_t condition,
+               const Values& levels, std::size_t round, std::string_view role = status::ok) {
+  return resolve(experiment, {.condition = experiment.condition(condition),
+                              .overrides = levels,
+                              .stream = role,
+                              .repetition = round,
+                              .variant = variant_of(experiment, condition, ordering)});
+}
+
+// Why a person could not be shown a track's level; empty if they could.
+std::string obstacle_at(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
+                        const Values& levels) {
+  constexpr std::size_t rounds = 4;
+  try {
+    for (std::size_t i = 0; i < rounds * experiment.conditions(); ++i) {
+      const Trial trial = trial_at(experiment, ordering, i / rounds, levels, i % rounds);
+      for (const Finding& finding : examine(Stage(trial.shown, setup), trial.task)) {
+        if (finding.kind != Finding::warning) return finding.text;
+      }
+    }
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+// The first such level above the start, and the first below it.
+std::vector<std::string> unshowable_levels(const Experiment& experiment, const Setup& setup,
+                                           const Ordering& ordering) {
+  std::map<bool, std::string> by_side;
+  for (const Values& levels : experiment.track->levels_within_reach()) {
+    const bool is_above = levels > experiment.track->levels();
+    if (by_side.contains(is_above)) continue;
+    const std::string obstacle = obstacle_at(experiment, setup, ordering, levels);
+    if (obstacle.empty()) continue;
+    by_side[is_above] = fmt::format(
+        "the procedure can reach {}, which would stop the session; give it a {}, or other steps: {}",
+        to_brief_text(levels), is_above ? "lower max" : "higher min", obstacle);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(by_side.size());
+  for (const auto& entry : by_side) lines.push_back(entry.second);
+  return lines;
+}
+
+}  // namespace
+
+void for_each_possible_trial(const Experiment& experiment, const Ordering& ordering,
+                             const std::function<void(const Trial&, std::size_t number)>& visit,
+                             const Progress& progress) {
+  if (!experiment.track) {
+    Schedule schedule(experiment, ordering);
+    const std::size_t total = experiment.expected_trials();
+    for (std::size_t number = 1; const auto trial = schedule.next_trial(); ++number) {
+      visit(*trial, number);
+      schedule.record(status::ok, std::nullopt);
+      if (number % 1000 == 0) progress("checking trials", number, total);
+    }
+    return;
+  }
+  const std::vector<Values> levels = experiment.track->levels_to_check();
+  // Draws differ from round to round, so each round is tried, at both ends and at one level between.
+  const std::size_t rounds =
+      std::max(levels.size(), std::min<std::size_t>(experiment.track->most_trials(), 500));
+  for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
+    progress("checking conditions", condition, experiment.conditions());
+    for (std::size_t round = 0; round < rounds; ++round) {
+      for (const Values& level : {levels.front(), levels[round % levels.size()], levels.back()}) {
+        visit(trial_at(experiment, ordering, condition, level, round), 0);
+      }
+    }
+    for (const auto& [extras, role] :
+         {std::pair(&experiment.practice, status::practice), {&experiment.catches, status::catch_trial}}) {
+      Values overrides = extras->values;
+      overrides.merge(experiment.track->levels());
+      if (extras->count > 0) {
+        visit(trial_at(experiment, ordering, condition, overrides, 0, role), 0);
+      }
+    }
+  }
+}
+
+std::string Problem::describe() const {
+  std::string text = numbers.front() > 0 ? fmt::format("trial {}", numbers.front()) : "a possible trial";
+  if (!factors.empty()) text += " (" + to_brief_text(factors) + ")";
+  text += ": " + finding.text;
+  if (numbers.front() == 0 || numbers.size() == 1) return text;
+  const auto listed = std::span(numbers).subspan(
+      1, std::min<std::size_t>(numbers.size() - 1, finding.kind == Finding::warning ? 3 : 30));
+  const std::size_t rest = numbers.size() - 1 - listed.size();
+  return fmt::format("{}. Likewise {}{}", text, fmt::join(listed, ", "),
+                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+std::vector<std::string> Survey::warnings() const { return describe(problems, true, of_design); }
+std::vector<std::string> Survey::impossible() const { return describe(problems, false, faults_of_design); }
+
+void check_measures(const Experiment& experiment, const Stage& stage) {
+  for (const Measure& measure : experiment.measures) {
+    if (!measure.needs_gaze()) continue;
+    int frames = 1;  // the eyes are sampled once more as the screen goes blank
+    for (std::size_t phase = measure.phase; phase < stage.shown().phases.size(); ++phase) {
+      frames += stage.model_frames(phase);
+    }
+    if (measure.to_ms > 1000 * stage.time_s(frames) + 0.002) {
+      refuse(
+          "{}: the window of {} ends at {} ms, but the trial ends {:.0f} ms after that phase begins; shorten "
+          "the window or add a phase",
+          experiment.name, measure.name, measure.to_ms, 1000 * stage.time_s(frames - 1));
+    }
+  }
+}
+
+Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
+              const Progress& progress) {
+  Survey found{experiment.expected_trials(), 0, {}, design_warnings(experiment)};
+  std::map<std::string, std::size_t> index_of;
+  double total_s = 0;
+  std::size_t visited = 0;
+  HiddenLayers hidden;
+  for_each_possible_trial(
+      experiment, ordering,
+      [&](const Trial& trial, std::size_t number) {
+        const Stage stage(trial.shown, setup);
+        check_measures(experiment, stage);
+        total_s += allowance_s(trial);
+        ++visited;
+        hidden.look_at(stage, trial.task);
+        for (Finding& finding : examine(stage, trial.task)) {
+          // Findings that differ only in their figures are one problem.
+          std::string kind = finding.text;
+          std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == '.'; });
+          const auto [entry, is_new] = index_of.emplace(std::move(kind), found.problems.size());
+          if (is_new) found.problems.push_back({std::move(finding), {}, trial.key.factors});
+          found.problems[entry->second].numbers.push_back(number);
+        }
+      },
+      progress);
+  if (!experiment.track) found.trials = visited;
+  found.faults_of_design = hidden.findings();
+  if (experiment.track && found.impossible().empty()) {
+    found.faults_of_design = unshowable_levels(experiment, setup, ordering);
+  }
+  const std::size_t rests =
+      experiment.count("rest_every") > 0 ? (found.trials - 1) / experiment.count("rest_every") : 0;
+  found.minutes = total_s / static_cast<double>(visited) * static_cast<double>(found.trials) / 60 +
+                  static_cast<double>(rests);
+  std::ranges::stable_sort(found.problems, {}, [](const Problem& problem) { return problem.finding.kind; });
+  return found;
+}
+
+}  // namespace panum

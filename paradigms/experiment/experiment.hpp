@@ -1,0 +1,157 @@
+// An experiment is a file. There are no paradigm classes.
+#pragma once
+
+#include "engine/trial/trial.hpp"
+#include "paradigms/experiment/measures.hpp"
+#include "paradigms/procedures/track.hpp"
+#include "stimuli/base/embedded.hpp"
+
+namespace panum {
+
+inline constexpr std::size_t max_trials = 10'000'000, max_conditions = 1'000'000, max_phases = 64,
+                             max_layers = 1000;
+inline constexpr std::size_t max_experiment_bytes = 5'000'000;
+
+using Spellings = std::map<Value, std::string>;
+
+/// A value that is worked out for each trial.
+struct Formula {
+  std::string name;
+  Expression expression;
+  std::string place;
+  /// Addresses its random numbers, so that adding one formula changes no other's draws.
+  std::string purpose;
+  /// For a text that comes from the table, how its numbers are written there, as 1.5 may be "1.50".
+  Spellings spellings;
+};
+
+struct LayerTemplate {
+  Layer fixed;
+  std::vector<Formula> formulas;
+};
+
+struct PhaseTemplate {
+  Parameters fixed;
+  std::vector<Formula> formulas;
+  std::vector<LayerTemplate> layers;
+};
+
+struct TaskTemplate {
+  Task fixed;
+  std::vector<Formula> formulas;
+  /// The right answer: fixed, from one formula, or the one option whose formula is true.
+  std::optional<std::string> answer;
+  std::optional<Formula> answer_formula;
+  std::vector<Formula> answer_tests;
+  std::string place;
+
+  [[nodiscard]] bool has_answer() const { return answer || answer_formula || !answer_tests.empty(); }
+};
+
+struct Factor {
+  std::string name;
+  std::vector<Value> levels;
+  /// For each level, how many before it are the same.
+  std::vector<std::size_t> copies;
+};
+
+/// Practice or catch trials: how many, and the values that they take in place of the usual ones.
+struct Extras {
+  std::size_t count = 0;
+  Values values;
+};
+
+struct Analysis {
+  Parameters settings;
+  /// If it is not given, conditions are kept apart.
+  std::optional<std::vector<std::string>> by;
+  /// For `compare`, when none is named.
+  std::vector<std::string> models;
+};
+
+const ParameterTable& experiment_parameters();
+const ParameterTable& phase_parameters();
+const ParameterTable& analysis_parameters();
+/// The number that an analysis's `guess` gives, if it gives one. Refuses any other text than it may have.
+std::optional<double> guess_rate_in(const std::string& text);
+const ParameterTable& quest_parameters();
+Parameter practice_parameter();
+Parameter catch_parameter();
+
+struct Experiment {
+  std::string name;
+  Parameters settings{experiment_parameters()};
+  std::vector<std::string> instructions, checks, block_by;
+
+  std::vector<Factor> factors;
+  std::vector<Values> rows{1};  // of the conditions table
+  /// For each row, how many before it are the same.
+  std::vector<std::size_t> row_copies{0};
+  /// What the readers left out, or found odd.
+  std::vector<std::string> notes;
+  /// For a column of the table, why one of its cells cannot be used.
+  std::map<std::string, std::string> cell_problems;
+  std::optional<std::string> summary_row;
+  /// Factors, table columns, varied levels and draws, in the file's order.
+  std::vector<std::string> columns;
+  std::vector<Formula> draws;
+  std::vector<PhaseTemplate> phases;
+  TaskTemplate task;
+  std::vector<Measure> measures;
+
+  /// Untouched, for each condition to copy. Without it the procedure is constant stimuli.
+  std::shared_ptr<const Track> track;
+  /// The option that counts as a success for the track, in place of a right answer.
+  std::optional<std::string> success;
+  Extras practice, catches;
+
+  Analysis analysis{Parameters(analysis_parameters()), {}, {}};
+  std::map<std::string, Values> model_defaults;
+  std::map<std::string, std::string> model_places;
+  std::shared_ptr<const Assets> assets;
+
+  [[nodiscard]] std::size_t count(std::string_view setting) const {
+    return static_cast<std::size_t>(settings.number(setting));
+  }
+  [[nodiscard]] std::string title() const { return settings.has("title") ? settings.text("title") : name; }
+  [[nodiscard]] std::size_t conditions() const;
+  /// Without practice or catch trials. An estimate if the procedure is adaptive.
+  [[nodiscard]] std::size_t main_trials() const;
+  [[nodiscard]] std::size_t expected_trials() const;
+  [[nodiscard]] Values condition(std::size_t index) const;
+  /// Tells apart conditions with the same values; 0 for the first of them.
+  [[nodiscard]] Seed copy_of(std::size_t index) const;
+  [[nodiscard]] bool has_copies() const;
+  /// Whether each session's tracks draw their own random numbers.
+  [[nodiscard]] bool has_own_draws() const { return track && settings.text("track_draws") == "own"; }
+  /// Empty for the built-in one.
+  [[nodiscard]] std::string font() const { return settings.has("font") ? settings.text("font") : ""; }
+};
+
+/// Whether an export's fixed columns, or expressions, already use this name.
+bool is_reserved_name(std::string_view name);
+
+Experiment parse_experiment(const Asset& file, const std::vector<std::string>& overrides,
+                            std::shared_ptr<const Assets> assets);
+
+/// What tells one trial from the rest.
+struct TrialChoice {
+  Values condition;
+  /// A track's levels, and the values of practice or catch trials. They leave the random seed alone.
+  Values overrides;
+  std::string_view stream;
+  std::size_t repetition = 0;
+  const Values* previous = nullptr;
+  /// Anything but 0 gives other random numbers to a trial that is otherwise the same.
+  Seed variant = 0;
+};
+
+/// The stimulus seed comes from the experiment's seed, the condition, the repetition and the variant, never
+/// from the order.
+Trial resolve(const Experiment& experiment, const TrialChoice& choice);
+
+EmbeddedFiles embedded_experiments();
+/// The opening checks are small experiments too.
+EmbeddedFiles embedded_checks();
+
+}  // namespace panum

@@ -1,0 +1,96 @@
+// A trial to and from its stored form.
+#include "engine/trial/trial.hpp"
+#include "stimuli/base/json.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+Json spec_of(const Layer& layer, const Assets& assets) {
+  Json spec = Json::object();
+  spec["type"] = layer.type->name;
+  spec["version"] = layer.earliest_version(assets);
+  spec["values"] = json_of(layer.values.given());
+  for (const auto& [name, expression] : layer.live) spec["live"][name] = expression.formula();
+  if (!layer.constants.empty()) spec["constants"] = json_of(layer.constants);
+  for (const auto& [name, file] : layer.files()) spec["hashes"][name] = hex(assets.get(file)->hash);
+  return spec;
+}
+
+Layer layer_of(const Json& spec) {
+  Layer layer = Layer::named(spec.at("type").get<std::string>());
+  layer.version = spec.at("version").get<int>();
+  const int oldest = layer.type->version - (layer.type->revision ? 1 : 0);
+  if (layer.version < oldest || layer.version > layer.type->version) {
+    refuse(
+        "it was drawn by version {} of the {} layer, and this Panum has version {}, which draws other pixels",
+        spec.at("version").dump(), layer.type->name, layer.type->version);
+  }
+  layer.values = Parameters(layer.type->parameters, values_of(spec.at("values")));
+  for (const auto& [name, formula] : values_of(spec.value("live", Json::object()))) {
+    layer.live.emplace(name, to_text(formula));
+  }
+  layer.constants = values_of(spec.value("constants", Json::object()));
+  return layer;
+}
+
+}  // namespace
+
+TrialRecord record_of(const Trial& trial, const Assets& assets) {
+  Json spec = Json::object();
+  spec["background"] = trial.shown.background;
+  spec["seed"] = hex(trial.shown.seed);
+  for (const Phase& phase : trial.shown.phases) {
+    Json& entry = spec["phases"].emplace_back(Json::object());
+    entry["name"] = phase.name;
+    if (phase.duration_ms) entry["duration_ms"] = *phase.duration_ms;
+    if (!phase.until_key.empty()) entry["until_key"] = phase.until_key;
+    for (const Layer& layer : phase.layers) entry["layers"].push_back(spec_of(layer, assets));
+  }
+  Json& task = spec["task"];
+  task["type"] = trial.task.type->name;
+  if (!trial.task.settings.given().empty()) task["values"] = json_of(trial.task.settings.given());
+  if (!trial.task.keys.empty()) task["keys"] = trial.task.keys;
+
+  // A table's header may come in any letter case.
+  Values folded;
+  for (const auto& [name, value] : trial.key.factors) folded.emplace(lower_case(name), value);
+  TrialRecord record{"", spec.dump(), json_of(trial.key.factors).dump(), trial.key.answer};
+  const Seed key_hash = hash(trial.key.answer.value_or(""), hash(to_text(folded)));
+  // The letter keeps a spreadsheet from reading it as a number.
+  record.id = "t" + hex(hash(record.spec, key_hash));
+  return record;
+}
+
+bool differ_only_in_versions(const TrialRecord& one, const TrialRecord& other) {
+  const auto is_version = [](const Json& change) {
+    return change.at("path").get<std::string>().ends_with("/version");
+  };
+  const Json changes = Json::diff(Json::parse(one.spec), Json::parse(other.spec));
+  return one.factors == other.factors && one.answer == other.answer &&
+         std::all_of(changes.begin(), changes.end(), is_version);
+}
+
+Trial trial_of(const TrialRecord& record) {
+  return at_place("trial " + record.id + " cannot be replayed", [&] {
+    const Json spec = Json::parse(record.spec);
+    const Json& task = spec.at("task");
+    Trial trial{{spec.at("background").get<double>(), parse_hex(spec.at("seed").get<std::string>()), {}},
+                Task(find_named(task_types(), task.at("type").get<std::string>(), "task type")),
+                {values_of(Json::parse(record.factors)), record.answer}};
+    trial.task.settings =
+        Parameters(trial.task.type->parameters, values_of(task.value("values", Json::object())));
+    trial.task.keys = task.value("keys", trial.task.keys);
+    for (const Json& entry : spec.at("phases")) {
+      Phase& phase = trial.shown.phases.emplace_back();
+      phase.name = entry.at("name").get<std::string>();
+      if (entry.contains("duration_ms")) phase.duration_ms = entry.at("duration_ms").get<double>();
+      phase.until_key = entry.value("until_key", "");
+      if (!entry.contains("layers")) continue;
+      for (const Json& layer : entry.at("layers")) phase.layers.push_back(layer_of(layer));
+    }
+    return trial;
+  });
+}
+
+}  // namespace panum

@@ -1,0 +1,134 @@
+#include "paradigms/procedures/schedule.hpp"
+
+#include <numeric>
+
+namespace panum {
+namespace {
+
+std::vector<std::size_t> count_up(std::size_t size) {
+  std::vector<std::size_t> numbers(size);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+std::vector<std::vector<std::size_t>> ordered_groups(const Experiment& experiment, const Ordering& ordering) {
+  if (experiment.block_by.empty()) return {count_up(experiment.conditions())};
+  std::map<std::vector<Value>, std::size_t> group_of;
+  std::vector<std::vector<std::size_t>> groups;
+  for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
+    const Values values = experiment.condition(condition);
+    std::vector<Value> shared;
+    for (const std::string& name : experiment.block_by) shared.push_back(values.at(name));
+    const auto [entry, is_new] = group_of.emplace(std::move(shared), groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(condition);
+  }
+  const std::string& rule = experiment.settings.text("block_order");
+  std::vector<std::size_t> order =
+      rule == "latin" ? latin_order(groups.size(), ordering.latin_row) : count_up(groups.size());
+  if (rule == "shuffled") Rng(ordering.seed, "groups").shuffle(order);
+  std::vector<std::vector<std::size_t>> ordered;
+  ordered.reserve(order.size());
+  for (const std::size_t group : order) ordered.push_back(std::move(groups[group]));
+  return ordered;
+}
+
+}  // namespace
+
+std::vector<std::size_t> latin_order(std::size_t size, std::size_t row) {
+  std::vector<std::size_t> order(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    order[i] = (row % size + (i % 2 == 1 ? (i + 1) / 2 : size - i / 2)) % size;
+  }
+  if (size % 2 == 1 && row / size % 2 == 1) std::ranges::reverse(order);
+  return order;
+}
+
+Seed variant_of(const Experiment& experiment, std::size_t condition, const Ordering& ordering) {
+  const Seed of_session = derive_seed(ordering.draw_seed.value_or(ordering.seed), "draws");
+  return experiment.copy_of(condition) + (experiment.has_own_draws() ? of_session : 0);
+}
+
+Schedule::Schedule(const Experiment& experiment, const Ordering& ordering)
+    : experiment_(experiment), ordering_(ordering), groups_(ordered_groups(experiment, ordering)) {
+  for (std::size_t i = 0; experiment.track && i < experiment.conditions(); ++i) {
+    tracks_.push_back(experiment.track->clone());
+  }
+  queue_practice();
+}
+
+void Schedule::push(std::size_t condition, std::size_t repetition, std::string_view role) {
+  queue_.push_back({slots_++, block_, condition, repetition, role});
+}
+
+void Schedule::queue_practice() {
+  std::vector<std::size_t> conditions = groups_.front();
+  for (std::size_t i = 0; i < experiment_.practice.count; ++i) {
+    if (i % conditions.size() == 0) Rng(ordering_.seed, "practice", i).shuffle(conditions);
+    push(conditions[i % conditions.size()], i / conditions.size(), status::practice);
+  }
+}
+
+void Schedule::queue_block() {
+  const std::size_t rounds = adaptive() ? experiment_.track->most_trials() : experiment_.count("repeats");
+  for (; group_ < groups_.size() * experiment_.count("passes"); ++group_, round_ = 0) {
+    std::vector<std::size_t> conditions = groups_[group_ % groups_.size()];
+    if (adaptive()) {
+      std::erase_if(conditions, [&](std::size_t condition) { return tracks_[condition]->finished(); });
+    }
+    if (round_ == rounds || conditions.empty()) continue;
+    Rng(ordering_.seed, "block", ++block_).shuffle(conditions);
+    for (const std::size_t condition : conditions) {
+      // One catch trial falls at random within each run of ordinary ones.
+      if (const std::size_t run = experiment_.catches.count - 1; experiment_.catches.count > 0) {
+        if (main_trials_ % run == Rng(ordering_.seed, "catch", main_trials_ / run).below(run)) {
+          push(condition, main_trials_ / run, status::catch_trial);
+        }
+      }
+      push(condition, round_, status::ok);
+      ++main_trials_;
+    }
+    ++round_;
+    return;
+  }
+}
+
+std::optional<Trial> Schedule::next_trial() {
+  if (queue_.empty()) queue_block();
+  if (queue_.empty()) return std::nullopt;
+  const Slot& slot = queue_.front();
+  TrialChoice choice{.condition = experiment_.condition(slot.condition),
+                     .stream = slot.role,
+                     .repetition = slot.repetition,
+                     .previous = &previous_,
+                     .variant = variant_of(experiment_, slot.condition, ordering_)};
+  if (slot.role == status::practice) choice.overrides = experiment_.practice.values;
+  if (slot.role == status::catch_trial) choice.overrides = experiment_.catches.values;
+  if (adaptive()) choice.overrides.merge(tracks_[slot.condition]->levels());
+  Trial trial = resolve(experiment_, choice);
+  asked_ = trial.key;
+  return trial;
+}
+
+std::optional<Planned> Schedule::next() {
+  std::optional<Trial> trial = next_trial();
+  if (!trial) return std::nullopt;
+  const Slot& slot = queue_.front();
+  TrialRecord record = record_of(*trial, *experiment_.assets);
+  return Planned{slot.number,       slot.block,       slot.condition, std::string(slot.role),
+                 std::move(*trial), std::move(record)};
+}
+
+void Schedule::record(std::string_view status, const std::optional<std::string>& response) {
+  Slot slot = queue_.front();
+  queue_.pop_front();
+  previous_ = std::move(asked_.factors);
+  const bool spoiled = status == status::bad_timing || status == status::voided;
+  if (spoiled && slot.role != status::practice && slot.repeats++ < ordering_.max_repeats) {
+    queue_.push_back(slot);
+  }
+  const std::optional<std::string>& wanted = experiment_.success ? experiment_.success : asked_.answer;
+  if (adaptive() && status == status::ok && wanted) tracks_[slot.condition]->record(response == wanted);
+}
+
+}  // namespace panum

@@ -1,0 +1,77 @@
+// The parts of the experiment reader. Each fills in its share of an Experiment.
+#pragma once
+
+#include <set>
+
+#include "paradigms/experiment/experiment.hpp"
+#include "stimuli/base/io/table.hpp"
+#include "stimuli/base/io/toml_file.hpp"
+
+namespace panum {
+
+class ExperimentReader {
+ public:
+  ExperimentReader(const toml::table& root, Experiment& experiment) : root_(root), experiment_(experiment) {}
+
+  // In design_file.cpp, in this order.
+  void read_conditions();
+  void read_procedure();
+  void read_extras();
+  // In trial_file.cpp.
+  void read_draws();
+  void read_task();
+  void read_phases();
+  // In conditions_file.cpp. What a cell means depends on how the phases use its column.
+  void read_table_rows();
+  // In experiment_file.cpp.
+  void read_measures();
+  void read_analysis();
+  void read_models();
+
+  /// Refuses a name that is no factor, column, level or draw.
+  std::string column_named(const toml::node& node) const;
+  std::vector<std::string> columns_named(const toml::node* list) const;
+
+ private:
+  void add_column(const std::string& name, const std::string& place, bool must_be_usable = true);
+  Formula formula(const std::string& name, std::string_view text, const toml::node& node, std::string purpose,
+                  const std::vector<std::string>& extra_names = {}) const;
+  std::vector<Formula> read_values(const toml::table& table, const std::vector<std::string>& others,
+                                   const std::string& purpose, Parameters& fixed,
+                                   const std::vector<std::string>& extra_names = {}) const;
+  LayerTemplate read_layer(const toml::table& table, const std::string& purpose) const;
+  void read_table_columns();
+  void read_keys(const toml::table& table);
+  void read_answer(const toml::node& node);
+  void read_quest(const toml::table& table, const std::vector<std::string>& varied);
+  std::size_t phase_named(const toml::node& node) const;
+
+  const toml::table& root_;
+  Experiment& experiment_;
+  Table table_;
+  /// The names that the experiment's expressions use.
+  std::set<std::string> words_;
+};
+
+/// A list of values, or `{ from, to, step }`.
+std::vector<Value> levels_of(const toml::node& node, const std::string& name);
+
+/// For each item, how many before it are the same.
+template <class Item>
+std::vector<std::size_t> count_copies(const std::vector<Item>& items) {
+  const auto by_value = [](const Item* a, const Item* b) { return *a < *b; };
+  std::map<const Item*, std::size_t, decltype(by_value)> seen;
+  std::vector<std::size_t> copies;
+  copies.reserve(items.size());
+  for (const Item& item : items) copies.push_back(seen[&item]++);
+  return copies;
+}
+
+/// The entry of `types` that a table's `type` key names.
+template <class Types>
+const auto& type_of(const toml::table& table, const Types& types, std::string_view what) {
+  const toml::node& node = required_key(table, "type", fmt::format("type = \"{}\"", types.back().name));
+  return *at_place(place_of(node), [&] { return &find_named(types, to_text(value_of(node, "type")), what); });
+}
+
+}  // namespace panum

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "sessions/simulate/simulate.hpp"
+
+namespace panum {
+
+/// One session in memory, as analyses take it.
+struct Dataset {
+  Session session;
+  /// Those with status ok.
+  Observations trials;
+  /// All the others, by status.
+  std::map<std::string, Observations> excluded;
+  /// For each of `trials`, if traces were asked for: vergence in the phase of the first measure of gaze.
+  std::vector<Trace> traces;
+
+  /// A trace is kept if the experiment is given.
+  void add(Observation trial, const Outcome& outcome, const Experiment* for_traces);
+};
+
+Dataset read_dataset(const Database& database, const Session& session, const Study& study,
+                     bool with_traces = false);
+
+/// Takes each trial of a simulation as it ends. Seats are numbered through all the cohorts.
+using TrialVisitor = std::function<void(std::size_t seat, Observation trial, const Outcome& outcome)>;
+/// Keeps nothing. `visit` is called by one thread at a time, and in order for each seat.
+void visit_simulation(const std::vector<Cohort>& cohorts, const TrialVisitor& visit,
+                      const Progress& progress = no_progress);
+
+/// Runs a simulation into memory. The datasets are in the order of the cohorts' seats.
+std::vector<Dataset> simulate_in_memory(const std::vector<Cohort>& cohorts, bool with_traces = false,
+                                        const Progress& progress = no_progress);
+
+/// A shipped experiment, with `--set` values, on the reference rig: one dataset for each model.
+std::vector<Dataset> simulate_shipped(const std::string& experiment,
+                                      const std::vector<std::string>& overrides,
+                                      const std::vector<std::string>& models, const Assets& files,
+                                      bool with_traces = false, const Progress& progress = no_progress);
+
+std::vector<std::string> phase_names(const Experiment& experiment);
+
+}  // namespace panum

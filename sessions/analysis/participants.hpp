@@ -1,0 +1,42 @@
+#pragma once
+
+#include <set>
+
+#include "sessions/analysis/dataset.hpp"
+#include "sessions/analysis/fits.hpp"
+#include "sessions/analysis/selection.hpp"
+
+namespace panum {
+
+/// One person, or one simulated stand-in, over all of their sessions.
+struct Participant {
+  struct Part {
+    std::filesystem::path file;
+    Study study;
+    Dataset dataset;
+  };
+  std::vector<Part> parts;
+
+  std::vector<Session> sessions;
+  std::vector<Sitting> sittings;
+  Observations trials;
+  std::vector<Trace> traces;
+  std::map<std::string, Observations> excluded;
+  std::size_t frames = 0, late_frames = 0;
+  /// Opening checks and the operator's notes.
+  std::vector<std::string> remarks;
+  /// Those after which the operator went on regardless.
+  std::set<std::string> failed_checks;
+  Fits fits;
+
+  [[nodiscard]] std::string label() const { return sessions.front().label(); }
+};
+
+/// The people in these files, or their unyoked observers if none has people. Adds a notice for whatever is
+/// pooled that differs, and refuses experiments that cannot be analysed together.
+std::vector<Participant> read_participants(const std::vector<std::filesystem::path>& files,
+                                           const Selection& selection, std::vector<std::string>& notices);
+/// What a reader should know before trusting these people's data as one set.
+void add_pooling_notices(const std::vector<Participant>& people, std::vector<std::string>& notices);
+
+}  // namespace panum

@@ -1,0 +1,64 @@
+// Where the trial loop puts its results: a database, or memory for an analysis.
+#pragma once
+
+#include <map>
+
+#include "paradigms/procedures/schedule.hpp"
+
+namespace panum {
+
+namespace kind {
+inline constexpr std::string_view human = "human", model = "model", oracle = "oracle";
+}
+
+/// By role: "experiment", "rig", "overrides", "format", "weights", an import's "rows", and "experiment/NAME"
+/// or "rig/NAME" for the files that those two name.
+using SessionAssets = std::map<std::string, AssetPointer>;
+
+struct Session {
+  std::string id, kind;
+  /// The participant's ID or the model, as typed.
+  std::string observer;
+  Values params;
+  double ipd_mm = 0;
+  Seed order_seed = 0, noise_seed = 0;
+  std::optional<std::string> yoked_to, job_hash;
+
+  [[nodiscard]] bool is_human() const { return kind == kind::human; }
+  [[nodiscard]] bool is_imported() const { return params.contains("imported_from"); }
+  /// For reports, which must never let a simulation pass for a person.
+  [[nodiscard]] std::string label() const {
+    return is_human() ? observer : observer + (kind == kind::oracle ? " (simulated oracle)" : " (simulated)");
+  }
+};
+
+/// One start or resume.
+struct Sitting {
+  std::string started_utc, build;
+  std::optional<std::string> gl_renderer;
+  std::optional<double> measured_hz;
+  std::optional<std::string> clock_source;
+  std::string overrides;
+
+  static Sitting now();
+};
+
+inline constexpr std::string_view unverified_timing = "unverified-timing";
+std::string version();
+
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+  /// Starts or continues a session, and returns how many attempts it has had. Nothing if it is already
+  /// finished.
+  virtual std::optional<std::size_t> begin(const Session& session, const SessionAssets& assets,
+                                           const Sitting& sitting) = 0;
+  /// `seq` counts attempts from 1.
+  virtual void attempt(const std::string& session, std::size_t seq, const Planned& planned) = 0;
+  virtual void outcome(const std::string& session, std::size_t seq, const Planned& planned,
+                       const Outcome& outcome) = 0;
+  virtual void finish(const std::string& session) = 0;
+  virtual void commit() {}
+};
+
+}  // namespace panum

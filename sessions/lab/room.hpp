@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/present/messages.hpp"
+#include "engine/present/presenter.hpp"
+#include "sessions/lab/console.hpp"
+
+namespace panum {
+
+/// A participant at an open display, and the operator beside them.
+struct Booth {
+  Screen& screen;
+  Controls& controls;
+  const Setup& setup;
+  Timing timing;
+  Tell tell;
+  std::function<void(const std::string& kind, const std::string& detail)> log;
+
+  /// Each returns false, or an interrupted outcome, if the operator stepped in.
+  [[nodiscard]] Outcome show(const Presentation& shown, const Task& task) const {
+    return present(Stage(shown, setup), task, screen, timing, controls);
+  }
+  [[nodiscard]] bool say(const std::string& text, double background, const std::string& font = {}) const {
+    log("message", text);
+    return show(message_screen(text, background, setup, font), Task()).status != status::interrupted;
+  }
+};
+
+/// Runs one of the opening checks and stores its result. A failure waits for the operator, who may repeat it
+/// or go on. Returns false if interrupted.
+bool run_opening_check(const std::string& name, const Booth& booth);
+
+}  // namespace panum

@@ -1,0 +1,128 @@
+#include "sessions/showcase/reference.hpp"
+
+#include <set>
+
+#include "models/api/model.hpp"
+#include "sessions/simulate/oracles.hpp"
+#include "sessions/sweep/slurm.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+struct Entry {
+  std::string group, name, summary;
+  ParameterTable parameters;
+};
+
+std::vector<Entry> entries() {
+  std::vector<Entry> all{
+      {"Experiments", "experiment",
+       "The top level of an experiment file, besides its sections and three lists: `instructions` (pages of "
+       "text), `checks` (by default `sides`, `both-eyes`, `alignment` and `stereo`) and `block_by` "
+       "(factors).",
+       experiment_parameters()},
+      {"Experiments",
+       "factors",
+       "`[factors]` gives each name a list of levels, or `{ from, to, step }`. They are crossed.",
+       {}},
+      {"Experiments",
+       "draws",
+       "`[draws]` gives each name an expression, which is worked out afresh for each trial.",
+       {}},
+      {"Experiments", "phase", "Each `[[phase]]`, besides its list `layer`. Each layer has a `type`.",
+       phase_parameters()},
+      {"Experiments",
+       "task",
+       "`[task]` has a `type`, and that type's own keys. A task with options takes `keys = { option = "
+       "\"Key\" }`, and may have an `answer`: an option, an expression, or a table with a test for each "
+       "option.",
+       {}},
+      {"Experiments",
+       "practice",
+       "`[practice]`, besides `set`, a table of values in place of the usual ones.",
+       {practice_parameter()}},
+      {"Experiments",
+       "catch",
+       "`[catch]`, besides `set`, a table of values in place of the usual ones.",
+       {catch_parameter()}},
+      {"Experiments", "quest+",
+       "`[procedure]` with this type, besides `vary`, `levels`, `success`, and a list of values for each of "
+       "the function's parameters.",
+       quest_parameters()},
+      {"Experiments", "staircase",
+       "`[procedure]` with this type, besides `vary`, `step_sizes` and `success`.", staircase_parameters()},
+      {"Experiments", "measures", "Each entry of `[measures]`, besides `window_ms`.", measure_parameters()},
+      {"Experiments", "analysis", "`[analysis]`, besides the lists `by` and `models`.",
+       analysis_parameters()},
+  };
+  const auto add = [&](const char* group, const auto& types) {
+    for (const auto& type : types) all.push_back({group, type.name, type.summary, type.parameters});
+  };
+  add("Layers", layer_types());
+  add("Tasks", task_types());
+  add("Models", model_types());
+  add("Models", oracle_types());
+  all.insert(all.end(),
+             {{"Rigs", "rig", "The top level of a rig file, besides `resolution_px` and `size_mm`.",
+               rig_parameters()},
+              {"Rigs", "eye", "`[left]` and `[right]`, besides `offset_px`.", rig_eye_parameters()},
+              {"Rigs", "tracker", "`[tracker]`.", tracker_parameters()},
+              {"Sweeps", "sweep",
+               "The top level of a sweep file, besides `experiments`, `set`, `yoke` and `[[model]]`.",
+               sweep_parameters()},
+              {"Sweeps", "slurm", "`[slurm]`.", slurm_parameters()}});
+  return all;
+}
+
+std::string markdown(const Entry& entry) {
+  std::string text = fmt::format("### {}\n\n{}\n", entry.name, entry.summary);
+  if (!entry.parameters.empty()) text += "\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
+  for (const Parameter& p : entry.parameters) {
+    text += fmt::format("| `{}` | {} | {} | {} |\n", p.name,
+                        p.fallback ? to_text(*p.fallback) : (p.is_required ? "required" : "-"),
+                        replace_all(replace_all(p.allowed(), "a number from ", ""), "one of ", ""), p.help);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string reference(const std::string& name) {
+  const std::vector<Entry> all = entries();
+  if (!name.empty()) {
+    std::set<std::string> names;
+    std::vector<std::string> found;  // nonius is a layer and a task
+    for (const Entry& entry : all) {
+      if (*names.insert(entry.name).first == name) found.push_back(markdown(entry));
+    }
+    if (found.empty()) throw InputError(unknown_name("name", name, std::vector(names.begin(), names.end())));
+    return join(found, "\n");
+  }
+  std::string text =
+      "# Reference\n\n`panum reference` writes this page from the tables that the readers use, and `panum "
+      "reference NAME` prints one entry.\n";
+  std::string group;
+  for (const Entry& entry : all) {
+    if (std::exchange(group, entry.group) != entry.group) text += "\n## " + group + "\n";
+    text += "\n" + markdown(entry);
+  }
+  return text;
+}
+
+TextRows catalogue() {
+  TextRows rows;
+  for (const EmbeddedFile& file : embedded_experiments()) {
+    const std::string_view title = file.bytes.substr(file.bytes.find("\ntitle = \"") + 10);
+    rows.push_back({"experiment", std::string(file.name), std::string(title.substr(0, title.find('"')))});
+  }
+  for (const EmbeddedFile& file : embedded_rigs()) {
+    rows.push_back(
+        {"rig", std::string(file.name), std::string(file.bytes.substr(2, file.bytes.find('\n') - 2))});
+  }
+  for (const ModelType& type : model_types()) rows.push_back({"model", type.name, type.summary});
+  for (const OracleType& type : oracle_types()) rows.push_back({"oracle", type.name, type.summary});
+  return rows;
+}
+
+}  // namespace panum

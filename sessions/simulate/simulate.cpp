@@ -1,0 +1,279 @@
+#include "sessions/simulate/simulate.hpp"
+
+#include <fmt/ranges.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <mutex>
+#include <set>
+
+#include "paradigms/checks/hidden_layers.hpp"
+#include "paradigms/checks/survey.hpp"
+#include "sessions/store/queries.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+namespace {
+
+// Reads a page at a time through a connection of its own, so the file may also be the one being written.
+class Replay final : public Procedure {
+ public:
+  Replay(std::filesystem::path file, std::string session, std::size_t trials)
+      : file_(std::move(file)), session_(std::move(session)), left_(trials) {}
+
+  std::optional<Planned> next() override {
+    if (page_.empty() && left_ > 0) {
+      for_each_result(
+          Database(file_), session_,
+          [&](const Result& result) {
+            last_seq_ = result.seq;
+            if (result.completed()) page_.push_back(result.planned());
+            return page_.size() < std::min<std::size_t>(left_, 1024);
+          },
+          last_seq_);
+      left_ -= page_.size();
+    }
+    return page_.empty() ? std::nullopt : std::optional(page_.front());
+  }
+  void record(std::string_view /*status*/, const std::optional<std::string>& /*response*/) override {
+    page_.pop_front();
+  }
+  [[nodiscard]] bool adaptive() const override { return false; }
+
+ private:
+  std::filesystem::path file_;
+  std::string session_;
+  std::size_t left_, last_seq_ = 0;
+  std::deque<Planned> page_;
+};
+
+void check_trial(const Study& study, const std::vector<Simulant>& models, const Trial& trial,
+                 std::size_t number) {
+  const Stage stage(trial.shown, study.setup());
+  check_measures(study.experiment(), stage);
+  std::set<std::string_view> checked;
+  for (const Simulant& model : models) {
+    // What a built-in model can do does not depend on its parameters.
+    if (model.kind == kind::model && model.name != "external" && !checked.insert(model.name).second) continue;
+    try {
+      model.observer->check(stage, trial);
+    } catch (const InputError& error) {
+      refuse("model {} cannot take {}", model.label,
+             Problem{{Finding::cannot_show, error.what()}, {number}, trial.key.factors}.describe());
+    }
+  }
+}
+
+void add_revised_layers(const Trial& trial, const Assets& assets, std::set<std::string>& revisions) {
+  for (const Phase& phase : trial.shown.phases) {
+    for (const Layer& layer : phase.layers) {
+      const int version = layer.earliest_version(assets);
+      if (version > 1) revisions.insert(fmt::format(" {} {}", layer.type->name, version));
+    }
+  }
+}
+
+void add_seat(Cohort& cohort, std::size_t model_index, std::size_t observer, Seed order_seed,
+              const std::optional<std::string>& yoked_to, const SimulationOptions& options) {
+  const Simulant& model = cohort.models[model_index];
+  const Study& study = cohort.study;
+  Session session{
+      "", model.kind, model.label, model.parameters.with_defaults(), study.setup().viewing.ipd_mm, order_seed,
+      0,  yoked_to,   {}};
+  session.params["model"] = model.name;
+  session.params["model_version"] = static_cast<double>(model.version);
+  session.params["senses"] = model.observer->senses();
+  session.params["observer_number"] = static_cast<double>(observer + 1);
+  // Noise differs between models, and between a stand-in and its yoked twin, or they would seem to agree.
+  session.noise_seed =
+      derive_seed(derive_seed(options.seed, yoked_to.value_or(""), observer), "noise", model.hash());
+  session.job_hash =
+      hex(hash(fmt::format("{} {} {} {} {} {}{}", study.experiment_hash(), study.rig_hash(), session.ipd_mm,
+                           order_seed, session.noise_seed, cohort.expected_trials, cohort.revisions)));
+  // An external model's code may have changed since it was last run, and nothing here would show it.
+  const std::string salt =
+      options.salt.empty() && model.name == "external" ? hex(fresh_seed()) : options.salt;
+  session.id = "s" + hex(hash(model.label, hash(*session.job_hash + salt)));
+  cohort.seats.push_back({std::move(session), model.observer, 0});
+  cohort.model_of_seat.push_back(model_index);
+}
+
+void check_size(const std::vector<Simulant>& models, const SimulationOptions& options) {
+  if (options.observers == 0 ||
+      options.observers > max_simulated_sessions / std::max<std::size_t>(1, models.size())) {
+    refuse("the observers of all models together must number from 1 to {}", max_simulated_sessions);
+  }
+  std::set<std::string_view> labels;
+  for (const Simulant& model : models) {
+    if (!labels.insert(model.label).second) {
+      refuse("the model {} is named twice; use --observers for more of one model", model.label);
+    }
+  }
+}
+
+// Lets cohorts on several threads share one recorder.
+class InTurn final : public Recorder {
+ public:
+  InTurn(Recorder& recorder, const Progress& progress) : recorder_(recorder), progress_(progress) {}
+
+  std::optional<std::size_t> begin(const Session& session, const SessionAssets& assets,
+                                   const Sitting& sitting) override {
+    return recorder_.begin(session, assets, sitting);
+  }
+  // Held back until its outcome, so that no commit falls between the two.
+  void attempt(const std::string& /*session*/, std::size_t /*seq*/, const Planned& /*planned*/) override {}
+  void outcome(const std::string& session, std::size_t seq, const Planned& planned,
+               const Outcome& outcome) override {
+    const std::lock_guard lock(mutex_);
+    recorder_.attempt(session, seq, planned);
+    recorder_.outcome(session, seq, planned, outcome);
+    if (++done % 64 == 0) progress_("simulating trials", done, std::max(expected, done + 1));
+  }
+  void finish(const std::string& session) override {
+    const std::lock_guard lock(mutex_);
+    recorder_.finish(session);
+  }
+
+  std::size_t done = 0, expected = 0;
+
+ private:
+  Recorder& recorder_;
+  const Progress& progress_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simulant>& models,
+                                    const SimulationOptions& options, const Progress& progress) {
+  check_size(models, options);
+  HiddenLayers hidden;
+  std::set<std::string> revisions;
+  const auto check = [&](const Trial& trial, std::size_t number) {
+    check_trial(study, models, trial, number);
+    if (!study.is_stored()) hidden.look_at(Stage(trial.shown, study.setup()), trial.task);
+    add_revised_layers(trial, *study.setup().assets, revisions);
+  };
+  for_each_possible_trial(study.experiment(), Ordering::simulated(options.seed), check, progress);
+  if (const auto lines = hidden.findings(); !lines.empty()) {
+    refuse("{}: {}", study.experiment().name, join(lines, "\n"));
+  }
+  if (study.experiment().has_own_draws()) revisions.emplace(" own draws");
+  if (study.experiment().has_copies()) revisions.emplace(" fresh copies");
+
+  const bool adaptive = study.experiment().track != nullptr;
+  const std::size_t expected = study.experiment().expected_trials();
+  std::vector<Cohort> cohorts;
+  for (std::size_t observer = 0; observer < options.observers; ++observer) {
+    const Ordering order = Ordering::simulated(options.seed, options.same_order && !adaptive ? 0 : observer);
+    for (std::size_t model = 0; model < models.size(); ++model) {
+      if (adaptive || cohorts.empty() || (model == 0 && !options.same_order)) {
+        const auto schedule = [order](const Study& s) {
+          return std::make_unique<Schedule>(s.experiment(), order);
+        };
+        cohorts.push_back(
+            {study, schedule, adaptive, expected, {}, {}, models, fmt::to_string(fmt::join(revisions, ""))});
+      }
+      add_seat(cohorts.back(), model, observer, order.seed, std::nullopt, options);
+    }
+  }
+  return cohorts;
+}
+
+Cohort plan_yoked(const std::filesystem::path& file, const Session& original, const Study& study,
+                  const std::vector<Simulant>& models, const SimulationOptions& options) {
+  check_size(models, options);
+  std::size_t trials = 0;
+  Seed order_hash = 0;
+  for_each_result(Database(file), original.id, [&](const Result& result) {
+    if (!result.completed()) return true;
+    check_trial(study, models, trial_of(result.trial), result.seq);
+    order_hash = hash(result.trial.id, order_hash);
+    ++trials;
+    return true;
+  });
+  const auto replay = [file, id = original.id, trials](const Study& /*study*/) {
+    return std::make_unique<Replay>(file, id, trials);
+  };
+  Cohort cohort{study, replay, false, trials, {}, {}, models};
+  for (std::size_t model = 0; model < models.size(); ++model) {
+    const bool once = options.needs_no_repeats && options.needs_no_repeats(models[model]);
+    for (std::size_t observer = 0; observer < (once ? 1 : options.observers); ++observer) {
+      add_seat(cohort, model, observer, order_hash, original.id, options);
+    }
+  }
+  return cohort;
+}
+
+std::vector<Cohort> plan_yoked_file(const std::filesystem::path& file, const std::vector<std::string>& models,
+                                    const Assets& files, const SimulationOptions& options) {
+  const Database database(file);
+  StoredStudies studies(database);
+  std::map<Seed, std::vector<Simulant>> simulants;
+  std::vector<Cohort> cohorts;
+  for (const Session& original : read_originals(database)) {
+    const Study study = studies.of(original);
+    std::vector<Simulant>& made = simulants[study.experiment_hash()];
+    if (made.empty()) made = make_simulants(models, study, files);
+    Cohort cohort = plan_yoked(file, original, study, made, options);
+    if (cohort.expected_trials > 0) cohorts.push_back(std::move(cohort));
+  }
+  if (cohorts.empty()) refuse("{} has no completed trial to replay", file.string());
+  return cohorts;
+}
+
+SimulationCount simulate(const std::vector<Cohort>& cohorts, Recorder& recorder, const Progress& progress,
+                         Shard shard) {
+  InTurn shared(recorder, progress);
+  SimulationCount count;
+  const Sitting sitting = Sitting::now();
+  std::vector<std::vector<Seat>> seats(cohorts.size());
+  // Units of work are dealt to shards in turn. Each is a trial, or a whole adaptive session.
+  std::vector<std::size_t> first_unit{0};
+  for (std::size_t c = 0; c < cohorts.size(); ++c) {
+    const Cohort& cohort = cohorts[c];
+    first_unit.push_back(first_unit.back() + (cohort.adaptive ? 1 : cohort.expected_trials));
+    for (std::size_t s = 0; s < cohort.seats.size(); ++s) {
+      SessionAssets assets = cohort.study.assets();
+      if (const AssetPointer& weights = cohort.models[cohort.model_of_seat[s]].weights) {
+        assets["weights"] = weights;
+      }
+      const auto recorded = shared.begin(cohort.seats[s].session, assets, sitting);
+      ++(recorded ? count.sessions : count.skipped);
+      if (!recorded || (cohort.adaptive && first_unit[c] % shard.count != shard.index)) continue;
+      seats[c].emplace_back(cohort.seats[s]).recorded = *recorded;
+      shared.expected += cohort.expected_trials / (cohort.adaptive ? 1 : shard.count);
+    }
+  }
+  const auto run_cohort = [&](std::size_t c) {
+    if (seats[c].empty()) return;
+    LoopState state;
+    if (!cohorts[c].adaptive) {
+      state.is_mine = [&](std::size_t seq) { return (first_unit[c] + seq) % shard.count == shard.index; };
+    }
+    // In a group of its own, so that another cohort's failure cannot cancel half of a batch; and isolated, so
+    // that a waiting thread does not start further cohorts.
+    tbb::task_group_context own(tbb::task_group_context::isolated);
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(
+          0, 1,
+          [&](int) {
+            run_trials(*cohorts[c].procedure(cohorts[c].study), seats[c], cohorts[c].study, shared, state);
+          },
+          own);
+    });
+    for (const Seat& seat : seats[c]) shared.finish(seat.session.id);
+  };
+  try {
+    tbb::parallel_for(std::size_t{0}, cohorts.size(), run_cohort);
+  } catch (...) {
+    recorder.commit();  // the trials that were finished
+    throw;
+  }
+  recorder.commit();
+  count.trials = shared.done;
+  progress("simulating trials", count.trials, count.trials);
+  return count;
+}
+
+}  // namespace panum

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "stimuli/base/optimise.hpp"
+#include "stimuli/base/random.hpp"
+
+namespace panum {
+
+/// A value, and draws of what else it might have been. Two observers' draws stay paired when they come from
+/// the same Rng.
+struct Estimate {
+  static constexpr std::size_t draw_count = 1000;
+
+  double value = 0;
+  std::vector<double> draws;
+
+  /// The central 95%.
+  [[nodiscard]] Range interval() const;
+  [[nodiscard]] bool excludes(double x) const { return interval().low > x || interval().high < x; }
+};
+
+/// Resamples the values.
+Estimate estimate_mean(std::span<const double> values, Rng rng);
+/// Draws from the Jeffreys posterior, which unlike resampling has a width when every trial is a success.
+Estimate estimate_share(double successes, double trials, Rng rng);
+/// The mean over participants. Resamples them, and then takes a draw of each one's own.
+Estimate estimate_group(std::span<const Estimate> participants, Rng rng);
+
+template <class Combine>
+Estimate combine(const Estimate& a, const Estimate& b, Combine with) {
+  Estimate combined{with(a.value, b.value), a.draws};
+  for (std::size_t i = 0; i < combined.draws.size(); ++i) combined.draws[i] = with(a.draws[i], b.draws[i]);
+  return combined;
+}
+
+}  // namespace panum

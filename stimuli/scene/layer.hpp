@@ -1,0 +1,111 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stimuli/base/expression.hpp"
+#include "stimuli/base/io/assets.hpp"
+#include "stimuli/base/parameters.hpp"
+#include "stimuli/base/random.hpp"
+#include "stimuli/scene/marks.hpp"
+#include "stimuli/scene/viewing.hpp"
+
+namespace panum {
+
+/// The names that a layer's expressions may use to change while the trial is on the screen.
+inline constexpr std::string_view time_name = "t";  // seconds since the phase began
+inline constexpr std::string_view setting_name = "setting";
+
+struct Layer;
+
+/// Everything that a layer's pixels depend on.
+struct LayerInput {
+  const Layer& layer;
+  /// The layer's, at this moment.
+  const Parameters& values;
+  const Viewing& viewing;
+  double background;
+  Seed seed;
+  const Assets& assets;
+  /// Since the onset of its phase.
+  int frame = 0;
+  double time_s = 0;
+};
+
+/// Where a layer falls and what it asks of the display and the eyes. Cheap, so that every trial can be
+/// checked.
+struct Placement {
+  PerEye<Aperture> apertures;
+  /// The vergence needed to fuse it, relative to the screen.
+  double demand_deg = 0;
+  /// Above 1 the display would clip.
+  double peak_luminance = 0;
+};
+
+/// How far from the screen's own vergence people can be asked to fuse a layer.
+struct FusionLimits {
+  double warn_deg, refuse_deg;
+  double nearest_cm = 0;  // for a layer with a distance_cm
+};
+
+/// How a layer type's version differs from the one before, so that stored trials are drawn as they were
+/// shown.
+struct Revision {
+  bool (*affects)(const Layer&, const Assets&);
+  /// The settings with which this version draws the earlier one's pixels. Null if there are none.
+  Values (*earlier_settings)(const LayerInput&);
+  /// Otherwise, what was wrong with those pixels.
+  std::string fault;
+};
+
+struct LayerType {
+  std::string name;
+  /// Raise it with any change to the pixels or to a default, so that older trials are not replayed
+  /// differently.
+  int version;
+  std::string summary;
+  ParameterTable parameters;
+  FusionLimits fusion;
+  Placement (*place)(const LayerInput&);
+  PerEye<Paint> (*paint)(const LayerInput&, const Placement&);
+  std::optional<Revision> revision;
+};
+
+const std::vector<LayerType>& layer_types();
+
+struct Layer {
+  explicit Layer(const LayerType& layer_type)
+      : type(&layer_type), version(layer_type.version), values(layer_type.parameters) {}
+
+  static Layer named(std::string_view type, const Values& values = {});
+
+  const LayerType* type;
+  /// Of the type, when the trial was made.
+  int version;
+  Parameters values;
+  /// Parameters that depend on `t` or `setting`, and the trial's own values that they also use.
+  std::map<std::string, Expression> live;
+  Values constants;
+
+  /// Whether a parameter has a value, fixed or live.
+  [[nodiscard]] bool has(const std::string& name) const { return values.has(name) || live.contains(name); }
+  [[nodiscard]] bool uses(std::string_view name) const;
+  /// The files that it names, by parameter.
+  [[nodiscard]] std::map<std::string, std::string> files() const;
+  [[nodiscard]] Parameters at(double time_s, double setting) const;
+
+  /// The earliest version that draws these very pixels. It is the one stored, so that a trial which a
+  /// revision does not touch keeps its id.
+  [[nodiscard]] int earliest_version(const Assets& assets) const;
+  /// Whether it was made for an earlier version, which drew other pixels.
+  [[nodiscard]] bool is_outdated(const Assets& assets) const;
+};
+
+/// Whether the layer's `eye` setting includes this eye.
+bool is_shown_to(const Parameters& values, Eye eye);
+/// For how many frames a layer with these values keeps each picture; 0 if it is still.
+int frames_per_picture(const Parameters& values);
+
+}  // namespace panum
