@@ -15,7 +15,7 @@ class DrawAhead {
  public:
   /// Returns once as many pictures as fit in `budget_pixels` are ready. A phase that follows `setting`, or
   /// has an `echo`, keeps only two ahead, so that it answers the keys promptly.
-  DrawAhead(const Stage& stage, std::size_t phase, const std::atomic<double>& setting,
+  DrawAhead(const Renderer& renderer, std::size_t phase, const std::atomic<double>& setting,
             std::size_t budget_pixels, const Echo* echo = nullptr);
   ~DrawAhead();
   DrawAhead(const DrawAhead&) = delete;
@@ -28,7 +28,7 @@ class DrawAhead {
   [[nodiscard]] bool follows_keys() const { return follows_keys_; }
 
  private:
-  void produce(const Stage& stage, std::size_t phase, const std::atomic<double>& setting);
+  void produce(const Renderer& renderer, std::size_t phase, const std::atomic<double>& setting);
 
   const Echo* echo_;
   bool follows_keys_;

@@ -36,18 +36,18 @@ std::string Echo::text() const {
   return text_;
 }
 
-void Echo::draw_over(const Stage& stage, const Moment& moment, StereoImage& images) const {
-  const Viewing& viewing = stage.setup().viewing;
+void Echo::draw_over(const Renderer& renderer, const Moment& moment, StereoImage& images) const {
+  const Viewing& viewing = renderer.apparatus().viewing;
   const double below_deg = std::min(6.0, 0.35 * viewing.height_px / viewing.px_per_deg());
-  Presentation shown = stage.shown();
+  Presentation shown = renderer.shown();
   add_text(text(), -below_deg, shown.background, shown.phases[moment.phase]);
-  Stage(shown, stage.setup()).draw(moment, images);
+  Renderer(shown, renderer.apparatus()).draw(moment, images);
 }
 
-void Echo::draw_alone(const Stage& stage, StereoImage& images) const {
-  Presentation shown{stage.shown().background, 0, {Phase()}};
+void Echo::draw_alone(const Renderer& renderer, StereoImage& images) const {
+  Presentation shown{renderer.shown().background, 0, {Phase()}};
   add_text(text(), 0, shown.background, shown.phases[0]);
-  Stage(shown, stage.setup()).draw({}, images);
+  Renderer(shown, renderer.apparatus()).draw({}, images);
 }
 
 }  // namespace panum

@@ -9,9 +9,9 @@ Layer text_on(const std::string& text, double background) {
   return Layer::named("text", {{"text", text}, {"luminance", background < 0.1 ? background + 0.2 : 0.0}});
 }
 
-Presentation message_screen(const std::string& text, double background, const Setup& setup,
+Presentation message_screen(const std::string& text, double background, const Apparatus& apparatus,
                             const std::string& font) {
-  const Viewing& viewing = setup.viewing;
+  const Viewing& viewing = apparatus.viewing;
   Layer layer = text_on(text, background);
   if (!font.empty()) layer.values.set("font", font);
   // Lines of about sixty letters, and smaller if the text is long.
@@ -19,7 +19,7 @@ Presentation message_screen(const std::string& text, double background, const Se
   for (int tries = 0; tries < 6; ++tries, size_deg *= 0.85) {
     layer.values.set("size_deg", std::clamp(size_deg, 0.05, 30.0));
     if (viewing.screen().contains(
-            layer.type->place({layer, layer.values, viewing, background, 0, *setup.assets})
+            layer.type->place({layer, layer.values, viewing, background, 0, *apparatus.assets})
                 .apertures[left_eye]
                 .bounds())) {
       return {background, 0, {{"message", std::nullopt, "space", {layer}}}};

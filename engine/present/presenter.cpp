@@ -20,17 +20,17 @@ bool is_awaited(const InputEvent& event, std::string_view awaited) {
   return event.is(awaited) || (awaited == "space" && event.is("button1"));  // a button box has no Space
 }
 
-class Showing {
+class Presenter {
  public:
-  Showing(const Stage& stage, const Task& task, Screen& screen, Timing timing, Controls& controls)
-      : stage_(stage),
-        phases_(stage.shown().phases),
+  Presenter(const Renderer& renderer, const Task& task, Screen& screen, Timing timing, Controls& controls)
+      : renderer_(renderer),
+        phases_(renderer.shown().phases),
         task_(task),
         screen_(screen),
         timing_(timing),
         controls_(controls),
         responder_(task),
-        period_us_(1e6 / stage.setup().rig.frame_hz()),
+        period_us_(1e6 / renderer.apparatus().rig.frame_hz()),
         setting_(responder_.setting()),
         ahead_(phases_.size()) {}
 
@@ -54,7 +54,7 @@ class Showing {
 
  private:
   [[nodiscard]] bool changes(std::size_t phase) const {
-    return stage_.moves(phase) || phases_[phase].uses(setting_name);
+    return renderer_.moves(phase) || phases_[phase].uses(setting_name);
   }
 
   [[nodiscard]] bool echoes(std::size_t phase) const {
@@ -78,22 +78,22 @@ class Showing {
   }
 
   void prepare() {
-    echo_.draw_alone(stage_, scratch_);
+    echo_.draw_alone(renderer_, scratch_);
     screen_.load(blank_slot, scratch_);
     std::size_t flips = static_cast<std::size_t>(longest_logged_wait_s * 1e6 / period_us_);
     response_phase_ = phases_.size() - 1;
     for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
-      flips += static_cast<std::size_t>(stage_.frames(phase));
+      flips += static_cast<std::size_t>(renderer_.frames(phase));
       if (task_.settings.has("phase") && phases_[phase].name == task_.settings.text("phase")) {
         response_phase_ = phase;
       }
       if (changes(phase)) {
         ahead_[phase] = std::make_unique<DrawAhead>(
-            stage_, phase, setting_, draw_ahead_pixels / phases_.size(), echoes(phase) ? &echo_ : nullptr);
+            renderer_, phase, setting_, draw_ahead_pixels / phases_.size(), echoes(phase) ? &echo_ : nullptr);
         screen_.reserve(changing_slot);
         screen_.reserve(changing_slot + 1);
       } else {
-        stage_.draw({phase}, scratch_);
+        renderer_.draw({phase}, scratch_);
         screen_.load(first_still_slot + phase, scratch_);
       }
     }
@@ -139,7 +139,7 @@ class Showing {
 
   // Lets a moment pass with nothing new to show. Shutter glasses need their two images all the time.
   void idle(std::size_t slot, int phase) {
-    if (stage_.setup().rig.stereo == Stereo::frame_sequential) {
+    if (renderer_.apparatus().rig.stereo == Stereo::frame_sequential) {
       time_us_ = flip(slot, phase);
     } else {
       due_us_.reset();
@@ -150,8 +150,8 @@ class Showing {
   void show(std::size_t index) {
     const Phase& phase = phases_[index];
     std::size_t slot = first_still_slot + index;
-    for (int frame = 0; !phase.duration_ms || frame < stage_.frames(index); ++frame) {
-      if (ahead_[index] && (ahead_[index]->follows_keys() || stage_.starts_picture({index, frame}))) {
+    for (int frame = 0; !phase.duration_ms || frame < renderer_.frames(index); ++frame) {
+      if (ahead_[index] && (ahead_[index]->follows_keys() || renderer_.starts_picture({index, frame}))) {
         slot = changing_slot + turn_++ % 2;
         screen_.load(slot, ahead_[index]->next());
         ahead_[index]->release();
@@ -169,7 +169,7 @@ class Showing {
       const bool answered = !phase.duration_ms && phase.until_key.empty() && responder_.done();
       if (released || answered || controls_.any()) break;
       if (echoes(index) && echo_.set(responder_.echo()) && !ahead_[index]) {
-        echo_.draw_over(stage_, {index}, scratch_);
+        echo_.draw_over(renderer_, {index}, scratch_);
         slot = show_scratch(static_cast<int>(index));
       }
     }
@@ -183,7 +183,7 @@ class Showing {
     take_input();
     while (!responder_.done() && !controls_.any()) {
       if (echo_.set(responder_.echo())) {
-        echo_.draw_alone(stage_, scratch_);
+        echo_.draw_alone(renderer_, scratch_);
         slot = show_scratch(FrameRecord::blank);
       }
       idle(slot, FrameRecord::blank);
@@ -193,7 +193,7 @@ class Showing {
     if (slot != blank_slot) flip(blank_slot, FrameRecord::blank);
   }
 
-  const Stage& stage_;
+  const Renderer& renderer_;
   const std::vector<Phase>& phases_;
   const Task& task_;
   Screen& screen_;
@@ -217,8 +217,9 @@ class Showing {
 
 }  // namespace
 
-Outcome present(const Stage& stage, const Task& task, Screen& screen, Timing timing, Controls& controls) {
-  return Showing(stage, task, screen, timing, controls).run();
+Outcome present(const Renderer& renderer, const Task& task, Screen& screen, Timing timing,
+                Controls& controls) {
+  return Presenter(renderer, task, screen, timing, controls).run();
 }
 
 }  // namespace panum

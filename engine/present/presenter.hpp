@@ -12,6 +12,7 @@ enum class Timing {
 
 /// Shows one trial to a person and takes the answer. Pictures are drawn and loaded first; from the first flip
 /// to the end of the last phase, this thread neither draws, allocates nor writes.
-Outcome present(const Stage& stage, const Task& task, Screen& screen, Timing timing, Controls& controls);
+Outcome present(const Renderer& renderer, const Task& task, Screen& screen, Timing timing,
+                Controls& controls);
 
 }  // namespace panum

@@ -53,12 +53,12 @@ void examine_layer(const LayerType& type, const LayerInput& input, const Rig& ri
 }
 
 // A time-out ends the phase that waits for the response, and nothing ends one that waits for a key.
-int most_frames(const Stage& stage, std::size_t index, const Task& task) {
-  const Phase& phase = stage.shown().phases[index];
-  if (phase.duration_ms) return stage.frames(index);
+int most_frames(const Renderer& renderer, std::size_t index, const Task& task) {
+  const Phase& phase = renderer.shown().phases[index];
+  if (phase.duration_ms) return renderer.frames(index);
   const bool times_out = phase.until_key.empty() && task.settings.has("timeout_ms");
   const double wait_s = times_out ? task.settings.number("timeout_ms") / 1000 : longest_wait_s;
-  return static_cast<int>(std::ceil(wait_s / stage.time_s(1))) + 2;
+  return static_cast<int>(std::ceil(wait_s / renderer.time_s(1))) + 2;
 }
 
 // The ends and the start, and where some presses of a key lead from there.
@@ -75,13 +75,13 @@ std::vector<double> settings_to_examine(const Task& task, bool closely) {
 
 }  // namespace
 
-std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t index, const Task& task) {
-  const Phase& phase = stage.shown().phases[index];
-  const int most = most_frames(stage, index, task);
+std::vector<Moment> moments_to_examine(const Renderer& renderer, std::size_t index, const Task& task) {
+  const Phase& phase = renderer.shown().phases[index];
+  const int most = most_frames(renderer, index, task);
   std::vector<int> frames;
   for (int frame = 0; phase.uses(time_name) && frame < most - 1;) {
     frames.push_back(frame);
-    frame += phase.duration_ms || stage.time_s(frame) < closely_examined_s ? 1 : frame / 20;
+    frame += phase.duration_ms || renderer.time_s(frame) < closely_examined_s ? 1 : frame / 20;
   }
   if (most > 0) frames.push_back(phase.uses(time_name) ? most - 1 : 0);
   std::vector<double> settings{0};
@@ -93,29 +93,30 @@ std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t index, co
   return moments;
 }
 
-std::vector<Finding> examine(const Stage& stage, const Task& task) {
+std::vector<Finding> examine(const Renderer& renderer, const Task& task) {
   std::vector<Finding> findings;
-  for (std::size_t index = 0; index < stage.shown().phases.size(); ++index) {
-    const Phase& phase = stage.shown().phases[index];
+  for (std::size_t index = 0; index < renderer.shown().phases.size(); ++index) {
+    const Phase& phase = renderer.shown().phases[index];
     std::vector<Finding> found;
-    if (phase.duration_ms > 0 && stage.frames(index) == 0) {
-      found.push_back({Finding::cannot_show, fmt::format("{} ms is under half a frame at {} Hz",
-                                                         *phase.duration_ms, stage.setup().rig.frame_hz())});
+    if (phase.duration_ms > 0 && renderer.frames(index) == 0) {
+      found.push_back(
+          {Finding::cannot_show, fmt::format("{} ms is under half a frame at {} Hz", *phase.duration_ms,
+                                             renderer.apparatus().rig.frame_hz())});
     }
-    for (const Moment& moment : moments_to_examine(stage, index, task)) {
+    for (const Moment& moment : moments_to_examine(renderer, index, task)) {
       const std::size_t earlier = found.size();
       try {
-        if (moment.frame == 0) stage.require_drawable(index);
-        stage.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
-          examine_layer(type, input, stage.setup().rig, found);
+        if (moment.frame == 0) renderer.require_drawable(index);
+        renderer.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
+          examine_layer(type, input, renderer.apparatus().rig, found);
         });
       } catch (const InputError& error) {
         found.push_back({Finding::cannot_show, error.what()});
       }
       for (Finding& finding : std::span(found).subspan(earlier)) {
         if (phase.duration_ms || moment.frame == 0) break;
-        finding.text +=
-            fmt::format(" (after a wait of {:.4g} s; limit t, as in min(t, 10))", stage.time_s(moment.frame));
+        finding.text += fmt::format(" (after a wait of {:.4g} s; limit t, as in min(t, 10))",
+                                    renderer.time_s(moment.frame));
       }
       if (found.size() > earlier && found.back().kind == Finding::cannot_show) break;
     }

@@ -18,9 +18,9 @@ struct Finding {
 };
 
 /// Every frame of a phase in which a number follows time, and a spread of an adjustment's settings.
-std::vector<Moment> moments_to_examine(const Stage& stage, std::size_t phase, const Task& task);
+std::vector<Moment> moments_to_examine(const Renderer& renderer, std::size_t phase, const Task& task);
 
 /// What stands in the way of showing one trial, without drawing it.
-std::vector<Finding> examine(const Stage& stage, const Task& task);
+std::vector<Finding> examine(const Renderer& renderer, const Task& task);
 
 }  // namespace panum

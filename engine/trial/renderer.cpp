@@ -6,8 +6,8 @@
 
 namespace panum {
 
-Stage::Stage(const Presentation& shown, const Setup& setup)
-    : shown_(shown), setup_(setup), lifetimes_(shown.phases.size()) {
+Renderer::Renderer(const Presentation& shown, const Apparatus& apparatus)
+    : shown_(shown), apparatus_(apparatus), lifetimes_(shown.phases.size()) {
   for (std::size_t phase = 0; phase < lifetimes_.size(); ++phase) {
     for (const Layer& layer : shown.phases[phase].layers) {
       const bool changing =
@@ -18,42 +18,42 @@ Stage::Stage(const Presentation& shown, const Setup& setup)
   }
 }
 
-int Stage::frames(std::size_t phase) const {
+int Renderer::frames(std::size_t phase) const {
   return static_cast<int>(
-      std::lround(shown_.phases[phase].duration_ms.value_or(0) * setup_.rig.frame_hz() / 1000));
+      std::lround(shown_.phases[phase].duration_ms.value_or(0) * apparatus_.rig.frame_hz() / 1000));
 }
 
-int Stage::model_frames(std::size_t phase) const {
+int Renderer::model_frames(std::size_t phase) const {
   const Phase& it = shown_.phases[phase];
   if (it.duration_ms || !it.until_key.empty() || it.uses(setting_name)) return frames(phase);
-  return static_cast<int>(std::lround(setup_.rig.frame_hz()));
+  return static_cast<int>(std::lround(apparatus_.rig.frame_hz()));
 }
 
-bool Stage::starts_picture(const Moment& moment) const {
+bool Renderer::starts_picture(const Moment& moment) const {
   return moment.frame == 0 || std::ranges::any_of(lifetimes_[moment.phase],
                                                   [&](int lifetime) { return moment.frame % lifetime == 0; });
 }
 
-std::optional<Parameters> Stage::values_at(const Layer& layer, const Moment& moment) const {
+std::optional<Parameters> Renderer::values_at(const Layer& layer, const Moment& moment) const {
   const bool needs_settings =
-      layer.is_outdated(*setup_.assets) && layer.type->revision->earlier_settings != nullptr;
+      layer.is_outdated(*apparatus_.assets) && layer.type->revision->earlier_settings != nullptr;
   if (layer.live.empty() && !needs_settings) return std::nullopt;
   Parameters values = layer.at(time_s(moment.frame), moment.setting);
   if (!needs_settings) return values;
-  const LayerInput input{layer, values, setup_.viewing, shown_.background, 0, *setup_.assets};
+  const LayerInput input{layer, values, apparatus_.viewing, shown_.background, 0, *apparatus_.assets};
   for (const auto& [name, value] : layer.type->revision->earlier_settings(input)) values.set(name, value);
   return values;
 }
 
-void Stage::require_drawable(std::size_t phase) const {
+void Renderer::require_drawable(std::size_t phase) const {
   for (const Layer& layer : shown_.phases[phase].layers) {
-    if (!layer.is_outdated(*setup_.assets) || layer.type->revision->earlier_settings != nullptr) continue;
+    if (!layer.is_outdated(*apparatus_.assets) || layer.type->revision->earlier_settings != nullptr) continue;
     refuse("the {} layer cannot be drawn again as it was shown, because its version {} had a fault: {}",
            layer.type->name, layer.version, layer.type->revision->fault);
   }
 }
 
-void Stage::draw(const Moment& moment, StereoImage& images) const {
+void Renderer::draw(const Moment& moment, StereoImage& images) const {
   require_drawable(moment.phase);
   PerEye<std::vector<Mark>> marks;
   for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
@@ -66,21 +66,21 @@ void Stage::draw(const Moment& moment, StereoImage& images) const {
     }
   });
   const auto draw_eye = [&](Eye eye) {
-    images[eye].width = setup_.viewing.width_px;
-    images[eye].height = setup_.viewing.height_px;
+    images[eye].width = apparatus_.viewing.width_px;
+    images[eye].height = apparatus_.viewing.height_px;
     images[eye].background = static_cast<float>(shown_.background);
     rasterise(marks[eye], images[eye]);
   };
   tbb::parallel_invoke([&] { draw_eye(left_eye); }, [&] { draw_eye(right_eye); });
 }
 
-std::shared_ptr<const StereoImage> Stage::seen(const Moment& moment) {
+std::shared_ptr<const StereoImage> Renderer::seen(const Moment& moment) {
   constexpr std::size_t budget_pixels = 50'000'000;
   const std::pair key(moment.phase, moment.frame);
   if (const auto found = kept_.find(key); found != kept_.end()) return found->second;
   auto images = std::make_shared<StereoImage>();
   draw(moment, *images);
-  setup_.rig.apply_crosstalk(*images);
+  apparatus_.rig.apply_crosstalk(*images);
   kept_pixels_ += (*images)[left_eye].pixels.size() + (*images)[right_eye].pixels.size();
   if (kept_pixels_ < budget_pixels) kept_.emplace(key, images);
   return images;

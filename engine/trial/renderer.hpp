@@ -9,8 +9,8 @@
 namespace panum {
 
 /// Where trials are shown: a rig, the eyes in front of it, and the files that layers may name.
-struct Setup {
-  Setup(Rig its_rig, double ipd_mm, std::shared_ptr<const Assets> its_assets = std::make_shared<Assets>())
+struct Apparatus {
+  Apparatus(Rig its_rig, double ipd_mm, std::shared_ptr<const Assets> its_assets = std::make_shared<Assets>())
       : rig(std::move(its_rig)), viewing(rig.viewing(ipd_mm)), assets(std::move(its_assets)) {}
 
   Rig rig;
@@ -27,19 +27,19 @@ struct Moment {
 
 /// One presentation on one setup. It turns durations into whole frames and layers into pixels, once, for
 /// people and models alike.
-class Stage {
+class Renderer {
  public:
-  Stage(const Presentation& shown, const Setup& setup);
+  Renderer(const Presentation& shown, const Apparatus& apparatus);
 
   [[nodiscard]] const Presentation& shown() const { return shown_; }
-  [[nodiscard]] const Setup& setup() const { return setup_; }
+  [[nodiscard]] const Apparatus& apparatus() const { return apparatus_; }
 
   /// 0 for a phase that waits.
   [[nodiscard]] int frames(std::size_t phase) const;
   /// For a model, a phase that waits for a key or shows a setting takes no time, and one that waits for the
   /// response takes a second.
   [[nodiscard]] int model_frames(std::size_t phase) const;
-  [[nodiscard]] double time_s(int frame) const { return frame / setup_.rig.frame_hz(); }
+  [[nodiscard]] double time_s(int frame) const { return frame / apparatus_.rig.frame_hz(); }
   [[nodiscard]] bool moves(std::size_t phase) const { return !lifetimes_[phase].empty(); }
   [[nodiscard]] bool starts_picture(const Moment& moment) const;
 
@@ -52,8 +52,8 @@ class Stage {
       const std::optional<Parameters> worked_out = values_at(layer, moment);
       const Parameters& values = worked_out ? *worked_out : layer.values;
       if (!values.flag("visible")) continue;
-      visit(*layer.type, LayerInput{layer, values, setup_.viewing, shown_.background,
-                                    derive_seed(shown_.seed, phase.name, i), *setup_.assets, moment.frame,
+      visit(*layer.type, LayerInput{layer, values, apparatus_.viewing, shown_.background,
+                                    derive_seed(shown_.seed, phase.name, i), *apparatus_.assets, moment.frame,
                                     time_s(moment.frame)});
     }
   }
@@ -70,7 +70,7 @@ class Stage {
   [[nodiscard]] std::optional<Parameters> values_at(const Layer& layer, const Moment& moment) const;
 
   const Presentation& shown_;
-  const Setup& setup_;
+  const Apparatus& apparatus_;
   std::vector<std::vector<int>> lifetimes_;  // for each phase, the frames per picture of its moving layers
   std::map<std::pair<std::size_t, int>, std::shared_ptr<const StereoImage>> kept_;
   std::size_t kept_pixels_ = 0;

@@ -4,9 +4,9 @@
 
 namespace panum {
 
-std::optional<glm::dvec3> fixation_point_mm(const Stage& stage, const Moment& moment) {
+std::optional<glm::dvec3> fixation_point_mm(const Renderer& renderer, const Moment& moment) {
   std::optional<glm::dvec3> point_mm;
-  stage.for_each_layer(moment, [&](const LayerType& /*type*/, const LayerInput& input) {
+  renderer.for_each_layer(moment, [&](const LayerType& /*type*/, const LayerInput& input) {
     if (!input.values.has("fixate") || !input.values.flag("fixate")) return;
     if (point_mm) refuse("two layers of one phase have fixate = true; mark only one");
     if (input.values.text("eye") == "both") point_mm = disc_position_mm(input.values);
@@ -14,9 +14,9 @@ std::optional<glm::dvec3> fixation_point_mm(const Stage& stage, const Moment& mo
   return point_mm;
 }
 
-std::optional<Retinas> retinas_of(const Stage& stage, const Moment& moment, double separation_mm) {
+std::optional<Retinas> retinas_of(const Renderer& renderer, const Moment& moment, double separation_mm) {
   PerEye<std::vector<Sphere>> spheres;
-  stage.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
+  renderer.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
     if (input.values.has("aperture")) {
       refuse("its retinas show only spheres, and this trial has a {} layer", type.name);
     }

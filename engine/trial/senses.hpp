@@ -7,10 +7,10 @@
 namespace panum {
 
 /// In head coordinates, if a layer is marked `fixate`.
-std::optional<glm::dvec3> fixation_point_mm(const Stage& stage, const Moment& moment);
+std::optional<glm::dvec3> fixation_point_mm(const Renderer& renderer, const Moment& moment);
 
 /// For eyes this far apart; nothing if there is no sphere. Refuses textures, which such retinas cannot show.
-std::optional<Retinas> retinas_of(const Stage& stage, const Moment& moment, double separation_mm);
+std::optional<Retinas> retinas_of(const Renderer& renderer, const Moment& moment, double separation_mm);
 
 struct PickTarget {
   std::string option;

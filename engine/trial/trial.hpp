@@ -28,7 +28,7 @@ struct Presentation {
 };
 
 /// What no observer is told.
-struct Key {
+struct AnswerKey {
   Values factors;
   std::optional<std::string> answer;
 };
@@ -36,7 +36,7 @@ struct Key {
 struct Trial {
   Presentation shown;
   Task task;
-  Key key;
+  AnswerKey answer_key;
 };
 
 /// A trial as it is stored.

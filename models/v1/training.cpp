@@ -26,7 +26,7 @@ Readout train_v1(bool multi_scale, Seed seed, const Progress& progress) {
   constexpr std::size_t textures = 64;
   constexpr std::size_t disparities = 64;
   const Recipe& recipe = multi_scale ? all_scales : single_scale;
-  const Setup& setup = reference_setup();
+  const Apparatus& apparatus = reference_apparatus();
   const Layer leaves = Layer::named("dead_leaves", {{"field_deg", recipe.field_deg}});
 
   std::vector<TrainingSample> samples(textures * disparities);
@@ -34,13 +34,13 @@ Readout train_v1(bool multi_scale, Seed seed, const Progress& progress) {
   progress("training v1", 0, textures);
   tbb::parallel_for(std::size_t{0}, textures, [&](std::size_t texture) {
     StereoImage images;
-    Stage({0.5, derive_seed(seed, "training", texture), {{"texture", 0, "", {leaves}}}}, setup)
+    Renderer({0.5, derive_seed(seed, "training", texture), {{"texture", 0, "", {leaves}}}}, apparatus)
         .draw({}, images);
     PerEye<ContrastImage> contrast;
     for (const Eye eye : both_eyes) contrast[eye].look_at(images[eye]);
     std::vector<GaborBank> banks;
     for (const int scale : recipe.scales) {
-      banks.emplace_back(GaborSettings().at_scale(scale, multi_scale), setup.viewing.px_per_deg());
+      banks.emplace_back(GaborSettings().at_scale(scale, multi_scale), apparatus.viewing.px_per_deg());
     }
     // Turning the eyes by -d is the same as a disparity of d.
     const auto respond = [&](Vergence disparity) {

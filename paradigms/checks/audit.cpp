@@ -89,16 +89,16 @@ std::string MonocularAudit::describe() const {
 std::optional<MonocularAudit> audit_monocular_cues(const Study& study) {
   if (!study.experiment().task.has_answer()) return std::nullopt;
   std::vector<Trial> trials = sample_trials(study.experiment());
-  std::erase_if(trials, [](const Trial& trial) { return !trial.key.answer; });
+  std::erase_if(trials, [](const Trial& trial) { return !trial.answer_key.answer; });
   const std::vector<std::string> options = names_of(study.experiment().task.fixed.keys);
   Eigen::MatrixXf targets = Eigen::MatrixXf::Zero(std::ssize(trials), std::ssize(options));
   std::map<std::size_t, Rect> areas;  // for each phase, all that any trial draws on
   for (std::size_t i = 0; i < trials.size(); ++i) {
     targets(static_cast<Eigen::Index>(i),
-            std::ranges::find(options, trials[i].key.answer) - options.begin()) = 1;
-    const Stage stage(trials[i].shown, study.setup());
+            std::ranges::find(options, trials[i].answer_key.answer) - options.begin()) = 1;
+    const Renderer renderer(trials[i].shown, study.apparatus());
     for (std::size_t phase = 0; phase < trials[i].shown.phases.size(); ++phase) {
-      stage.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
+      renderer.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
         for (const Aperture& aperture : type.place(input).apertures) {
           areas[phase] = areas[phase].with(aperture.bounds().within(input.viewing.screen()));
         }
@@ -113,10 +113,10 @@ std::optional<MonocularAudit> audit_monocular_cues(const Study& study) {
   PerEye<Eigen::MatrixXf> features;
   features.fill(Eigen::MatrixXf(trials.size(), areas.size() * 2 * cells * cells));
   tbb::parallel_for(std::size_t{0}, trials.size(), [&](std::size_t i) {
-    Stage stage(trials[i].shown, study.setup());
+    Renderer renderer(trials[i].shown, study.apparatus());
     for (const Eye eye : both_eyes) {
       std::vector<float> row;
-      for (const auto& [phase, area] : areas) add_features((*stage.seen({phase}))[eye], area, row);
+      for (const auto& [phase, area] : areas) add_features((*renderer.seen({phase}))[eye], area, row);
       features[eye].row(static_cast<Eigen::Index>(i)) =
           Eigen::Map<Eigen::RowVectorXf>(row.data(), std::ssize(row));
     }
@@ -134,13 +134,13 @@ std::optional<MonocularAudit> audit_monocular_cues(const Study& study) {
 
 double crosstalk_clipping(const Study& study) {
   double most = 0;
-  if (!study.setup().rig.has_crosstalk()) return most;
+  if (!study.apparatus().rig.has_crosstalk()) return most;
   const std::vector<Trial> trials = sample_trials(study.experiment());
   StereoImage images;
   for (const Trial& trial : std::span(trials).first(40)) {
     for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) {
-      Stage(trial.shown, study.setup()).draw({phase, 0, trial.task.first_setting()}, images);
-      most = std::max(most, study.setup().rig.apply_crosstalk(images));
+      Renderer(trial.shown, study.apparatus()).draw({phase, 0, trial.task.first_setting()}, images);
+      most = std::max(most, study.apparatus().rig.apply_crosstalk(images));
     }
   }
   return most;

@@ -52,21 +52,21 @@ bool is_enclosed(std::span<const Mark> marks) {
 
 }  // namespace
 
-void HiddenLayers::look_at(const Stage& stage, const Task& task) {
+void HiddenLayers::look_at(const Renderer& renderer, const Task& task) {
   ++trials_;
-  for (std::size_t phase = 0; phase < stage.shown().phases.size(); ++phase) {
+  for (std::size_t phase = 0; phase < renderer.shown().phases.size(); ++phase) {
     const auto all_seen = [&] {
-      for (std::size_t layer = 0; layer + 1 < stage.shown().phases[phase].layers.size(); ++layer) {
+      for (std::size_t layer = 0; layer + 1 < renderer.shown().phases[phase].layers.size(); ++layer) {
         if (!records_[{phase, layer}].seen) return false;
       }
       return true;
     };
     if (all_seen()) continue;
-    const std::vector<Moment> moments = moments_to_examine(stage, phase, task);
+    const std::vector<Moment> moments = moments_to_examine(renderer, phase, task);
     const std::size_t count = std::min(moments.size(), moments_in_a_phase);
     for (std::size_t i = 0; i < count && !all_seen(); ++i) {
       try {
-        look_at(stage, moments[i * (moments.size() - 1) / std::max<std::size_t>(1, count - 1)]);
+        look_at(renderer, moments[i * (moments.size() - 1) / std::max<std::size_t>(1, count - 1)]);
       } catch (const InputError&) {
         return;  // `examine` says what is wrong with this trial
       }
@@ -74,8 +74,8 @@ void HiddenLayers::look_at(const Stage& stage, const Task& task) {
   }
 }
 
-void HiddenLayers::look_at(const Stage& stage, const Moment& moment) {
-  const Phase& phase = stage.shown().phases[moment.phase];
+void HiddenLayers::look_at(const Renderer& renderer, const Moment& moment) {
+  const Phase& phase = renderer.shown().phases[moment.phase];
   const auto index_of = [&](const LayerInput& input) {
     return static_cast<std::size_t>(&input.layer - phase.layers.data());
   };
@@ -84,7 +84,7 @@ void HiddenLayers::look_at(const Stage& stage, const Moment& moment) {
   const auto gather = [&](bool with_paint) {
     marks = {};
     layers = {};
-    stage.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
+    renderer.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
       const Placement placement = type.place(input);
       PerEye<Paint> paint = with_paint ? type.paint(input, placement) : PerEye<Paint>();
       for (const Eye eye : both_eyes) {
@@ -104,7 +104,7 @@ void HiddenLayers::look_at(const Stage& stage, const Moment& moment) {
         continue;
       }
       if (!std::exchange(has_paint, true)) gather(true);
-      record.seen = !is_hidden(std::span(marks[eye]).subspan(i), stage.setup().viewing);
+      record.seen = !is_hidden(std::span(marks[eye]).subspan(i), renderer.apparatus().viewing);
       ++record.times_hidden;
       record.name = fmt::format("in phase \"{}\", layer[{}] (the {})", phase.name, layers[eye][i],
                                 phase.layers[layers[eye][i]].type->name);

@@ -35,13 +35,13 @@ Trial trial_at(const Experiment& experiment, const Ordering& ordering, std::size
 }
 
 // Why a person could not be shown a track's level; empty if they could.
-std::string obstacle_at(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
+std::string obstacle_at(const Experiment& experiment, const Apparatus& apparatus, const Ordering& ordering,
                         const Values& levels) {
   constexpr std::size_t rounds = 4;
   try {
     for (std::size_t i = 0; i < rounds * experiment.conditions(); ++i) {
       const Trial trial = trial_at(experiment, ordering, i / rounds, levels, i % rounds);
-      for (const Finding& finding : examine(Stage(trial.shown, setup), trial.task)) {
+      for (const Finding& finding : examine(Renderer(trial.shown, apparatus), trial.task)) {
         if (finding.kind != Finding::warning) return finding.text;
       }
     }
@@ -52,13 +52,13 @@ std::string obstacle_at(const Experiment& experiment, const Setup& setup, const 
 }
 
 // The first such level above the start, and the first below it.
-std::vector<std::string> unshowable_levels(const Experiment& experiment, const Setup& setup,
+std::vector<std::string> unshowable_levels(const Experiment& experiment, const Apparatus& apparatus,
                                            const Ordering& ordering) {
   std::map<bool, std::string> by_side;
   for (const Values& levels : experiment.track->levels_within_reach()) {
     const bool is_above = levels > experiment.track->levels();
     if (by_side.contains(is_above)) continue;
-    const std::string obstacle = obstacle_at(experiment, setup, ordering, levels);
+    const std::string obstacle = obstacle_at(experiment, apparatus, ordering, levels);
     if (obstacle.empty()) continue;
     by_side[is_above] = fmt::format(
         "the procedure can reach {}, which would stop the session; give it a {}, or other steps: {}",
@@ -122,23 +122,23 @@ std::string Problem::describe() const {
 std::vector<std::string> Survey::warnings() const { return describe(problems, true, of_design); }
 std::vector<std::string> Survey::impossible() const { return describe(problems, false, faults_of_design); }
 
-void check_measures(const Experiment& experiment, const Stage& stage) {
+void check_measures(const Experiment& experiment, const Renderer& renderer) {
   for (const Measure& measure : experiment.measures) {
     if (!measure.needs_gaze()) continue;
     int frames = 1;  // the eyes are sampled once more as the screen goes blank
-    for (std::size_t phase = measure.phase; phase < stage.shown().phases.size(); ++phase) {
-      frames += stage.model_frames(phase);
+    for (std::size_t phase = measure.phase; phase < renderer.shown().phases.size(); ++phase) {
+      frames += renderer.model_frames(phase);
     }
-    if (measure.to_ms > 1000 * stage.time_s(frames) + 0.002) {
+    if (measure.to_ms > 1000 * renderer.time_s(frames) + 0.002) {
       refuse(
           "{}: the window of {} ends at {} ms, but the trial ends {:.0f} ms after that phase begins; shorten "
           "the window or add a phase",
-          experiment.name, measure.name, measure.to_ms, 1000 * stage.time_s(frames - 1));
+          experiment.name, measure.name, measure.to_ms, 1000 * renderer.time_s(frames - 1));
     }
   }
 }
 
-Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
+Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Ordering& ordering,
               const Progress& progress) {
   Survey found{experiment.expected_trials(), 0, {}, design_warnings(experiment)};
   std::map<std::string, std::size_t> index_of;
@@ -148,17 +148,17 @@ Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& 
   for_each_possible_trial(
       experiment, ordering,
       [&](const Trial& trial, std::size_t number) {
-        const Stage stage(trial.shown, setup);
-        check_measures(experiment, stage);
+        const Renderer renderer(trial.shown, apparatus);
+        check_measures(experiment, renderer);
         total_s += allowance_s(trial);
         ++visited;
-        hidden.look_at(stage, trial.task);
-        for (Finding& finding : examine(stage, trial.task)) {
+        hidden.look_at(renderer, trial.task);
+        for (Finding& finding : examine(renderer, trial.task)) {
           // Findings that differ only in their figures are one problem.
           std::string kind = finding.text;
           std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == '.'; });
           const auto [entry, is_new] = index_of.emplace(std::move(kind), found.problems.size());
-          if (is_new) found.problems.push_back({std::move(finding), {}, trial.key.factors});
+          if (is_new) found.problems.push_back({std::move(finding), {}, trial.answer_key.factors});
           found.problems[entry->second].numbers.push_back(number);
         }
       },
@@ -166,7 +166,7 @@ Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& 
   if (!experiment.track) found.trials = visited;
   found.faults_of_design = hidden.findings();
   if (experiment.track && found.impossible().empty()) {
-    found.faults_of_design = unshowable_levels(experiment, setup, ordering);
+    found.faults_of_design = unshowable_levels(experiment, apparatus, ordering);
   }
   const std::size_t rests =
       experiment.count("rest_every") > 0 ? (found.trials - 1) / experiment.count("rest_every") : 0;

@@ -37,10 +37,10 @@ struct Survey {
   [[nodiscard]] std::vector<std::string> impossible() const;
 };
 
-Survey survey(const Experiment& experiment, const Setup& setup, const Ordering& ordering,
+Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Ordering& ordering,
               const Progress& progress = no_progress);
 
 /// Refuses a measure whose window runs past the end of the trial.
-void check_measures(const Experiment& experiment, const Stage& stage);
+void check_measures(const Experiment& experiment, const Renderer& renderer);
 
 }  // namespace panum

@@ -41,7 +41,7 @@ void refuse_stuck_tracks(const Experiment& experiment) {
     for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
       const auto has_no_answer = [&](std::size_t round) {
         const std::optional<Trial> trial = try_trial(experiment, condition, levels, round);
-        return trial && !trial->key.answer;
+        return trial && !trial->answer_key.answer;
       };
       std::size_t round = 0;
       while (round < rounds_to_be_stuck && has_no_answer(round)) ++round;
@@ -111,7 +111,7 @@ void refuse_near_ties(const Experiment& experiment) {
     for (std::size_t round = 0; round < (experiment.draws.empty() ? 1 : rounds); ++round) {
       const std::optional<Trial> trial = try_trial(experiment, condition, levels, round);
       if (!trial) continue;
-      for (const Test& test : tests) refuse_near_tie(test, trial->key.factors);
+      for (const Test& test : tests) refuse_near_tie(test, trial->answer_key.factors);
     }
   }
 }

@@ -152,7 +152,7 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   Trial trial{{experiment.settings.number("background"), seed, {}},
               experiment.task.fixed,
               {choice.overrides, std::nullopt}};
-  Values& factors = trial.key.factors;
+  Values& factors = trial.answer_key.factors;
   factors.insert(choice.condition.begin(), choice.condition.end());
   Values scope = factors;
   scope.emplace("repeat", static_cast<double>(choice.repetition + 1));
@@ -178,7 +178,7 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   }
   fill(trial.task.settings, experiment.task.formulas, scope, seed);
   at_place(experiment.task.place, [&] { check_range(trial.task); });
-  trial.key.answer = resolve_answer(experiment.task, trial, scope);
+  trial.answer_key.answer = resolve_answer(experiment.task, trial, scope);
   return trial;
 }
 

@@ -146,7 +146,7 @@ std::vector<std::string> gaze_measure_names(std::span<const Measure> measures) {
   return names;
 }
 
-Values measure_stimulus(std::span<const Measure> measures, const Stage& stage,
+Values measure_stimulus(std::span<const Measure> measures, const Renderer& renderer,
                         const Values& previous_factors) {
   Values values;
   for (const Measure& measure : measures) {
@@ -155,7 +155,7 @@ Values measure_stimulus(std::span<const Measure> measures, const Stage& stage,
       if (found != previous_factors.end()) values[measure.name] = found->second;
     } else if (measure.type() == "target_x") {
       const Eye eye = measure.settings.text("eye") == "left" ? left_eye : right_eye;
-      stage.for_each_layer({measure.phase}, [&](const LayerType& type, const LayerInput& input) {
+      renderer.for_each_layer({measure.phase}, [&](const LayerType& type, const LayerInput& input) {
         if (!input.values.has("fixate") || !input.values.flag("fixate")) return;
         values[measure.name] = type.place(input).apertures[eye].centre_px.x - input.viewing.centre_px().x;
       });

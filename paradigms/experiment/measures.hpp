@@ -47,7 +47,7 @@ Values measure_gaze(std::span<const Measure> measures, const Values& factors, co
 /// All that `measure_gaze` could give.
 std::vector<std::string> gaze_measure_names(std::span<const Measure> measures);
 /// Measures of the stimulus and of its history.
-Values measure_stimulus(std::span<const Measure> measures, const Stage& stage,
+Values measure_stimulus(std::span<const Measure> measures, const Renderer& renderer,
                         const Values& previous_factors);
 
 }  // namespace panum

@@ -54,9 +54,9 @@ TrialRecord record_of(const Trial& trial, const Assets& assets) {
 
   // A table's header may come in any letter case.
   Values folded;
-  for (const auto& [name, value] : trial.key.factors) folded.emplace(lower_case(name), value);
-  TrialRecord record{"", spec.dump(), json_of(trial.key.factors).dump(), trial.key.answer};
-  const Seed key_hash = hash(trial.key.answer.value_or(""), hash(to_text(folded)));
+  for (const auto& [name, value] : trial.answer_key.factors) folded.emplace(lower_case(name), value);
+  TrialRecord record{"", spec.dump(), json_of(trial.answer_key.factors).dump(), trial.answer_key.answer};
+  const Seed key_hash = hash(trial.answer_key.answer.value_or(""), hash(to_text(folded)));
   // The letter keeps a spreadsheet from reading it as a number.
   record.id = "t" + hex(hash(record.spec, key_hash));
   return record;

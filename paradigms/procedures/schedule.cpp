@@ -106,17 +106,17 @@ std::optional<Trial> Schedule::next_trial() {
   if (slot.role == status::catch_trial) choice.overrides = experiment_.catches.values;
   if (adaptive()) choice.overrides.merge(tracks_[slot.condition]->levels());
   Trial trial = resolve(experiment_, choice);
-  asked_ = trial.key;
+  asked_ = trial.answer_key;
   return trial;
 }
 
-std::optional<Planned> Schedule::next() {
+std::optional<ScheduledTrial> Schedule::next() {
   std::optional<Trial> trial = next_trial();
   if (!trial) return std::nullopt;
   const Slot& slot = queue_.front();
   TrialRecord record = record_of(*trial, *experiment_.assets);
-  return Planned{slot.number,       slot.block,       slot.condition, std::string(slot.role),
-                 std::move(*trial), std::move(record)};
+  return ScheduledTrial{slot.number,       slot.block,       slot.condition, std::string(slot.role),
+                        std::move(*trial), std::move(record)};
 }
 
 void Schedule::record(std::string_view status, const std::optional<std::string>& response) {

@@ -7,7 +7,7 @@
 
 namespace panum {
 
-struct Planned {
+struct ScheduledTrial {
   /// Counts the places in the list. A trial that is shown again keeps its slot.
   std::size_t slot = 0;
   /// From 1; practice is block 0.
@@ -25,7 +25,7 @@ class Procedure {
  public:
   virtual ~Procedure() = default;
   /// The same trial until it has been recorded; nothing when the list is done.
-  virtual std::optional<Planned> next() = 0;
+  virtual std::optional<ScheduledTrial> next() = 0;
   virtual void record(std::string_view status, const std::optional<std::string>& response) = 0;
   /// Whether later trials depend on earlier responses.
   [[nodiscard]] virtual bool adaptive() const = 0;
@@ -55,7 +55,7 @@ class Schedule final : public Procedure {
  public:
   Schedule(const Experiment& experiment, const Ordering& ordering);
 
-  std::optional<Planned> next() override;
+  std::optional<ScheduledTrial> next() override;
   void record(std::string_view status, const std::optional<std::string>& response) override;
   [[nodiscard]] bool adaptive() const override { return !tracks_.empty(); }
 
@@ -81,7 +81,7 @@ class Schedule final : public Procedure {
   std::vector<std::unique_ptr<Track>> tracks_;
   std::deque<Slot> queue_;
   std::size_t slots_ = 0, block_ = 0, group_ = 0, round_ = 0, main_trials_ = 0;
-  Key asked_;
+  AnswerKey asked_;
   Values previous_;
 };
 

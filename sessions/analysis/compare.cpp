@@ -176,7 +176,7 @@ Comparison start_comparison(const CompareRequest& request) {
     c.notices.push_back("The analysis was changed after the data were stored: " +
                         join(request.selection.analysis, "; ") + ".");
   }
-  if (c.of_people && c.study.setup().rig.stereo == Stereo::anaglyph &&
+  if (c.of_people && c.study.apparatus().rig.stereo == Stereo::anaglyph &&
       (c.plan.log_response || c.plan.task == "farther")) {
     c.notices.emplace_back("This is a demonstration only: anaglyph ghosts give a reference for distance.");
   }
@@ -212,7 +212,7 @@ void describe(Comparison& c, const std::vector<std::vector<Observations>>& model
       c.people[i].fits = fit_observer(c.people[i].trials, c.plan, c.people[i].sessions[0].ipd_mm);
     } else {
       c.models[i - people].fits =
-          fit_observer(c.models[i - people].trials, for_models, c.study.setup().viewing.ipd_mm);
+          fit_observer(c.models[i - people].trials, for_models, c.study.apparatus().viewing.ipd_mm);
     }
   });
   const auto group = [&](std::size_t row) {
@@ -239,38 +239,40 @@ Comparison compare(const CompareRequest& request, const Progress& progress) {
   const std::vector<std::string>& typed =
       request.models.empty() ? c.study.experiment().analysis.models : request.models;
   if (typed.empty()) refuse("name the models to compare with --model; `panum list` shows them");
-  const std::vector<Contender> contenders = contenders_for(typed, request.fit);
+  const std::vector<ComparedModel> compared_models = models_to_compare(typed, request.fit);
   Replayer replay_person(request.seed, progress);
   std::set<std::string> unfitted;
-  for (const Contender& contender : contenders) {
-    if (contender.candidates.size() == 1) unfitted.insert(contender.candidates[0]);
+  for (const ComparedModel& compared : compared_models) {
+    if (compared.candidates.size() == 1) unfitted.insert(compared.candidates[0]);
   }
-  c.models.resize(contenders.size());
-  std::vector<Scores> scores(contenders.size());
-  std::vector<std::vector<Observations>> model_trials(contenders.size());
+  c.models.resize(compared_models.size());
+  std::vector<Scores> scores(compared_models.size());
+  std::vector<std::vector<Observations>> model_trials(compared_models.size());
   std::vector<Observations> scorable;
   PerTrial chance;
 
   for (const Participant& person : c.people) {
     progress("replaying participants", model_trials[0].size(), c.people.size());
-    Replayed whole = replay_person(person, all_candidates(contenders), request.repeats, unfitted);
+    Replayed whole = replay_person(person, all_candidates(compared_models), request.repeats, unfitted);
     Observations trials = person.trials;
     keep_scorable(trials, c.plan, whole.predictions);
-    for (std::size_t m = 0, first = 0; m < contenders.size(); first += contenders[m++].candidates.size()) {
+    for (std::size_t m = 0, first = 0; m < compared_models.size();
+         first += compared_models[m++].candidates.size()) {
       const std::size_t best =
           trials.empty()
               ? 0
-              : scores[m].add(trials, c.plan,
-                              std::span(whole.predictions).subspan(first, contenders[m].candidates.size()));
+              : scores[m].add(
+                    trials, c.plan,
+                    std::span(whole.predictions).subspan(first, compared_models[m].candidates.size()));
       // The winner of a fit is shown again, which spares holding every candidate's trials.
-      const std::string& winner = contenders[m].candidates[best];
+      const std::string& winner = compared_models[m].candidates[best];
       Dataset shown = std::move(unfitted.contains(winner)
                                     ? whole.first_showings[first + best]
                                     : replay_person(person, {winner}, 1, {winner}).first_showings[0]);
       ModelResult& model = c.models[m];
-      model.label = contenders[m].label;
+      model.label = compared_models[m].label;
       model.session = shown.session;
-      model.fitted.push_back(contenders[m].fitted[best]);
+      model.fitted.push_back(compared_models[m].fitted[best]);
       append(model.trials, shown.trials);
       append(model.traces, shown.traces);
       model_trials[m].push_back(std::move(shown.trials));

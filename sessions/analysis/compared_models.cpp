@@ -41,39 +41,39 @@ std::vector<Value> grid_for(const Parameter& parameter, const std::string& reque
 
 }  // namespace
 
-std::vector<Contender> contenders_for(const std::vector<std::string>& models,
-                                      const std::vector<std::string>& fit) {
-  std::vector<Contender> contenders;
-  contenders.reserve(models.size());
-  for (const std::string& model : models) contenders.push_back({model, {model}, {{}}});
+std::vector<ComparedModel> models_to_compare(const std::vector<std::string>& models,
+                                             const std::vector<std::string>& fit) {
+  std::vector<ComparedModel> compared_models;
+  compared_models.reserve(models.size());
+  for (const std::string& model : models) compared_models.push_back({model, {model}, {{}}});
   for (const std::string& request : fit) {
     const std::string name = request.substr(0, request.find('='));
     std::vector<std::string> known;
-    for (Contender& contender : contenders) {
-      for (const Parameter& parameter : parameters_of(contender.label)) {
+    for (ComparedModel& compared : compared_models) {
+      for (const Parameter& parameter : parameters_of(compared.label)) {
         if (known.emplace_back(parameter.name) != name) continue;
-        const Contender before = std::exchange(contender, {contender.label, {}, {}});
+        const ComparedModel before = std::exchange(compared, {compared.label, {}, {}});
         for (const Value& value :
              at_place("--fit " + request, [&] { return grid_for(parameter, request); })) {
           for (std::size_t i = 0; i < before.candidates.size(); ++i) {
-            contender.candidates.push_back(with_parameter(before.candidates[i], name, value));
-            contender.fitted.emplace_back(before.fitted[i])[name] = value;
+            compared.candidates.push_back(with_parameter(before.candidates[i], name, value));
+            compared.fitted.emplace_back(before.fitted[i])[name] = value;
           }
         }
-        if (contender.candidates.size() > max_candidates) {
-          refuse("--fit makes over {} settings of {}, which is the limit", max_candidates, contender.label);
+        if (compared.candidates.size() > max_candidates) {
+          refuse("--fit makes over {} settings of {}, which is the limit", max_candidates, compared.label);
         }
       }
     }
     if (std::ranges::count(known, name) == 0) refuse("--fit: {}", unknown_name("parameter", name, known));
   }
-  return contenders;
+  return compared_models;
 }
 
-std::vector<std::string> all_candidates(std::span<const Contender> contenders) {
+std::vector<std::string> all_candidates(std::span<const ComparedModel> compared_models) {
   std::vector<std::string> all;
-  for (const Contender& contender : contenders) {
-    all.insert(all.end(), contender.candidates.begin(), contender.candidates.end());
+  for (const ComparedModel& compared : compared_models) {
+    all.insert(all.end(), compared.candidates.begin(), compared.candidates.end());
   }
   return all;
 }

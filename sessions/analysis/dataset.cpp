@@ -24,29 +24,30 @@ class Visiting final : public Recorder {
 
   std::optional<std::size_t> begin(const Session& session, const SessionAssets& /*assets*/,
                                    const Sitting& /*sitting*/) override {
-    seat_of_[session.id] = seats_++;
+    run_of_[session.id] = runs_++;
     return 0;
   }
-  void attempt(const std::string& /*session*/, std::size_t /*seq*/, const Planned& /*planned*/) override {}
+  void attempt(const std::string& /*session*/, std::size_t /*seq*/,
+               const ScheduledTrial& /*scheduled*/) override {}
   void finish(const std::string& /*session*/) override {}
 
-  void outcome(const std::string& session, std::size_t seq, const Planned& planned,
+  void outcome(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled,
                const Outcome& outcome) override {
     Observation trial{seq,
-                      planned.block,
-                      planned.track,
-                      planned.record.id,
+                      scheduled.block,
+                      scheduled.track,
+                      scheduled.record.id,
                       outcome.response,
-                      planned.record.answer,
+                      scheduled.record.answer,
                       outcome.measures};
-    trial.values.insert(planned.trial.key.factors.begin(), planned.trial.key.factors.end());
-    visit_(seat_of_.at(session), std::move(trial), outcome);
+    trial.values.insert(scheduled.trial.answer_key.factors.begin(), scheduled.trial.answer_key.factors.end());
+    visit_(run_of_.at(session), std::move(trial), outcome);
   }
 
  private:
   const TrialVisitor& visit_;
-  std::size_t seats_ = 0;
-  std::map<std::string, std::size_t> seat_of_;
+  std::size_t runs_ = 0;
+  std::map<std::string, std::size_t> run_of_;
 };
 
 }  // namespace
@@ -86,24 +87,24 @@ Dataset read_dataset(const Database& database, const Session& session, const Stu
   return dataset;
 }
 
-void visit_simulation(const std::vector<Cohort>& cohorts, const TrialVisitor& visit,
+void visit_simulation(const std::vector<Batch>& batches, const TrialVisitor& visit,
                       const Progress& progress) {
   Visiting visiting(visit);
-  simulate(cohorts, visiting, progress);
+  simulate(batches, visiting, progress);
 }
 
-std::vector<Dataset> simulate_in_memory(const std::vector<Cohort>& cohorts, bool with_traces,
+std::vector<Dataset> simulate_in_memory(const std::vector<Batch>& batches, bool with_traces,
                                         const Progress& progress) {
   std::vector<Dataset> datasets;
   std::vector<const Experiment*> for_traces;
-  for (const Cohort& cohort : cohorts) {
-    for (const Seat& seat : cohort.seats) datasets.push_back({seat.session, {}, {}, {}});
-    for_traces.resize(datasets.size(), with_traces ? &cohort.study.experiment() : nullptr);
+  for (const Batch& batch : batches) {
+    for (const SessionRun& run : batch.runs) datasets.push_back({run.session, {}, {}, {}});
+    for_traces.resize(datasets.size(), with_traces ? &batch.study.experiment() : nullptr);
   }
-  const auto keep = [&](std::size_t seat, Observation trial, const Outcome& outcome) {
-    datasets[seat].add(std::move(trial), outcome, for_traces[seat]);
+  const auto keep = [&](std::size_t run, Observation trial, const Outcome& outcome) {
+    datasets[run].add(std::move(trial), outcome, for_traces[run]);
   };
-  visit_simulation(cohorts, keep, progress);
+  visit_simulation(batches, keep, progress);
   return datasets;
 }
 

@@ -22,13 +22,13 @@ Dataset read_dataset(const Database& database, const Session& session, const Stu
                      bool with_traces = false);
 
 /// Takes each trial of a simulation as it ends. Seats are numbered through all the cohorts.
-using TrialVisitor = std::function<void(std::size_t seat, Observation trial, const Outcome& outcome)>;
+using TrialVisitor = std::function<void(std::size_t run, Observation trial, const Outcome& outcome)>;
 /// Keeps nothing. `visit` is called by one thread at a time, and in order for each seat.
-void visit_simulation(const std::vector<Cohort>& cohorts, const TrialVisitor& visit,
+void visit_simulation(const std::vector<Batch>& batches, const TrialVisitor& visit,
                       const Progress& progress = no_progress);
 
 /// Runs a simulation into memory. The datasets are in the order of the cohorts' seats.
-std::vector<Dataset> simulate_in_memory(const std::vector<Cohort>& cohorts, bool with_traces = false,
+std::vector<Dataset> simulate_in_memory(const std::vector<Batch>& batches, bool with_traces = false,
                                         const Progress& progress = no_progress);
 
 /// A shipped experiment, with `--set` values, on the reference rig: one dataset for each model.

@@ -56,7 +56,7 @@ std::vector<SessionFits> fit_sessions(const std::filesystem::path& file, const S
     }
     if (study.experiment().track && !session.yoked_to && !dataset.trials.empty()) {
       try {
-        add_tracks(replay_schedule(own, session, study), study.experiment(), fits);
+        add_tracks(restore_schedule(own, session, study), study.experiment(), fits);
       } catch (const std::runtime_error& error) {
         // The fits above need only the stored levels and answers.
         fits.notes.push_back(std::string("the tracks' own estimates are left out: ") + error.what());

@@ -52,7 +52,7 @@ void add_part(Participant::Part part, Participant& person, std::vector<std::stri
   person.frames += database.count("SELECT count(*) FROM frame WHERE session = ?", session.id);
   person.late_frames +=
       database.count("SELECT count(*) FROM frame WHERE session = ? AND shown_us - due_us > ?", session.id,
-                     FrameRecord::grace_us(part.study.setup().rig.frame_hz()));
+                     FrameRecord::grace_us(part.study.apparatus().rig.frame_hz()));
   for (const char* kind : {"check", "note"}) {
     for (const Event& event : read_events(database, session.id, kind)) {
       person.remarks.push_back(event.kind + " " + event.detail);

@@ -112,19 +112,19 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
   }
   const ScratchFolder scratch;
   const std::filesystem::path file = scratch.path() / "power.db";
-  const std::vector<Cohort> cohorts =
+  const std::vector<Batch> batches =
       plan_simulation(study, models, {request.seed, request.observers}, progress);
   {
     Store store(file, Store::Commits::at_the_end);
     store.keeps_gaze = false;
-    simulate(cohorts, store, progress);
+    simulate(batches, store, progress);
   }
   std::vector<std::pair<std::size_t, Dataset>> observers;
   std::size_t longest = 0;
-  for (const Cohort& cohort : cohorts) {
-    for (std::size_t s = 0; s < cohort.seats.size(); ++s) {
-      observers.emplace_back(cohort.model_of_seat[s],
-                             read_dataset(Database(file), cohort.seats[s].session, study));
+  for (const Batch& batch : batches) {
+    for (std::size_t s = 0; s < batch.runs.size(); ++s) {
+      observers.emplace_back(batch.model_of_run[s],
+                             read_dataset(Database(file), batch.runs[s].session, study));
       longest = std::max(longest, observers.back().second.trials.size());
     }
   }

@@ -84,23 +84,23 @@ Replayed replay(const std::filesystem::path& file, const Dataset& person, const 
     return has_distance_likelihood(model.name, plan) ||
            model.observer->is_exact(study.experiment().task.fixed);
   };
-  const std::vector cohorts{plan_yoked(file, person.session, study, models, options)};
-  const std::vector<std::size_t>& model_of_seat = cohorts[0].model_of_seat;
+  const std::vector batches{plan_yoked(file, person.session, study, models, options)};
+  const std::vector<std::size_t>& model_of_run = batches[0].model_of_run;
   Replayed replayed;
   std::vector<Predictor> predictors;
   for (std::size_t model = 0; model < models.size(); ++model) {
-    const auto [first, last] = std::equal_range(model_of_seat.begin(), model_of_seat.end(), model);
-    const Session& session = (cohorts[0].seats.begin() + (first - model_of_seat.begin()))->session;
+    const auto [first, last] = std::equal_range(model_of_run.begin(), model_of_run.end(), model);
+    const Session& session = (batches[0].runs.begin() + (first - model_of_run.begin()))->session;
     predictors.emplace_back(person.trials, plan, session, last - first);
     replayed.first_showings.push_back({session, {}, {}, {}});
   }
-  std::vector<std::size_t> done(model_of_seat.size());
-  visit_simulation(cohorts, [&](std::size_t seat, Observation trial, const Outcome& outcome) {
+  std::vector<std::size_t> done(model_of_run.size());
+  visit_simulation(batches, [&](std::size_t run, Observation trial, const Outcome& outcome) {
     // The person may have gone on since they were read.
-    if (outcome.status != status::ok || done[seat] == person.trials.size()) return;
-    const std::size_t model = model_of_seat[seat];
-    predictors[model].add(done[seat]++, trial);
-    if ((seat == 0 || model_of_seat[seat - 1] != model) && kept.contains(models[model].label)) {
+    if (outcome.status != status::ok || done[run] == person.trials.size()) return;
+    const std::size_t model = model_of_run[run];
+    predictors[model].add(done[run]++, trial);
+    if ((run == 0 || model_of_run[run - 1] != model) && kept.contains(models[model].label)) {
       replayed.first_showings[model].add(std::move(trial), outcome, &study.experiment());
     }
   });

@@ -106,7 +106,7 @@ int check(const Arguments& a) {
     fmt::print("{}: {}{} in {}, about {:.0f} min, on {} ({:.1f} px/deg)\n", experiment.title(),
                experiment.track ? "about " : "", count_of(found.trials, "trial"),
                count_of(experiment.conditions(), "condition"), std::ceil(found.minutes),
-               study.setup().rig.name, study.setup().viewing.px_per_deg());
+               study.apparatus().rig.name, study.apparatus().viewing.px_per_deg());
     if (experiment.track) fmt::print("{}\n", experiment.track->describe());
     for (const std::string& warning : warnings) fmt::print("warning: {}\n", warning);
     if (audit) fmt::print("{}\n", audit->describe());

@@ -14,16 +14,16 @@ int simulate(const Arguments& a) {
   if (a.subject.empty() == a.yoke.empty()) refuse("give an experiment, or --yoke FILE");
   const auto files = model_files({}, show_progress);
   const SimulationOptions options{a.seed.value_or(1), a.observers};
-  std::vector<Cohort> cohorts;
+  std::vector<Batch> batches;
   if (a.yoke.empty()) {
     const Study study = Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm);
-    cohorts = plan_simulation(study, make_simulants(a.models, study, *files), options, show_progress);
+    batches = plan_simulation(study, make_simulants(a.models, study, *files), options, show_progress);
   } else {
-    cohorts = plan_yoked_file(a.yoke, a.models, *files, options);
+    batches = plan_yoked_file(a.yoke, a.models, *files, options);
   }
   Store store(a.database, Store::Commits::in_batches);
   store.keeps_gaze = a.gaze;
-  const SimulationCount count = panum::simulate(cohorts, store, show_progress);
+  const SimulationCount count = panum::simulate(batches, store, show_progress);
   const Json result{{"sessions", count.sessions}, {"trials", count.trials}, {"already_there", count.skipped}};
   fmt::print("{}\n", a.json ? result.dump()
                             : fmt::format("simulated {} in {} into {}{}", count_of(count.trials, "trial"),

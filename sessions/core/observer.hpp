@@ -10,16 +10,16 @@ class Observer {
   virtual ~Observer() = default;
 
   /// Refuses, with the reason, a trial that it could not do.
-  virtual void check(const Stage& stage, const Trial& trial) const = 0;
+  virtual void check(const Renderer& renderer, const Trial& trial) const = 0;
   /// Simulated observers take trials from several threads at once.
-  virtual Outcome perform(Stage& stage, const Planned& planned, Rng noise) = 0;
+  virtual Outcome perform(Renderer& renderer, const ScheduledTrial& scheduled, Rng noise) = 0;
 
   /// A person gets one trial at a time, and each attempt is recorded before its stimulus.
   [[nodiscard]] virtual bool is_person() const { return false; }
   /// Instructions and rests go here. False ends the loop before this trial.
-  virtual bool ready_for(const Planned& /*planned*/) { return true; }
+  virtual bool ready_for(const ScheduledTrial& /*scheduled*/) { return true; }
   /// Called once the outcome has been recorded.
-  virtual void recorded(const Planned& /*planned*/, const Outcome& /*outcome*/) {}
+  virtual void recorded(const ScheduledTrial& /*scheduled*/, const Outcome& /*outcome*/) {}
 
   /// What it looks at, for reports.
   [[nodiscard]] virtual std::string senses() const = 0;

@@ -54,8 +54,8 @@ class Recorder {
   virtual std::optional<std::size_t> begin(const Session& session, const SessionAssets& assets,
                                            const Sitting& sitting) = 0;
   /// `seq` counts attempts from 1.
-  virtual void attempt(const std::string& session, std::size_t seq, const Planned& planned) = 0;
-  virtual void outcome(const std::string& session, std::size_t seq, const Planned& planned,
+  virtual void attempt(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled) = 0;
+  virtual void outcome(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled,
                        const Outcome& outcome) = 0;
   virtual void finish(const std::string& session) = 0;
   virtual void commit() {}

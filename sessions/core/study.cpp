@@ -63,9 +63,9 @@ Source find_experiment(const std::string& file_or_name) {
 }
 Source find_rig(const std::string& file_or_name) { return find_source(file_or_name, embedded_rigs(), "rig"); }
 
-const Setup& reference_setup() {
-  static const Setup setup(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
-  return setup;
+const Apparatus& reference_apparatus() {
+  static const Apparatus apparatus(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
+  return apparatus;
 }
 
 Study::Study(Source experiment, std::vector<std::string> overrides, Source rig, double ipd_mm, Origin origin)
@@ -74,7 +74,7 @@ Study::Study(Source experiment, std::vector<std::string> overrides, Source rig, 
       rig_source_(std::move(rig)),
       overrides_(std::move(overrides)),
       experiment_(read_experiment(overrides_)),
-      setup_(read_rig(), checked_ipd(ipd_mm), experiment_source_.folder) {}
+      apparatus_(read_rig(), checked_ipd(ipd_mm), experiment_source_.folder) {}
 
 std::shared_ptr<Experiment> Study::read_experiment(const std::vector<std::string>& overrides) const {
   const Asset& file = *experiment_source_.file;
@@ -118,7 +118,7 @@ Study Study::from_assets(const SessionAssets& assets, double ipd_mm) {
 
 Study Study::with_ipd(double ipd_mm) const {
   Study other = *this;
-  other.setup_.viewing.ipd_mm = checked_ipd(ipd_mm);
+  other.apparatus_.viewing.ipd_mm = checked_ipd(ipd_mm);
   return other;
 }
 

@@ -22,7 +22,7 @@ Source shipped_experiment(std::string_view name);
 Source shipped_rig(std::string_view name);
 
 /// The default rig, for the default eyes.
-const Setup& reference_setup();
+const Apparatus& reference_apparatus();
 
 /// An experiment on a rig, for one pair of eyes, and everything that they were made from.
 class Study {
@@ -37,7 +37,7 @@ class Study {
   static Study from_assets(const SessionAssets& assets, double ipd_mm);
 
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
-  [[nodiscard]] const Setup& setup() const { return setup_; }
+  [[nodiscard]] const Apparatus& apparatus() const { return apparatus_; }
   [[nodiscard]] bool is_stored() const { return origin_ != Origin::files; }
   /// Refuses a stored study whose photometer readings this Panum will not use. All else works without them.
   void require_calibration() const;
@@ -62,7 +62,7 @@ class Study {
   Source experiment_source_, rig_source_;
   std::vector<std::string> overrides_;
   std::shared_ptr<const Experiment> experiment_;
-  Setup setup_;
+  Apparatus apparatus_;
 };
 
 /// Reads each distinct study in a file once.

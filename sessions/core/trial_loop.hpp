@@ -9,7 +9,7 @@
 
 namespace panum {
 
-struct Seat {
+struct SessionRun {
   Session session;
   std::shared_ptr<Observer> observer;
   /// Attempts up to this one are in the recorder already.
@@ -25,7 +25,7 @@ struct LoopState {
 
 /// Gives each trial to every seat, drawing it once. A person, or an adaptive procedure, takes one seat only.
 /// Returns true when the list is done, and false if an observer stopped first.
-bool run_trials(Procedure& procedure, std::span<const Seat> seats, const Study& study, Recorder& recorder,
-                LoopState state = {});
+bool run_trials(Procedure& procedure, std::span<const SessionRun> runs, const Study& study,
+                Recorder& recorder, LoopState state = {});
 
 }  // namespace panum

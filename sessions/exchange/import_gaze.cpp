@@ -21,12 +21,12 @@ bool is_asc(const fs::path& file) {
 }
 
 // As the participant saw it.
-GazeSample in_degrees(GazeSample sample, const Recording& recording, const Setup& setup) {
-  const glm::dvec2 deg_per_unit = recording.screen_px
-                                      ? 1.0 / (setup.viewing.px_from_deg({1, -1}) - setup.viewing.centre_px())
-                                      : glm::dvec2(1);
+GazeSample in_degrees(GazeSample sample, const Recording& recording, const Apparatus& apparatus) {
+  const glm::dvec2 deg_per_unit =
+      recording.screen_px ? 1.0 / (apparatus.viewing.px_from_deg({1, -1}) - apparatus.viewing.centre_px())
+                          : glm::dvec2(1);
   for (const Eye eye : both_eyes) {
-    const RigEye& optics = setup.rig.eyes[eye];
+    const RigEye& optics = apparatus.rig.eyes[eye];
     sample.horizontal_deg[eye] *=
         recording.follows_screen && optics.flip_horizontal ? -deg_per_unit.x : deg_per_unit.x;
     sample.vertical_deg[eye] *=
@@ -35,19 +35,19 @@ GazeSample in_degrees(GazeSample sample, const Recording& recording, const Setup
   return sample;
 }
 
-void check_screen(const Recording& recording, const Setup& setup, const fs::path& file) {
+void check_screen(const Recording& recording, const Apparatus& apparatus, const fs::path& file) {
   const glm::dvec2 size = recording.screen_px.value_or(glm::dvec2(0));
   const auto matches = [&](int width, int height) {
     return std::abs(size.x - width) <= 1 && std::abs(size.y - height) <= 1;
   };
-  if (size == glm::dvec2(0) || matches(setup.rig.resolution_px.x, setup.rig.resolution_px.y) ||
-      matches(setup.viewing.width_px, setup.viewing.height_px)) {
+  if (size == glm::dvec2(0) || matches(apparatus.rig.resolution_px.x, apparatus.rig.resolution_px.y) ||
+      matches(apparatus.viewing.width_px, apparatus.viewing.height_px)) {
     return;
   }
   refuse(
       "{} gives gaze on a screen of {} x {} pixels, and the session's rig has {} x {}, so the angles would "
       "be wrong; convert it with HREF samples",
-      file.string(), size.x, size.y, setup.rig.resolution_px.x, setup.rig.resolution_px.y);
+      file.string(), size.x, size.y, apparatus.rig.resolution_px.x, apparatus.rig.resolution_px.y);
 }
 
 bool is_binocular(const GazeSample& sample) { return !std::isnan(sample.vergence_deg()); }
@@ -118,7 +118,7 @@ class GazeImport {
       if (first == clocks.end() || first->first.first != session.id) continue;
       ++done_.sessions;
       const Study& study = studies_.emplace_back(StoredStudies(store_).of(session));
-      check_screen(recording_, study.setup(), file_);
+      check_screen(recording_, study.apparatus(), file_);
       for_each_result(store_, session.id, [&](const Result& result) {
         const auto clock = clocks.find({session.id, result.sitting});
         if (clock != clocks.end()) add_stretch(session, study, result, clock->second);
@@ -185,7 +185,7 @@ class GazeImport {
                         static_cast<double>(stretch.its_to_us - stretch.its_from_us);
     std::vector<GazeSample> gaze = std::exchange(stretch.samples, {});
     for (GazeSample& sample : gaze) {
-      sample = in_degrees(sample, recording_, stretch.study->setup());
+      sample = in_degrees(sample, recording_, stretch.study->apparatus());
       sample.time_us = stretch.ours_from_us +
                        std::llround(static_cast<double>(sample.time_us - stretch.its_from_us) * rate);
     }

@@ -68,9 +68,9 @@ class Import {
     assets["rows"] = rows_asset(table_, own);
     store_.begin(session, assets, Sitting::now());
     for (std::size_t i = 0; i < own.trials.size(); ++i) {
-      const auto [planned, outcome] = table_.read(*own.trials[i], i, study_.experiment());
-      store_.attempt(session.id, i + 1, planned);
-      store_.outcome(session.id, i + 1, planned, outcome);
+      const auto [scheduled, outcome] = table_.read(*own.trials[i], i, study_.experiment());
+      store_.attempt(session.id, i + 1, scheduled);
+      store_.outcome(session.id, i + 1, scheduled, outcome);
     }
     store_.finish(session.id);
     supersede(outdated, last_added_ = session.id);

@@ -24,19 +24,20 @@ std::string npy_of(const std::vector<float>& light, const EyeImage& image) {
       .append(reinterpret_cast<const char*>(light.data()), light.size() * sizeof(float));
 }
 
-Preview write_preview(const Planned& planned, const Setup& setup, const PreviewRequest& request) {
-  const Presentation& shown = planned.trial.shown;
+Preview write_preview(const ScheduledTrial& scheduled, const Apparatus& apparatus,
+                      const PreviewRequest& request) {
+  const Presentation& shown = scheduled.trial.shown;
   const std::size_t phase =
       request.phase.empty()
           ? main_phase(shown)
           : static_cast<std::size_t>(&find_named(shown.phases, request.phase, "phase") - shown.phases.data());
-  Stage stage(shown, setup);
+  Renderer renderer(shown, apparatus);
   if (request.frame < 0 ||
-      (shown.phases[phase].duration_ms && request.frame >= std::max(1, stage.frames(phase)))) {
+      (shown.phases[phase].duration_ms && request.frame >= std::max(1, renderer.frames(phase)))) {
     refuse("--frame counts from 0, and phase \"{}\" has {} frames", shown.phases[phase].name,
-           stage.frames(phase));
+           renderer.frames(phase));
   }
-  const auto images = stage.seen({phase, request.frame, planned.trial.task.first_setting()});
+  const auto images = renderer.seen({phase, request.frame, scheduled.trial.task.first_setting()});
   std::map<std::string, std::string> files;
   for (const Eye eye : both_eyes) {
     const EyeImage& image = (*images)[eye];
@@ -53,7 +54,7 @@ Preview write_preview(const Planned& planned, const Setup& setup, const PreviewR
   std::erase_if(files, is_there);
   for (const auto& [name, bytes] : files) require_new(name, request.overwrite);
   for (const auto& [name, bytes] : files) write_file(name, bytes);
-  return {planned.record, shown.phases[phase].name, names};
+  return {scheduled.record, shown.phases[phase].name, names};
 }
 
 }  // namespace
@@ -79,8 +80,8 @@ Preview preview_experiment(const Study& study, Seed seed, const PreviewRequest& 
   Schedule schedule(study.experiment(), Ordering::simulated(seed));
   std::size_t number = 1;
   // An adaptive track stays at its first level.
-  for (; const auto planned = schedule.next(); schedule.record(status::timeout, std::nullopt), ++number) {
-    if (number == request.trial) return write_preview(*planned, study.setup(), request);
+  for (; const auto scheduled = schedule.next(); schedule.record(status::timeout, std::nullopt), ++number) {
+    if (number == request.trial) return write_preview(*scheduled, study.apparatus(), request);
   }
   refuse("--trial {} is not among {}'s trials, which count from 1 to {}", request.trial,
          study.experiment().name, number - 1);
@@ -91,15 +92,15 @@ Preview preview_stored(const std::filesystem::path& file, const std::string& obs
   const Database database(file);
   for (const Session& session : read_sessions(database)) {
     if (!observer.empty() && observer != session.observer && observer != session.id) continue;
-    std::optional<Planned> planned;
+    std::optional<ScheduledTrial> scheduled;
     for_each_result(
-        database, session.id, [&](const Result& result) { return planned = result.planned(), false; },
+        database, session.id, [&](const Result& result) { return scheduled = result.scheduled(), false; },
         request.trial - 1);
-    if (!planned || request.trial == 0) {
+    if (!scheduled || request.trial == 0) {
       refuse("--trial {} is not among {}'s attempts, which count from 1 to {}", request.trial,
              session.observer, count_attempts(database, session.id));
     }
-    return write_preview(*planned, StoredStudies(database).of(session).setup(), request);
+    return write_preview(*scheduled, StoredStudies(database).of(session).apparatus(), request);
   }
   refuse("{} has no session or observer \"{}\"", file.string(), observer);
 }

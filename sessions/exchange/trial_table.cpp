@@ -308,15 +308,15 @@ std::string TrialTable::fingerprint(const TableSession& session) const {
   return surprises >= fewest_surprises && !is_export_ ? hex(seed) : "";
 }
 
-std::pair<Planned, Outcome> TrialTable::read(const Row& row, std::size_t number,
-                                             const Experiment& experiment) {
+std::pair<ScheduledTrial, Outcome> TrialTable::read(const Row& row, std::size_t number,
+                                                    const Experiment& experiment) {
   TrialChoice choice{.stream = "imported", .repetition = row.number};
   for (const auto& [column, name] : kept_) {
     choice.condition[name] = row.cells[column].is_missing() ? Value("") : row.cells[column].value();
   }
   if (!mapping_.distance_cm.empty()) std::ignore = table_.number(row, table_.column(mapping_.distance_cm));
   Trial trial = resolve(experiment, choice);
-  trial.key.answer = task_->answer_in(row);
+  trial.answer_key.answer = task_->answer_in(row);
 
   std::vector<Value> condition;
   for (const std::string& name : mapping_.by) condition.push_back(cell(row, name).value());
@@ -331,7 +331,7 @@ std::pair<Planned, Outcome> TrialTable::read(const Row& row, std::size_t number,
                           : blocks_.emplace(given.text, blocks_.size() + 1).first->second;
   }
   TrialRecord record = record_of(trial, *experiment.assets);
-  return {Planned{number, block, track, std::string(status::ok), std::move(trial), std::move(record)},
+  return {ScheduledTrial{number, block, track, std::string(status::ok), std::move(trial), std::move(record)},
           outcome_in(row)};
 }
 

@@ -32,7 +32,7 @@ class TrialTable {
 
   [[nodiscard]] std::string experiment() const;
   /// `number` counts the session's trials from 0.
-  std::pair<Planned, Outcome> read(const Row& row, std::size_t number, const Experiment& experiment);
+  std::pair<ScheduledTrial, Outcome> read(const Row& row, std::size_t number, const Experiment& experiment);
   [[nodiscard]] Outcome outcome_in(const Row& row) const;
   /// The same for a session's levels and responses however they were saved, and whoever they are put down to.
   /// Empty if they are so few or so regular that another session could have the same.

@@ -32,43 +32,44 @@ Verdict judge(const std::string& name, const std::vector<double>& scores) {
                                            : "; the left eye may have been open")};
 }
 
-std::optional<Verdict> try_once(const std::string& name, const Experiment& check, const Booth& booth) {
+std::optional<Verdict> try_once(const std::string& name, const Experiment& check, const Room& room) {
   const double background = check.settings.number("background");
-  if (!booth.say(check.instructions.at(0), background)) return std::nullopt;
+  if (!room.say(check.instructions.at(0), background)) return std::nullopt;
   std::vector<double> scores;
   for (Schedule schedule(check, {fresh_seed()}); const auto trial = schedule.next_trial();
        schedule.record(status::ok, {})) {
-    const Outcome outcome = booth.show(trial->shown, trial->task);
+    const Outcome outcome = room.show(trial->shown, trial->task);
     if (outcome.status == status::interrupted) return std::nullopt;
-    scores.push_back(trial->key.answer ? static_cast<double>(outcome.response == trial->key.answer)
-                                       : *parse_number(*outcome.response));
+    scores.push_back(trial->answer_key.answer
+                         ? static_cast<double>(outcome.response == trial->answer_key.answer)
+                         : *parse_number(*outcome.response));
   }
   return judge(name, scores);
 }
 
 }  // namespace
 
-bool run_opening_check(const std::string& name, const Booth& booth) {
+bool run_opening_check(const std::string& name, const Room& room) {
   const Experiment check =
       parse_experiment(*Asset::make(name, std::string(find_named(embedded_checks(), name, "check").bytes)),
-                       {}, booth.setup.assets);
-  while (const auto verdict = try_once(name, check, booth)) {
+                       {}, room.apparatus.assets);
+  while (const auto verdict = try_once(name, check, room)) {
     const std::string result =
         fmt::format("{}: {}: {}", name, verdict->passed ? "passed" : "FAILED", verdict->detail);
-    booth.log("check", result);
-    booth.tell("check " + result);
+    room.log("check", result);
+    room.tell("check " + result);
     if (verdict->passed) return true;
-    booth.tell("on the participant's keyboard, R repeats it, C goes on regardless, and Escape stops");
+    room.tell("on the participant's keyboard, R repeats it, C goes on regardless, and Escape stops");
     Presentation question = message_screen(
         fmt::format(
             "Please call the experimenter.\n\nCheck {}.\n\nR repeats it, C goes on regardless, Escape stops.",
             result),
-        check.settings.number("background"), booth.setup);
+        check.settings.number("background"), room.apparatus);
     question.phases[0].until_key.clear();
     Task task(find_named(task_types(), "choice", "task type"));
     task.keys = {{"repeat", "r"}, {"continue", "c"}};
-    const Outcome decision = booth.show(question, task);
-    if (decision.response == "continue") booth.log("check", name + ": the operator went on regardless");
+    const Outcome decision = room.show(question, task);
+    if (decision.response == "continue") room.log("check", name + ": the operator went on regardless");
     if (decision.response != "repeat") return decision.response.has_value();
   }
   return false;

@@ -18,42 +18,43 @@ std::optional<Marker> Marker::find_in(std::string_view message) {
   return Marker{words[1], static_cast<std::size_t>(*sitting), std::llround(*time_us)};
 }
 
-Person::Person(const Experiment& experiment, Booth booth, const std::unique_ptr<Tracker>& tracker,
+Person::Person(const Experiment& experiment, Room room, const std::unique_ptr<Tracker>& tracker,
                Marker sitting, std::function<void()> between_trials)
     : experiment_(experiment),
-      booth_(std::move(booth)),
+      room_(std::move(room)),
       tracker_(tracker),
       sitting_(std::move(sitting)),
       between_trials_(std::move(between_trials)) {}
 
-void Person::check(const Stage& stage, const Trial& trial) const {
-  for (const Finding& finding : examine(stage, trial.task)) {
+void Person::check(const Renderer& renderer, const Trial& trial) const {
+  for (const Finding& finding : examine(renderer, trial.task)) {
     if (finding.kind != Finding::warning) throw InputError(finding.text);
   }
 }
 
-bool Person::ready_for(const Planned& planned) {
+bool Person::ready_for(const ScheduledTrial& scheduled) {
   between_trials_();
-  const double background = planned.trial.shown.background;
+  const double background = scheduled.trial.shown.background;
   for (; checks_done_ < experiment_.checks.size(); ++checks_done_) {
-    if (!run_opening_check(experiment_.checks[checks_done_], booth_)) return false;
+    if (!run_opening_check(experiment_.checks[checks_done_], room_)) return false;
   }
   for (; pages_read_ < experiment_.instructions.size(); ++pages_read_) {
-    if (!booth_.say(experiment_.instructions[pages_read_], background, experiment_.font())) return false;
+    if (!room_.say(experiment_.instructions[pages_read_], background, experiment_.font())) return false;
   }
   const std::size_t practice = experiment_.practice.count;
   const std::size_t rest_every = experiment_.count("rest_every");
-  const bool moved_on = furthest_slot_ && planned.slot > *furthest_slot_;
-  furthest_slot_ = std::max(planned.slot, furthest_slot_.value_or(0));
-  if (moved_on && planned.slot == practice) {
-    return booth_.say("That was the practice.\n\nPress Space to begin.", background);
+  const bool moved_on = furthest_slot_ && scheduled.slot > *furthest_slot_;
+  furthest_slot_ = std::max(scheduled.slot, furthest_slot_.value_or(0));
+  if (moved_on && scheduled.slot == practice) {
+    return room_.say("That was the practice.\n\nPress Space to begin.", background);
   }
-  if (moved_on && planned.slot > practice && rest_every > 0 && (planned.slot - practice) % rest_every == 0) {
-    return booth_.say(fmt::format("Take a rest. You have done {} trials.\n\nPress Space to go on.",
-                                  planned.slot - practice),
-                      background);
+  if (moved_on && scheduled.slot > practice && rest_every > 0 &&
+      (scheduled.slot - practice) % rest_every == 0) {
+    return room_.say(fmt::format("Take a rest. You have done {} trials.\n\nPress Space to go on.",
+                                 scheduled.slot - practice),
+                     background);
   }
-  return !booth_.controls.any();
+  return !room_.controls.any();
 }
 
 void Person::mark() {
@@ -61,13 +62,13 @@ void Person::mark() {
   tracker_->mark(sitting_.text());
 }
 
-Outcome Person::perform(Stage& stage, const Planned& planned, Rng /*noise*/) {
+Outcome Person::perform(Renderer& renderer, const ScheduledTrial& scheduled, Rng /*noise*/) {
   Microseconds round_trip_us = 0;
   if (tracker_) {
     round_trip_us = tracker_->align_clocks();
     mark();
   }
-  Outcome outcome = present(stage, planned.trial.task, booth_.screen, booth_.timing, booth_.controls);
+  Outcome outcome = present(renderer, scheduled.trial.task, room_.screen, room_.timing, room_.controls);
   if (tracker_) {
     mark();
     outcome.gaze = tracker_->samples(outcome.frames.front().shown_us - gaze_lead_us, sitting_.time_us);
@@ -76,31 +77,31 @@ Outcome Person::perform(Stage& stage, const Planned& planned, Rng /*noise*/) {
   return outcome;
 }
 
-void Person::recorded(const Planned& planned, const Outcome& outcome) {
+void Person::recorded(const ScheduledTrial& scheduled, const Outcome& outcome) {
   if (outcome.status == status::interrupted) return;
-  const std::optional<std::string>& answer = planned.trial.key.answer;
+  const std::optional<std::string>& answer = scheduled.trial.answer_key.answer;
   if (answer && outcome.status == status::ok) {
     ++scored_;
     right_ += outcome.response == answer ? 1U : 0U;
   }
   for (const FrameRecord& frame : outcome.frames) {
-    late_frames_ += frame.is_late(booth_.setup.rig.frame_hz()) ? 1U : 0U;
+    late_frames_ += frame.is_late(room_.apparatus.rig.frame_hz()) ? 1U : 0U;
   }
-  booth_.tell(fmt::format("trial {} of {}{}: {}, {}; in this sitting {}{}", planned.slot + 1,
-                          experiment_.track ? "about " : "", experiment_.expected_trials(), outcome.status,
-                          outcome.response.value_or("no response"),
-                          scored_ > 0 ? fmt::format("{} of {} right, ", right_, scored_) : "",
-                          count_of(late_frames_, "late frame")));
+  room_.tell(fmt::format("trial {} of {}{}: {}, {}; in this sitting {}{}", scheduled.slot + 1,
+                         experiment_.track ? "about " : "", experiment_.expected_trials(), outcome.status,
+                         outcome.response.value_or("no response"),
+                         scored_ > 0 ? fmt::format("{} of {} right, ", right_, scored_) : "",
+                         count_of(late_frames_, "late frame")));
 
   const std::string& feedback = experiment_.settings.text("feedback");
   if (answer && outcome.response &&
-      (feedback == "all" || (feedback == "practice" && planned.role == status::practice))) {
-    const double background = planned.trial.shown.background;
+      (feedback == "all" || (feedback == "practice" && scheduled.role == status::practice))) {
+    const double background = scheduled.trial.shown.background;
     const Presentation verdict{
         background,
         0,
         {{"feedback", 400, "", {text_on(outcome.response == answer ? "Correct" : "Wrong", background)}}}};
-    std::ignore = booth_.show(verdict, Task());
+    std::ignore = room_.show(verdict, Task());
   }
 }
 

@@ -20,21 +20,21 @@ struct Marker {
 class Person final : public Observer {
  public:
   /// `tracker` may be empty, and may be replaced between trials.
-  Person(const Experiment& experiment, Booth booth, const std::unique_ptr<Tracker>& tracker, Marker sitting,
+  Person(const Experiment& experiment, Room room, const std::unique_ptr<Tracker>& tracker, Marker sitting,
          std::function<void()> between_trials);
 
-  void check(const Stage& stage, const Trial& trial) const override;
-  Outcome perform(Stage& stage, const Planned& planned, Rng noise) override;
+  void check(const Renderer& renderer, const Trial& trial) const override;
+  Outcome perform(Renderer& renderer, const ScheduledTrial& scheduled, Rng noise) override;
   [[nodiscard]] bool is_person() const override { return true; }
-  bool ready_for(const Planned& planned) override;
-  void recorded(const Planned& planned, const Outcome& outcome) override;
+  bool ready_for(const ScheduledTrial& scheduled) override;
+  void recorded(const ScheduledTrial& scheduled, const Outcome& outcome) override;
   [[nodiscard]] std::string senses() const override { return "the display"; }
 
  private:
   void mark();
 
   const Experiment& experiment_;
-  Booth booth_;
+  Room room_;
   const std::unique_ptr<Tracker>& tracker_;
   Marker sitting_;
   std::function<void()> between_trials_;

@@ -11,25 +11,25 @@ Survey survey_for_people(const Study& study, const Ordering& ordering, const Pro
   check_model_settings(experiment);
   for (const std::string& page : experiment.instructions) {
     at_place(experiment.name + ": instructions",
-             [&] { return message_screen(page, 0.5, study.setup(), experiment.font()); });
+             [&] { return message_screen(page, 0.5, study.apparatus(), experiment.font()); });
   }
-  return survey(experiment, study.setup(), ordering, progress);
+  return survey(experiment, study.apparatus(), ordering, progress);
 }
 
 void require_possible(const Study& study, const Survey& found) {
   std::vector<std::string> lines = found.impossible();
   if (lines.empty()) return;
   lines.resize(std::min<std::size_t>(lines.size(), 50));
-  refuse("{} cannot be shown to a person on {}:\n  {}", study.experiment().name, study.setup().rig.name,
+  refuse("{} cannot be shown to a person on {}:\n  {}", study.experiment().name, study.apparatus().rig.name,
          join(lines, "\n  "));
 }
 
-RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Setup& setup,
+RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Apparatus& apparatus,
                                 double background, int flips) {
   StereoImage blank;
-  Stage({background, 0, {Phase()}}, setup).draw({}, blank);
+  Renderer({background, 0, {Phase()}}, apparatus).draw({}, blank);
   screen.load(0, blank);
-  RefreshMeasurement refresh = measure_refresh(screen, setup.rig.frame_hz(), flips);
+  RefreshMeasurement refresh = measure_refresh(screen, apparatus.rig.frame_hz(), flips);
   if (!facts.swaps_wait) refresh.problem = "the display does not wait for the monitor's refresh (no vsync)";
   return refresh;
 }

@@ -13,7 +13,7 @@ Survey survey_for_people(const Study& study, const Ordering& ordering,
 void require_possible(const Study& study, const Survey& found);
 
 /// Shows the background, and measures the refresh. The problem is set if the display cannot be trusted.
-RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Setup& setup,
+RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Apparatus& apparatus,
                                 double background, int flips);
 
 }  // namespace panum

@@ -9,14 +9,14 @@ namespace {
 
 // Calls show(presentation, task) on this rig's display, paced by the clock.
 template <class Work>
-void with_screen(const Setup& setup, const Tell& tell, Work work) {
+void with_screen(const Apparatus& apparatus, const Tell& tell, Work work) {
   Controls controls;
-  with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
+  with_display(apparatus.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
     tell("ready");
     work([&](const Presentation& shown, const Task& task) {
       // The operator may turn to the photometer's own program, and come back.
       while (true) {
-        Outcome outcome = present(Stage(shown, setup), task, screen, Timing::unverified, controls);
+        Outcome outcome = present(Renderer(shown, apparatus), task, screen, Timing::unverified, controls);
         if (!controls.await_focus.exchange(false)) return outcome;
         tell("Panum's screen lost the keyboard focus; click on it, and type that reading again");
         while (!controls.has_focus && !controls.any()) screen.rest();
@@ -28,7 +28,7 @@ void with_screen(const Setup& setup, const Tell& tell, Work work) {
 }  // namespace
 
 void show_rig_card(const Rig& rig, const Tell& tell) {
-  const Setup setup(rig, default_ipd_mm);
+  const Apparatus apparatus(rig, default_ipd_mm);
   const double deg_per_mm = degrees(1 / rig.distance_mm);
   Phase card{"card", std::nullopt, "space", {}};
   for (const Eye eye : both_eyes) {
@@ -59,7 +59,7 @@ void show_rig_card(const Rig& rig, const Tell& tell) {
   tell(
       "Each eye should read its own name, the right way round. On the glass, each ruler should be 100 mm "
       "long. Space ends.");
-  with_screen(setup, tell, [&](auto show) { show({0.5, 0, {card}}, Task()); });
+  with_screen(apparatus, tell, [&](auto show) { show({0.5, 0, {card}}, Task()); });
 }
 
 void measure_levels(const Rig& rig, int levels, const std::filesystem::path& readings, const Tell& tell) {
@@ -104,25 +104,26 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
 }
 
 RigVerdict test_rig(const Rig& rig, double seconds) {
-  const Setup setup(rig, default_ipd_mm);
+  const Apparatus apparatus(rig, default_ipd_mm);
   RigVerdict verdict;
   Controls controls;
   with_display(rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
-    const RefreshMeasurement refresh = test_display(screen, facts, setup, 0.5, 120);
+    const RefreshMeasurement refresh = test_display(screen, facts, apparatus, 0.5, 120);
     verdict.rows = {{"graphics", facts.gl_renderer},
                     {"bits per colour", std::to_string(facts.bits)},
                     {"flip clock", facts.clock_source},
                     {"frames a second",
                      fmt::format("{:.2f} measured, {} expected", refresh.measured_hz, rig.frame_hz())}};
-    const double field_deg = std::min(
-        20.0, 0.9 * std::min(setup.viewing.width_px, setup.viewing.height_px) / setup.viewing.px_per_deg());
+    const double field_deg =
+        std::min(20.0, 0.9 * std::min(apparatus.viewing.width_px, apparatus.viewing.height_px) /
+                           apparatus.viewing.px_per_deg());
     std::array<double, 2> late_share{};
     for (const int lifetime : {0, 1}) {
       const Layer leaves = Layer::named(
           "dead_leaves", {{"field_deg", field_deg}, {"refresh_frames", static_cast<double>(lifetime)}});
       const Presentation shown{0.5, 0, {{"test", 500 * seconds, "", {leaves}}}};
       const Outcome outcome =
-          present(Stage(shown, setup), Task(), screen,
+          present(Renderer(shown, apparatus), Task(), screen,
                   refresh.problem.empty() ? Timing::verified : Timing::unverified, controls);
       const auto late = std::ranges::count_if(
           outcome.frames, [&](const FrameRecord& f) { return f.is_late(rig.frame_hz()); });

@@ -7,26 +7,26 @@
 namespace panum {
 
 /// A participant at an open display, and the operator beside them.
-struct Booth {
+struct Room {
   Screen& screen;
   Controls& controls;
-  const Setup& setup;
+  const Apparatus& apparatus;
   Timing timing;
   Tell tell;
   std::function<void(const std::string& kind, const std::string& detail)> log;
 
   /// Each returns false, or an interrupted outcome, if the operator stepped in.
   [[nodiscard]] Outcome show(const Presentation& shown, const Task& task) const {
-    return present(Stage(shown, setup), task, screen, timing, controls);
+    return present(Renderer(shown, apparatus), task, screen, timing, controls);
   }
   [[nodiscard]] bool say(const std::string& text, double background, const std::string& font = {}) const {
     log("message", text);
-    return show(message_screen(text, background, setup, font), Task()).status != status::interrupted;
+    return show(message_screen(text, background, apparatus, font), Task()).status != status::interrupted;
   }
 };
 
 /// Runs one of the opening checks and stores its result. A failure waits for the operator, who may repeat it
 /// or go on. Returns false if interrupted.
-bool run_opening_check(const std::string& name, const Booth& booth);
+bool run_opening_check(const std::string& name, const Room& room);
 
 }  // namespace panum

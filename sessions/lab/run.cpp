@@ -18,7 +18,7 @@ Ordering ordering_of(const Session& session, const Study& study) {
   return {.seed = session.order_seed,
           .latin_row =
               row == session.params.end() ? 0 : static_cast<std::size_t>(std::get<double>(row->second)) - 1,
-          .max_repeats = study.setup().rig.max_repeats,
+          .max_repeats = study.apparatus().rig.max_repeats,
           .draw_seed = draws == session.params.end() ? std::nullopt
                                                      : std::optional(parse_hex(to_text(draws->second)))};
 }
@@ -57,9 +57,9 @@ std::size_t count_earlier(const Database& database, const std::vector<Session>& 
           "close`",
           participant, stored.experiment().name, file);
     }
-    if (other.ipd_mm != study.setup().viewing.ipd_mm) {
+    if (other.ipd_mm != study.apparatus().viewing.ipd_mm) {
       options.tell(fmt::format("warning: --ipd-mm is {}, and in an earlier session of {} it was {}",
-                               study.setup().viewing.ipd_mm, participant, other.ipd_mm));
+                               study.apparatus().viewing.ipd_mm, participant, other.ipd_mm));
     }
     same_stimuli = same_stimuli || (stored.experiment_hash() == study.experiment_hash() &&
                                     !study.experiment().has_own_draws());
@@ -106,8 +106,9 @@ void tell_of_mended_layers(const Database& database, const Session& session, con
   try {
     for_each_result(database, session.id, [&](const Result& result) {
       const Trial trial = trial_of(result.trial);
-      const Stage stage(trial.shown, study.setup());
-      for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) stage.require_drawable(phase);
+      const Renderer renderer(trial.shown, study.apparatus());
+      for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase)
+        renderer.require_drawable(phase);
       return true;
     });
   } catch (const InputError& error) {
@@ -145,14 +146,14 @@ void require_existing(const std::filesystem::path& database) {
 
 }  // namespace
 
-Schedule replay_schedule(const Database& database, const Session& session, const Study& study,
-                         Values* last_factors) {
+Schedule restore_schedule(const Database& database, const Session& session, const Study& study,
+                          Values* last_factors) {
   Schedule schedule(study.experiment(), ordering_of(session, study));
   for_each_result(database, session.id, [&](const Result& result) {
     if (result.status == status::interrupted) return true;
-    const std::optional<Planned> planned = schedule.next();
-    const bool is_same = planned && (planned->record.id == result.trial.id ||
-                                     differ_only_in_versions(planned->record, result.trial));
+    const std::optional<ScheduledTrial> scheduled = schedule.next();
+    const bool is_same = scheduled && (scheduled->record.id == result.trial.id ||
+                                       differ_only_in_versions(scheduled->record, result.trial));
     if (!is_same) {
       trial_of(result.trial);  // names the generator, if that is what has changed
       fail(
@@ -160,7 +161,7 @@ Schedule replay_schedule(const Database& database, const Session& session, const
           "session; `panum close` ends it, and keeps its trials",
           result.seq, database.path().string());
     }
-    if (last_factors != nullptr) *last_factors = planned->trial.key.factors;
+    if (last_factors != nullptr) *last_factors = scheduled->trial.answer_key.factors;
     schedule.record(result.status, result.response);
     return true;
   });
@@ -182,7 +183,7 @@ bool run_session(const Study& study, const RunOptions& options) {
                   .kind = std::string(kind::human),
                   .observer = participant,
                   .params = {{"latin_row", latin_row_for(participant, sessions)}},
-                  .ipd_mm = study.setup().viewing.ipd_mm,
+                  .ipd_mm = study.apparatus().viewing.ipd_mm,
                   .order_seed = order_seed};
   // Not from the ID, which is the same when someone is tested again into a new file.
   if (study.experiment().has_own_draws() && !options.seed) session.params["draw_seed"] = hex(fresh_seed());
@@ -200,7 +201,7 @@ std::optional<bool> resume_session(const RunOptions& options, const std::optiona
   const Session& session = *found;
   const Study study = StoredStudies(*store).of(session);
   at_place("this session cannot go on, and `panum close` ends it", [&] { study.require_calibration(); });
-  replay_schedule(*store, session, study);
+  restore_schedule(*store, session, study);
   options.tell(fmt::format("resuming {} on \"{}\" after {}; the last sitting began at {}", session.observer,
                            study.experiment().title(),
                            count_of(count_usable(*store, session.id), "usable trial"),

@@ -29,7 +29,7 @@ std::optional<Session> close_session(const RunOptions& options,
                                      const std::optional<std::string>& session_id = {});
 
 /// Where a stored session's procedure had got to. Refuses if it would not have asked for the stored trials.
-Schedule replay_schedule(const Database& database, const Session& session, const Study& study,
-                         Values* last_factors = nullptr);
+Schedule restore_schedule(const Database& database, const Session& session, const Study& study,
+                          Values* last_factors = nullptr);
 
 }  // namespace panum

@@ -19,12 +19,12 @@ class SittingLoop {
         background_(study.experiment().settings.number("background")) {}
 
   bool run() {
-    const Rig& rig = study_.setup().rig;
+    const Rig& rig = study_.apparatus().rig;
     if (rig.tracker) tracker_ = std::make_unique<Tracker>(*rig.tracker, session_.id, controls_);
     bool finished = false;
     with_display(rig, controls_, [&](Screen& screen, const DisplayFacts& facts) {
       begin(screen, facts);
-      finished = sit({screen, controls_, study_.setup(), options_.timing, options_.tell,
+      finished = sit({screen, controls_, study_.apparatus(), options_.timing, options_.tell,
                       [&](const std::string& kind, const std::string& detail) { log(kind, detail); }});
     });
     return finished;
@@ -50,7 +50,7 @@ class SittingLoop {
   void begin(Screen& screen, const DisplayFacts& facts) {
     const bool verified = options_.timing == Timing::verified;
     const RefreshMeasurement refresh =
-        test_display(screen, facts, study_.setup(), background_, verified ? 90 : 6);
+        test_display(screen, facts, study_.apparatus(), background_, verified ? 90 : 6);
     if (verified && !refresh.problem.empty()) {
       refuse(
           "{}, so stimuli would not last as long as they should. `panum rig test` helps to find the cause; "
@@ -76,7 +76,7 @@ class SittingLoop {
     }
   }
 
-  bool sit(const Booth& booth) {
+  bool sit(const Room& room) {
     const Console console(controls_, options_.tell, [&](const std::string& note) { log("note", note); });
     const auto between_trials = [&] {
       if (held_back_ == store_->held_back()) return;
@@ -88,18 +88,18 @@ class SittingLoop {
                             options_.database.string())
               : "the database file holds every trial again");
     };
-    const auto person = std::make_shared<Person>(study_.experiment(), booth, tracker_,
+    const auto person = std::make_shared<Person>(study_.experiment(), room, tracker_,
                                                  Marker{session_.id, sitting_number_, 0}, between_trials);
-    const std::array seats{Seat{session_, person, 0}};
+    const std::array runs{SessionRun{session_, person, 0}};
     options_.tell(std::string(Console::help));
     options_.tell("ready");
     bool finished = false;
     do {
       LoopState state;
       state.seq = count_attempts(*store_, session_.id);
-      Schedule schedule = replay_schedule(*store_, session_, study_, &state.previous_factors);
+      Schedule schedule = restore_schedule(*store_, session_, study_, &state.previous_factors);
       try {
-        finished = run_trials(schedule, seats, study_, *store_, std::move(state));
+        finished = run_trials(schedule, runs, study_, *store_, std::move(state));
       } catch (const InputError& error) {
         refuse(
             "{}. Every finished trial is saved; `panum close {}` ends the session, so that a mended one can "
@@ -109,13 +109,13 @@ class SittingLoop {
       between_trials();
       // A last trial that is voided in time is shown again.
       finished = finished && !controls_.void_last;
-    } while (!finished && attend_to_operator(booth));
+    } while (!finished && attend_to_operator(room));
     log(finished ? finished_event : "stopped", "");
     return finished;
   }
 
   // Returns false if the sitting is to end.
-  bool attend_to_operator(const Booth& booth) {
+  bool attend_to_operator(const Room& room) {
     while (controls_.any()) {
       if (controls_.void_last.exchange(false)) {
         const std::size_t seq = last_finished_attempt(*store_, session_.id);
@@ -124,34 +124,35 @@ class SittingLoop {
                               : "there is no finished trial to void");
       }
       if (controls_.stop) return false;
-      if (controls_.await_focus.exchange(false)) wait_for_focus(booth);
+      if (controls_.await_focus.exchange(false)) wait_for_focus(room);
       if (!controls_.pause.exchange(false)) continue;
       const std::string problem = tracker_ ? tracker_->problem() : "";
       log("paused", problem);
       options_.tell(problem.empty() ? "paused; Space goes on"
                                     : problem + "\npaused; Space starts the tracker again, and Escape stops");
       if (!problem.empty()) tracker_.reset();
-      const bool go_on = booth.say("Paused.\n\nPress Space to go on.", background_);
-      if (study_.setup().rig.tracker && !tracker_ && !(go_on && restart_tracker())) controls_.pause = true;
+      const bool go_on = room.say("Paused.\n\nPress Space to go on.", background_);
+      if (study_.apparatus().rig.tracker && !tracker_ && !(go_on && restart_tracker()))
+        controls_.pause = true;
     }
     return true;
   }
 
-  void wait_for_focus(const Booth& booth) {
+  void wait_for_focus(const Room& room) {
     log("focus_lost", "");
     options_.tell(
         "Panum's screen lost the keyboard focus, so the trial was interrupted and will be shown again. Click "
         "on that "
         "screen; any key then goes on");
     Presentation pause =
-        message_screen("Paused.\n\nClick on this screen, then press any key.", background_, booth.setup);
+        message_screen("Paused.\n\nClick on this screen, then press any key.", background_, room.apparatus);
     pause.phases[0].until_key = any_key;
-    std::ignore = booth.show(pause, Task());
+    std::ignore = room.show(pause, Task());
   }
 
   bool restart_tracker() {
     try {
-      tracker_ = std::make_unique<Tracker>(*study_.setup().rig.tracker, session_.id, controls_);
+      tracker_ = std::make_unique<Tracker>(*study_.apparatus().rig.tracker, session_.id, controls_);
     } catch (const std::runtime_error& error) {
       options_.tell(error.what());
     }

@@ -54,7 +54,8 @@ void add_traces(const Comparison& c, Page& page) {
                            Panel{fmt::format("{} {} = {}", where.first, c.plan.x, to_text(where.second)),
                                  "time from onset (ms)", "vergence (arcmin)"})
               .first->second;
-      Series& series = panel.series.emplace_back(mean_trace(members, 1000 / c.study.setup().rig.frame_hz()));
+      Series& series =
+          panel.series.emplace_back(mean_trace(members, 1000 / c.study.apparatus().rig.frame_hz()));
       series.name = name;
       series.colour = colour;
     }
@@ -202,7 +203,7 @@ void add_provenance(const Comparison& c, Page& page) {
   }
   page.table(models);
   page.paragraph(fmt::format("Experiment {} (content {}), rig {} (content {}).", c.study.experiment().name,
-                             hex(c.study.experiment_hash()), c.study.setup().rig.name,
+                             hex(c.study.experiment_hash()), c.study.apparatus().rig.name,
                              hex(c.study.rig_hash())));
 }
 
@@ -265,11 +266,11 @@ Page comparison_page(const Comparison& c) {
   add_fits(c, page);
   if (!c.imported) {
     page.heading("Stimulus");
-    Stage stage(c.example.shown, c.study.setup());
+    Renderer renderer(c.example.shown, c.study.apparatus());
     try {
-      page.picture(stereo_pair_png(*stage.seen({main_phase(c.example.shown)})),
+      page.picture(stereo_pair_png(*renderer.seen({main_phase(c.example.shown)})),
                    fmt::format("The left and the right eye's image, cropped, in the first usable trial ({}).",
-                               to_brief_text(c.example.key.factors)));
+                               to_brief_text(c.example.answer_key.factors)));
     } catch (const InputError& error) {
       page.paragraph(fmt::format("This rig cannot show the stimulus: {}.", error.what()));
     }

@@ -60,16 +60,16 @@ std::string describe_task(const Task& task) {
   return fmt::format("The task: {} ", task.type->summary);
 }
 
-std::string describe_phase(const Stage& stage, std::size_t index, const PhaseTemplate& source) {
-  const Phase& phase = stage.shown().phases[index];
+std::string describe_phase(const Renderer& renderer, std::size_t index, const PhaseTemplate& source) {
+  const Phase& phase = renderer.shown().phases[index];
   std::vector<std::string> layers;
   for (const LayerTemplate& layer : source.layers) layers.push_back(describe_layer(layer));
   std::string length =
       phase.until_key.empty() ? "until the response" : "until " + phase.until_key + " was pressed";
   if (phase.duration_ms) {
     length =
-        fmt::format("for {} ({:.0f} ms)", count_of(static_cast<std::size_t>(stage.frames(index)), "frame"),
-                    1000 * stage.time_s(stage.frames(index)));
+        fmt::format("for {} ({:.0f} ms)", count_of(static_cast<std::size_t>(renderer.frames(index)), "frame"),
+                    1000 * renderer.time_s(renderer.frames(index)));
   }
   if (const auto drawn = std::ranges::find(source.formulas, "duration_ms", &Formula::name);
       drawn != source.formulas.end()) {
@@ -79,8 +79,8 @@ std::string describe_phase(const Stage& stage, std::size_t index, const PhaseTem
 }
 
 std::string describe_apparatus(const Comparison& comparison) {
-  const Setup& setup = comparison.study.setup();
-  const Rig& rig = setup.rig;
+  const Apparatus& apparatus = comparison.study.apparatus();
+  const Rig& rig = apparatus.rig;
   std::set<double> ipds;
   std::set<double> rates;
   for (const Participant& person : comparison.people) {
@@ -94,7 +94,7 @@ std::string describe_apparatus(const Comparison& comparison) {
       "Stimuli were drawn for a {} display of {} x {} pixels ({:.0f} x {:.0f} mm) at {:.0f} mm, which gives "
       "{:.1f} pixels per degree, at {} frames a second ({}), and for eyes {} mm apart. {} ",
       rig.stereo_name, rig.resolution_px.x, rig.resolution_px.y, rig.size_mm.x, rig.size_mm.y,
-      rig.distance_mm, setup.viewing.px_per_deg(), rig.frame_hz(),
+      rig.distance_mm, apparatus.viewing.px_per_deg(), rig.frame_hz(),
       rates.empty() ? "not verified" : "measured: " + span_of(rates), span_of(ipds),
       range
           ? fmt::format(
@@ -121,14 +121,14 @@ std::string methods_of(const Comparison& comparison) {
         "The trials were imported from another program, so their stimuli and apparatus are not recorded "
         "here. ";
   } else {
-    const Stage stage(comparison.example.shown, comparison.study.setup());
+    const Renderer renderer(comparison.example.shown, comparison.study.apparatus());
     std::vector<std::string> phases;
     for (std::size_t i = 0; i < experiment.phases.size(); ++i) {
-      phases.push_back(describe_phase(stage, i, experiment.phases[i]));
+      phases.push_back(describe_phase(renderer, i, experiment.phases[i]));
     }
     text += describe_apparatus(comparison) +
             fmt::format("Each trial showed {}, on a background of {} of the display's white. ",
-                        join(phases, ", then "), stage.shown().background) +
+                        join(phases, ", then "), renderer.shown().background) +
             describe_task(comparison.example.task) + describe_design(experiment);
     text += experiment.track
                 ? experiment.track->describe() + " "

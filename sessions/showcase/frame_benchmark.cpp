@@ -8,8 +8,8 @@
 namespace panum {
 
 FrameBenchmark benchmark_frame(int frames) {
-  const Setup& setup = reference_setup();
-  const double px = 1 / setup.viewing.px_per_deg();
+  const Apparatus& apparatus = reference_apparatus();
+  const double px = 1 / apparatus.viewing.px_per_deg();
   const Layer leaves = Layer::named("dead_leaves", {{"field_deg", 960 * px},
                                                     {"field_height_deg", 1080 * px},
                                                     {"margin_deg", 40 * px},
@@ -20,9 +20,9 @@ FrameBenchmark benchmark_frame(int frames) {
                                                     {"contrast", 1.0},
                                                     {"refresh_frames", 1.0}});
   constexpr int warm_up = 3;
-  const double duration_ms = 1000 * (2 * warm_up + frames) / setup.rig.frame_hz();
+  const double duration_ms = 1000 * (2 * warm_up + frames) / apparatus.rig.frame_hz();
   const Presentation shown{0.5, 1, {{"leaves", duration_ms, "", {leaves}}}};
-  const Stage stage(shown, setup);
+  const Renderer renderer(shown, apparatus);
   const auto median_ms = [&](auto work) {
     std::vector<double> lengths_ms;
     for (int frame = 0; frame < warm_up + frames; ++frame) {
@@ -34,10 +34,10 @@ FrameBenchmark benchmark_frame(int frames) {
   };
   FrameBenchmark result;
   Controls controls;
-  with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
+  with_display(apparatus.rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
     // With no room to draw far ahead, every timed frame pays for the drawing of one picture.
     const std::atomic<double> setting = 0;
-    DrawAhead ahead(stage, 0, setting, 0);
+    DrawAhead ahead(renderer, 0, setting, 0);
     result.gl_renderer = facts.gl_renderer;
     result.wall_ms = median_ms([&](int frame) {
       screen.load(0, ahead.next());
@@ -49,7 +49,7 @@ FrameBenchmark benchmark_frame(int frames) {
     });
   });
   StereoImage images;
-  result.draw_ms = median_ms([&](int frame) { stage.draw({0, frame}, images); });
+  result.draw_ms = median_ms([&](int frame) { renderer.draw({0, frame}, images); });
   return result;
 }
 

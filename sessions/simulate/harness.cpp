@@ -18,11 +18,11 @@ struct NoniusLines {
   double offset_arcmin;
 };
 
-NoniusLines find_nonius(const Stage& stage) {
+NoniusLines find_nonius(const Renderer& renderer) {
   std::optional<NoniusLines> lines;
-  for (std::size_t phase = 0; phase < stage.shown().phases.size(); ++phase) {
-    if (stage.model_frames(phase) == 0) continue;
-    stage.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
+  for (std::size_t phase = 0; phase < renderer.shown().phases.size(); ++phase) {
+    if (renderer.model_frames(phase) == 0) continue;
+    renderer.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
       if (type.name == "nonius") {
         lines = {phase, input.values.number("offset_arcmin") + input.values.number("disparity_arcmin")};
       }
@@ -47,7 +47,7 @@ std::string pick_by_direction(const Direction& turn, const Presentation& shown, 
 void take_reply(const Reply& reply, const Trial& trial, const Rng& noise, Outcome& outcome) {
   const Task& task = trial.task;
   for (const auto& [name, value] : reply.measures) {
-    if (is_reserved_name(name) || trial.key.factors.contains(name)) {
+    if (is_reserved_name(name) || trial.answer_key.factors.contains(name)) {
       refuse("the model's measure \"{}\" has the name of another column; rename one", name);
     }
     if (std::isfinite(value)) outcome.measures[name] = value;
@@ -85,7 +85,7 @@ class Harness final : public Observer {
     idle_.push(std::move(first));
   }
 
-  void check(const Stage& stage, const Trial& trial) const override {
+  void check(const Renderer& renderer, const Trial& trial) const override {
     const Task& task = trial.task;
     if (!answers_itself(task) &&
         !(needs_.eyes && (task.is("none") || task.is("nonius") || is_near_or_far(task)))) {
@@ -93,15 +93,15 @@ class Harness final : public Observer {
       if (needs_.eyes) can.insert(can.end(), {"nonius", "none", "a choice between near and far"});
       refuse("it cannot do this {} task; it can do: {}", task.type->name, join(can, ", "));
     }
-    if (!answers_itself(task) && task.is("nonius")) find_nonius(stage);
+    if (!answers_itself(task) && task.is("nonius")) find_nonius(renderer);
     std::size_t layers = 0;
     std::size_t targets = 0;
     bool spheres = false;
     for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) {
-      if (stage.model_frames(phase) == 0) continue;
+      if (renderer.model_frames(phase) == 0) continue;
       layers += trial.shown.phases[phase].layers.size();
-      if (needs_.vergence_noise_half_deg && fixation_point_mm(stage, {phase})) ++targets;
-      if (needs_.retina_separation_mm && retinas_of(stage, {phase}, *needs_.retina_separation_mm)) {
+      if (needs_.vergence_noise_half_deg && fixation_point_mm(renderer, {phase})) ++targets;
+      if (needs_.retina_separation_mm && retinas_of(renderer, {phase}, *needs_.retina_separation_mm)) {
         spheres = true;
       }
     }
@@ -116,22 +116,22 @@ class Harness final : public Observer {
     if (needs_.lit_background && trial.shown.background == 0) {
       refuse("it works in contrast, which a black background does not have");
     }
-    for (const Finding& finding : examine(stage, task)) {
+    for (const Finding& finding : examine(renderer, task)) {
       if (finding.kind == Finding::cannot_show) throw InputError(finding.text);
     }
   }
 
-  Outcome perform(Stage& stage, const Planned& planned, Rng noise) override {
+  Outcome perform(Renderer& renderer, const ScheduledTrial& scheduled, Rng noise) override {
     std::unique_ptr<Model> model;
     if (!idle_.try_pop(model)) model = factory_();
-    const Task& task = planned.trial.task;
+    const Task& task = scheduled.trial.task;
     model->begin(task, noise.fork("model"));
     Outcome outcome;
-    const std::vector<Vergence> eyes = look(*model, stage, task, noise.fork("senses"), outcome);
+    const std::vector<Vergence> eyes = look(*model, renderer, task, noise.fork("senses"), outcome);
     if (answers_itself(task)) {
-      take_reply(model->respond(), planned.trial, noise, outcome);
+      take_reply(model->respond(), scheduled.trial, noise, outcome);
     } else if (!task.is("none")) {
-      judge_from_eyes(stage, task, eyes, noise.fork("judgement"), outcome);
+      judge_from_eyes(renderer, task, eyes, noise.fork("judgement"), outcome);
     }
     idle_.push(std::move(model));
     return outcome;
@@ -155,49 +155,50 @@ class Harness final : public Observer {
   }
 
   // Returns vergence at the start of every frame, and on until the last command has taken effect.
-  std::vector<Vergence> look(Model& model, Stage& stage, const Task& task, Rng rng, Outcome& outcome) const {
-    const std::size_t phases = stage.shown().phases.size();
-    const auto time_us = [&](int frame) { return std::llround(1e6 * stage.time_s(frame)); };
+  std::vector<Vergence> look(Model& model, Renderer& renderer, const Task& task, Rng rng,
+                             Outcome& outcome) const {
+    const std::size_t phases = renderer.shown().phases.size();
+    const auto time_us = [&](int frame) { return std::llround(1e6 * renderer.time_s(frame)); };
     int total = 0;
     for (std::size_t phase = 0; phase < phases; ++phase) {
       outcome.onsets_us.emplace_back(time_us(total));
-      total += stage.model_frames(phase);
+      total += renderer.model_frames(phase);
     }
     const int delay =
-        needs_.eyes ? static_cast<int>(std::lround(needs_.eyes->delay_ms / 1000 / stage.time_s(1))) : 0;
+        needs_.eyes ? static_cast<int>(std::lround(needs_.eyes->delay_ms / 1000 / renderer.time_s(1))) : 0;
     // Later frames could not move the eyes before the trial ends.
     const int looked_at = answers_itself(task) || is_near_or_far(task) ? total : total - delay;
     std::vector<Vergence> eyes(static_cast<std::size_t>(delay) + 1);
-    const Viewing& viewing = stage.setup().viewing;
+    const Viewing& viewing = renderer.apparatus().viewing;
     std::shared_ptr<const StereoImage> images;
     std::optional<Retinas> retinas;
     Glimpse glimpse{0, true, {}, viewing.ipd_mm, viewing.px_per_deg(), nullptr, std::nullopt, nullptr};
     int n = 0;
     for (std::size_t phase = 0; phase < phases; ++phase) {
-      for (int frame = 0, frames = stage.model_frames(phase); frame < frames; ++frame, ++n) {
+      for (int frame = 0, frames = renderer.model_frames(phase); frame < frames; ++frame, ++n) {
         const Moment moment{phase, frame};
         if (needs_.eyes) outcome.frames.push_back({static_cast<int>(phase), time_us(n), time_us(n)});
-        glimpse.changed = stage.starts_picture(moment);
+        glimpse.changed = renderer.starts_picture(moment);
         if (n >= looked_at || !(glimpse.changed || needs_.eyes)) continue;
-        if (glimpse.changed && needs_.images) glimpse.images = (images = stage.seen(moment)).get();
+        if (glimpse.changed && needs_.images) glimpse.images = (images = renderer.seen(moment)).get();
         if (glimpse.changed && needs_.retina_separation_mm) {
-          retinas = retinas_of(stage, moment, *needs_.retina_separation_mm);
+          retinas = retinas_of(renderer, moment, *needs_.retina_separation_mm);
         }
         glimpse.retinas = retinas ? &*retinas : nullptr;
         // One measurement for each phase, so that a long look does not average the noise away.
         const auto target_mm =
-            frame == 0 && needs_.vergence_noise_half_deg ? fixation_point_mm(stage, moment) : std::nullopt;
+            frame == 0 && needs_.vergence_noise_half_deg ? fixation_point_mm(renderer, moment) : std::nullopt;
         glimpse.half_vergence_rad.reset();
         if (target_mm) {
           const AngleNoise angle{half_vergence_rad(viewing.ipd_mm, glm::length(*target_mm)),
                                  radians(*needs_.vergence_noise_half_deg)};
           glimpse.half_vergence_rad = angle.quantile(rng.uniform());
         }
-        glimpse.time_s = stage.time_s(n);
+        glimpse.time_s = renderer.time_s(n);
         if (needs_.eyes) glimpse.eyes = eyes[static_cast<std::size_t>(n)];
         const EyeVelocity velocity = model.step(glimpse);
-        eyes.push_back({eyes.back().horizontal_deg + velocity.horizontal_deg * stage.time_s(1),
-                        eyes.back().vertical_deg + velocity.vertical_deg * stage.time_s(1)});
+        eyes.push_back({eyes.back().horizontal_deg + velocity.horizontal_deg * renderer.time_s(1),
+                        eyes.back().vertical_deg + velocity.vertical_deg * renderer.time_s(1)});
       }
     }
     for (int frame = 0; needs_.eyes && frame <= total; ++frame) {
@@ -210,16 +211,16 @@ class Harness final : public Observer {
   }
 
   // Rules on eye position: the model does not look at the lines, and a flash is over before it could respond.
-  void judge_from_eyes(const Stage& stage, const Task& task, const std::vector<Vergence>& eyes, Rng rng,
+  void judge_from_eyes(const Renderer& renderer, const Task& task, const std::vector<Vergence>& eyes, Rng rng,
                        Outcome& outcome) const {
     const EyeControl& control = *needs_.eyes;
     double evidence_arcmin = eyes.back().horizontal_deg * arcmin_per_deg + control.judgement_bias_arcmin;
     if (task.is("nonius")) {
-      const NoniusLines lines = find_nonius(stage);
+      const NoniusLines lines = find_nonius(renderer);
       double point_arcmin = control.judgement_bias_arcmin;
       for (std::size_t n = 0; n < outcome.frames.size(); ++n) {
         if (outcome.frames[n].phase == static_cast<int>(lines.phase)) {
-          point_arcmin += eyes[n].horizontal_deg * arcmin_per_deg / stage.model_frames(lines.phase);
+          point_arcmin += eyes[n].horizontal_deg * arcmin_per_deg / renderer.model_frames(lines.phase);
         }
       }
       outcome.measures[nonius_point_measure] = point_arcmin;

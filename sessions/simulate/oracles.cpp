@@ -11,7 +11,7 @@ class Oracle : public Observer {
     }
   }
 
-  void check(const Stage& /*stage*/, const Trial& trial) const override {
+  void check(const Renderer& /*renderer*/, const Trial& trial) const override {
     if (trial.task.type->mode != ResponseMode::key) {
       refuse("it can only choose among options, and this is a {} task", trial.task.type->name);
     }
@@ -22,7 +22,7 @@ class Oracle : public Observer {
  protected:
   // A failure is any of the other options. Where none is right, all are equally likely.
   [[nodiscard]] Outcome answer(const Trial& trial, double chance_of_success, Rng rng) const {
-    const std::optional<std::string>& wanted = success_ ? success_ : trial.key.answer;
+    const std::optional<std::string>& wanted = success_ ? success_ : trial.answer_key.answer;
     const auto options = static_cast<double>(trial.task.keys.size());
     Outcome outcome;
     double draw = rng.uniform();
@@ -53,11 +53,11 @@ class Scripted final : public Oracle {
     }
   }
 
-  Outcome perform(Stage& /*stage*/, const Planned& planned, Rng noise) override {
-    Outcome outcome =
-        answer(planned.trial, planned.slot < script_.size() && script_[planned.slot] == '1' ? 1 : 0, noise);
+  Outcome perform(Renderer& /*renderer*/, const ScheduledTrial& scheduled, Rng noise) override {
+    Outcome outcome = answer(
+        scheduled.trial, scheduled.slot < script_.size() && script_[scheduled.slot] == '1' ? 1 : 0, noise);
     outcome.measures.clear();
-    if (planned.slot >= script_.size()) outcome.status = status::interrupted;
+    if (scheduled.slot >= script_.size()) outcome.status = status::interrupted;
     return outcome;
   }
 
@@ -87,20 +87,21 @@ class PsychometricOracle final : public Oracle {
     }
   }
 
-  void check(const Stage& stage, const Trial& trial) const override {
-    Oracle::check(stage, trial);
-    const auto found = trial.key.factors.find(x_);
-    if (found == trial.key.factors.end()) {
+  void check(const Renderer& renderer, const Trial& trial) const override {
+    Oracle::check(renderer, trial);
+    const auto found = trial.answer_key.factors.find(x_);
+    if (found == trial.answer_key.factors.end()) {
       refuse("name what it responds to with x=NAME: {}",
-             unknown_name("name", x_, names_of(trial.key.factors)));
+             unknown_name("name", x_, names_of(trial.answer_key.factors)));
     }
     if (!std::holds_alternative<double>(found->second)) {
       refuse("{} is not a number; name another factor with x=NAME", x_);
     }
   }
 
-  Outcome perform(Stage& /*stage*/, const Planned& planned, Rng noise) override {
-    return answer(planned.trial, curve_.chance(std::get<double>(planned.trial.key.factors.at(x_))), noise);
+  Outcome perform(Renderer& /*renderer*/, const ScheduledTrial& scheduled, Rng noise) override {
+    return answer(scheduled.trial, curve_.chance(std::get<double>(scheduled.trial.answer_key.factors.at(x_))),
+                  noise);
   }
 
   [[nodiscard]] bool is_exact(const Task& /*task*/) const override { return true; }

@@ -16,18 +16,18 @@ namespace panum {
 namespace {
 
 // Reads a page at a time through a connection of its own, so the file may also be the one being written.
-class Replay final : public Procedure {
+class StoredTrials final : public Procedure {
  public:
-  Replay(std::filesystem::path file, std::string session, std::size_t trials)
+  StoredTrials(std::filesystem::path file, std::string session, std::size_t trials)
       : file_(std::move(file)), session_(std::move(session)), left_(trials) {}
 
-  std::optional<Planned> next() override {
+  std::optional<ScheduledTrial> next() override {
     if (page_.empty() && left_ > 0) {
       for_each_result(
           Database(file_), session_,
           [&](const Result& result) {
             last_seq_ = result.seq;
-            if (result.completed()) page_.push_back(result.planned());
+            if (result.completed()) page_.push_back(result.scheduled());
             return page_.size() < std::min<std::size_t>(left_, 1024);
           },
           last_seq_);
@@ -44,22 +44,22 @@ class Replay final : public Procedure {
   std::filesystem::path file_;
   std::string session_;
   std::size_t left_, last_seq_ = 0;
-  std::deque<Planned> page_;
+  std::deque<ScheduledTrial> page_;
 };
 
 void check_trial(const Study& study, const std::vector<Simulant>& models, const Trial& trial,
                  std::size_t number) {
-  const Stage stage(trial.shown, study.setup());
-  check_measures(study.experiment(), stage);
+  const Renderer renderer(trial.shown, study.apparatus());
+  check_measures(study.experiment(), renderer);
   std::set<std::string_view> checked;
   for (const Simulant& model : models) {
     // What a built-in model can do does not depend on its parameters.
     if (model.kind == kind::model && model.name != "external" && !checked.insert(model.name).second) continue;
     try {
-      model.observer->check(stage, trial);
+      model.observer->check(renderer, trial);
     } catch (const InputError& error) {
       refuse("model {} cannot take {}", model.label,
-             Problem{{Finding::cannot_show, error.what()}, {number}, trial.key.factors}.describe());
+             Problem{{Finding::cannot_show, error.what()}, {number}, trial.answer_key.factors}.describe());
     }
   }
 }
@@ -73,13 +73,19 @@ void add_revised_layers(const Trial& trial, const Assets& assets, std::set<std::
   }
 }
 
-void add_seat(Cohort& cohort, std::size_t model_index, std::size_t observer, Seed order_seed,
-              const std::optional<std::string>& yoked_to, const SimulationOptions& options) {
-  const Simulant& model = cohort.models[model_index];
-  const Study& study = cohort.study;
-  Session session{
-      "", model.kind, model.label, model.parameters.with_defaults(), study.setup().viewing.ipd_mm, order_seed,
-      0,  yoked_to,   {}};
+void add_run(Batch& batch, std::size_t model_index, std::size_t observer, Seed order_seed,
+             const std::optional<std::string>& yoked_to, const SimulationOptions& options) {
+  const Simulant& model = batch.models[model_index];
+  const Study& study = batch.study;
+  Session session{"",
+                  model.kind,
+                  model.label,
+                  model.parameters.with_defaults(),
+                  study.apparatus().viewing.ipd_mm,
+                  order_seed,
+                  0,
+                  yoked_to,
+                  {}};
   session.params["model"] = model.name;
   session.params["model_version"] = static_cast<double>(model.version);
   session.params["senses"] = model.observer->senses();
@@ -89,13 +95,13 @@ void add_seat(Cohort& cohort, std::size_t model_index, std::size_t observer, See
       derive_seed(derive_seed(options.seed, yoked_to.value_or(""), observer), "noise", model.hash());
   session.job_hash =
       hex(hash(fmt::format("{} {} {} {} {} {}{}", study.experiment_hash(), study.rig_hash(), session.ipd_mm,
-                           order_seed, session.noise_seed, cohort.expected_trials, cohort.revisions)));
+                           order_seed, session.noise_seed, batch.expected_trials, batch.revisions)));
   // An external model's code may have changed since it was last run, and nothing here would show it.
   const std::string salt =
       options.salt.empty() && model.name == "external" ? hex(fresh_seed()) : options.salt;
   session.id = "s" + hex(hash(model.label, hash(*session.job_hash + salt)));
-  cohort.seats.push_back({std::move(session), model.observer, 0});
-  cohort.model_of_seat.push_back(model_index);
+  batch.runs.push_back({std::move(session), model.observer, 0});
+  batch.model_of_run.push_back(model_index);
 }
 
 void check_size(const std::vector<Simulant>& models, const SimulationOptions& options) {
@@ -121,12 +127,13 @@ class InTurn final : public Recorder {
     return recorder_.begin(session, assets, sitting);
   }
   // Held back until its outcome, so that no commit falls between the two.
-  void attempt(const std::string& /*session*/, std::size_t /*seq*/, const Planned& /*planned*/) override {}
-  void outcome(const std::string& session, std::size_t seq, const Planned& planned,
+  void attempt(const std::string& /*session*/, std::size_t /*seq*/,
+               const ScheduledTrial& /*scheduled*/) override {}
+  void outcome(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled,
                const Outcome& outcome) override {
     const std::lock_guard lock(mutex_);
-    recorder_.attempt(session, seq, planned);
-    recorder_.outcome(session, seq, planned, outcome);
+    recorder_.attempt(session, seq, scheduled);
+    recorder_.outcome(session, seq, scheduled, outcome);
     if (++done % 64 == 0) progress_("simulating trials", done, std::max(expected, done + 1));
   }
   void finish(const std::string& session) override {
@@ -144,15 +151,15 @@ class InTurn final : public Recorder {
 
 }  // namespace
 
-std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simulant>& models,
-                                    const SimulationOptions& options, const Progress& progress) {
+std::vector<Batch> plan_simulation(const Study& study, const std::vector<Simulant>& models,
+                                   const SimulationOptions& options, const Progress& progress) {
   check_size(models, options);
   HiddenLayers hidden;
   std::set<std::string> revisions;
   const auto check = [&](const Trial& trial, std::size_t number) {
     check_trial(study, models, trial, number);
-    if (!study.is_stored()) hidden.look_at(Stage(trial.shown, study.setup()), trial.task);
-    add_revised_layers(trial, *study.setup().assets, revisions);
+    if (!study.is_stored()) hidden.look_at(Renderer(trial.shown, study.apparatus()), trial.task);
+    add_revised_layers(trial, *study.apparatus().assets, revisions);
   };
   for_each_possible_trial(study.experiment(), Ordering::simulated(options.seed), check, progress);
   if (const auto lines = hidden.findings(); !lines.empty()) {
@@ -163,25 +170,25 @@ std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simula
 
   const bool adaptive = study.experiment().track != nullptr;
   const std::size_t expected = study.experiment().expected_trials();
-  std::vector<Cohort> cohorts;
+  std::vector<Batch> batches;
   for (std::size_t observer = 0; observer < options.observers; ++observer) {
     const Ordering order = Ordering::simulated(options.seed, options.same_order && !adaptive ? 0 : observer);
     for (std::size_t model = 0; model < models.size(); ++model) {
-      if (adaptive || cohorts.empty() || (model == 0 && !options.same_order)) {
+      if (adaptive || batches.empty() || (model == 0 && !options.same_order)) {
         const auto schedule = [order](const Study& s) {
           return std::make_unique<Schedule>(s.experiment(), order);
         };
-        cohorts.push_back(
+        batches.push_back(
             {study, schedule, adaptive, expected, {}, {}, models, fmt::to_string(fmt::join(revisions, ""))});
       }
-      add_seat(cohorts.back(), model, observer, order.seed, std::nullopt, options);
+      add_run(batches.back(), model, observer, order.seed, std::nullopt, options);
     }
   }
-  return cohorts;
+  return batches;
 }
 
-Cohort plan_yoked(const std::filesystem::path& file, const Session& original, const Study& study,
-                  const std::vector<Simulant>& models, const SimulationOptions& options) {
+Batch plan_yoked(const std::filesystem::path& file, const Session& original, const Study& study,
+                 const std::vector<Simulant>& models, const SimulationOptions& options) {
   check_size(models, options);
   std::size_t trials = 0;
   Seed order_hash = 0;
@@ -193,62 +200,62 @@ Cohort plan_yoked(const std::filesystem::path& file, const Session& original, co
     return true;
   });
   const auto replay = [file, id = original.id, trials](const Study& /*study*/) {
-    return std::make_unique<Replay>(file, id, trials);
+    return std::make_unique<StoredTrials>(file, id, trials);
   };
-  Cohort cohort{study, replay, false, trials, {}, {}, models};
+  Batch batch{study, replay, false, trials, {}, {}, models};
   for (std::size_t model = 0; model < models.size(); ++model) {
     const bool once = options.needs_no_repeats && options.needs_no_repeats(models[model]);
     for (std::size_t observer = 0; observer < (once ? 1 : options.observers); ++observer) {
-      add_seat(cohort, model, observer, order_hash, original.id, options);
+      add_run(batch, model, observer, order_hash, original.id, options);
     }
   }
-  return cohort;
+  return batch;
 }
 
-std::vector<Cohort> plan_yoked_file(const std::filesystem::path& file, const std::vector<std::string>& models,
-                                    const Assets& files, const SimulationOptions& options) {
+std::vector<Batch> plan_yoked_file(const std::filesystem::path& file, const std::vector<std::string>& models,
+                                   const Assets& files, const SimulationOptions& options) {
   const Database database(file);
   StoredStudies studies(database);
   std::map<Seed, std::vector<Simulant>> simulants;
-  std::vector<Cohort> cohorts;
+  std::vector<Batch> batches;
   for (const Session& original : read_originals(database)) {
     const Study study = studies.of(original);
     std::vector<Simulant>& made = simulants[study.experiment_hash()];
     if (made.empty()) made = make_simulants(models, study, files);
-    Cohort cohort = plan_yoked(file, original, study, made, options);
-    if (cohort.expected_trials > 0) cohorts.push_back(std::move(cohort));
+    Batch batch = plan_yoked(file, original, study, made, options);
+    if (batch.expected_trials > 0) batches.push_back(std::move(batch));
   }
-  if (cohorts.empty()) refuse("{} has no completed trial to replay", file.string());
-  return cohorts;
+  if (batches.empty()) refuse("{} has no completed trial to replay", file.string());
+  return batches;
 }
 
-SimulationCount simulate(const std::vector<Cohort>& cohorts, Recorder& recorder, const Progress& progress,
+SimulationCount simulate(const std::vector<Batch>& batches, Recorder& recorder, const Progress& progress,
                          Shard shard) {
   InTurn shared(recorder, progress);
   SimulationCount count;
   const Sitting sitting = Sitting::now();
-  std::vector<std::vector<Seat>> seats(cohorts.size());
+  std::vector<std::vector<SessionRun>> runs(batches.size());
   // Units of work are dealt to shards in turn. Each is a trial, or a whole adaptive session.
   std::vector<std::size_t> first_unit{0};
-  for (std::size_t c = 0; c < cohorts.size(); ++c) {
-    const Cohort& cohort = cohorts[c];
-    first_unit.push_back(first_unit.back() + (cohort.adaptive ? 1 : cohort.expected_trials));
-    for (std::size_t s = 0; s < cohort.seats.size(); ++s) {
-      SessionAssets assets = cohort.study.assets();
-      if (const AssetPointer& weights = cohort.models[cohort.model_of_seat[s]].weights) {
+  for (std::size_t c = 0; c < batches.size(); ++c) {
+    const Batch& batch = batches[c];
+    first_unit.push_back(first_unit.back() + (batch.adaptive ? 1 : batch.expected_trials));
+    for (std::size_t s = 0; s < batch.runs.size(); ++s) {
+      SessionAssets assets = batch.study.assets();
+      if (const AssetPointer& weights = batch.models[batch.model_of_run[s]].weights) {
         assets["weights"] = weights;
       }
-      const auto recorded = shared.begin(cohort.seats[s].session, assets, sitting);
+      const auto recorded = shared.begin(batch.runs[s].session, assets, sitting);
       ++(recorded ? count.sessions : count.skipped);
-      if (!recorded || (cohort.adaptive && first_unit[c] % shard.count != shard.index)) continue;
-      seats[c].emplace_back(cohort.seats[s]).recorded = *recorded;
-      shared.expected += cohort.expected_trials / (cohort.adaptive ? 1 : shard.count);
+      if (!recorded || (batch.adaptive && first_unit[c] % shard.count != shard.index)) continue;
+      runs[c].emplace_back(batch.runs[s]).recorded = *recorded;
+      shared.expected += batch.expected_trials / (batch.adaptive ? 1 : shard.count);
     }
   }
-  const auto run_cohort = [&](std::size_t c) {
-    if (seats[c].empty()) return;
+  const auto run_batch = [&](std::size_t c) {
+    if (runs[c].empty()) return;
     LoopState state;
-    if (!cohorts[c].adaptive) {
+    if (!batches[c].adaptive) {
       state.is_mine = [&](std::size_t seq) { return (first_unit[c] + seq) % shard.count == shard.index; };
     }
     // In a group of its own, so that another cohort's failure cannot cancel half of a batch; and isolated, so
@@ -258,14 +265,14 @@ SimulationCount simulate(const std::vector<Cohort>& cohorts, Recorder& recorder,
       tbb::parallel_for(
           0, 1,
           [&](int) {
-            run_trials(*cohorts[c].procedure(cohorts[c].study), seats[c], cohorts[c].study, shared, state);
+            run_trials(*batches[c].procedure(batches[c].study), runs[c], batches[c].study, shared, state);
           },
           own);
     });
-    for (const Seat& seat : seats[c]) shared.finish(seat.session.id);
+    for (const SessionRun& run : runs[c]) shared.finish(run.session.id);
   };
   try {
-    tbb::parallel_for(std::size_t{0}, cohorts.size(), run_cohort);
+    tbb::parallel_for(std::size_t{0}, batches.size(), run_batch);
   } catch (...) {
     recorder.commit();  // the trials that were finished
     throw;

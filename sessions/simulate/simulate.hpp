@@ -7,14 +7,14 @@ namespace panum {
 
 /// Simulated sessions that take the same trials in the same order, so that each stimulus is drawn once for
 /// all.
-struct Cohort {
+struct Batch {
   Study study;
   std::function<std::unique_ptr<Procedure>(const Study&)> procedure;
   bool adaptive = false;
   std::size_t expected_trials = 0;
-  std::vector<Seat> seats;
+  std::vector<SessionRun> runs;
   /// For each seat, its place in the list of models.
-  std::vector<std::size_t> model_of_seat;
+  std::vector<std::size_t> model_of_run;
   std::vector<Simulant> models;
   /// What makes its trials differ from those that the first release made from the same files. It is part of
   /// each session's id, so that no stored simulation is continued with other trials.
@@ -38,15 +38,15 @@ inline constexpr std::size_t max_simulated_sessions = 100'000;
 inline constexpr std::size_t default_repeats = 20;
 
 /// Both check every trial against every model, and refuse before anything has been recorded.
-std::vector<Cohort> plan_simulation(const Study& study, const std::vector<Simulant>& models,
-                                    const SimulationOptions& options, const Progress& progress = no_progress);
+std::vector<Batch> plan_simulation(const Study& study, const std::vector<Simulant>& models,
+                                   const SimulationOptions& options, const Progress& progress = no_progress);
 /// Replays the trials that `original` completed, in its order, with its rig and eye separation.
-Cohort plan_yoked(const std::filesystem::path& file, const Session& original, const Study& study,
-                  const std::vector<Simulant>& models, const SimulationOptions& options);
+Batch plan_yoked(const std::filesystem::path& file, const Session& original, const Study& study,
+                 const std::vector<Simulant>& models, const SimulationOptions& options);
 
 /// `plan_yoked` for each of a file's people, or its unyoked observers if it has no people.
-std::vector<Cohort> plan_yoked_file(const std::filesystem::path& file, const std::vector<std::string>& models,
-                                    const Assets& files, const SimulationOptions& options);
+std::vector<Batch> plan_yoked_file(const std::filesystem::path& file, const std::vector<std::string>& models,
+                                   const Assets& files, const SimulationOptions& options);
 
 struct Shard {
   std::size_t index = 0, count = 1;
@@ -59,7 +59,7 @@ struct SimulationCount {
 };
 
 /// A session that was cut short is continued. The rows are the same with any number of threads or shards.
-SimulationCount simulate(const std::vector<Cohort>& cohorts, Recorder& recorder,
+SimulationCount simulate(const std::vector<Batch>& batches, Recorder& recorder,
                          const Progress& progress = no_progress, Shard shard = {});
 
 }  // namespace panum

@@ -44,7 +44,9 @@ struct Result {
   [[nodiscard]] bool completed() const {
     return status == status::ok || status == status::practice || status == status::catch_trial;
   }
-  [[nodiscard]] Planned planned() const { return {slot, block, track, status, trial_of(trial), trial}; }
+  [[nodiscard]] ScheduledTrial scheduled() const {
+    return {slot, block, track, status, trial_of(trial), trial};
+  }
 };
 
 /// In order, from the attempt after `after_seq`, until `visit` returns false.

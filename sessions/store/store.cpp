@@ -140,7 +140,7 @@ std::optional<std::size_t> Store::begin(const Session& session, const SessionAss
   return count_attempts(*this, session.id);
 }
 
-void Store::attempt(const std::string& session, std::size_t seq, const Planned& planned) {
+void Store::attempt(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled) {
   // Stop between trials, while the last one could still be saved.
   if (commits_ == Commits::every_row && std::filesystem::space(path()).available < 4 * megabyte) {
     fail(
@@ -149,15 +149,15 @@ void Store::attempt(const std::string& session, std::size_t seq, const Planned& 
         path().string());
   }
   save([&] {
-    const TrialRecord& trial = planned.record;
+    const TrialRecord& trial = scheduled.record;
     insert("INSERT OR IGNORE INTO trial VALUES(?, ?, ?, ?)", trial.id, trial.spec, trial.factors,
            trial.answer);
     insert("INSERT INTO attempt VALUES(?, ?, ?, ?, ?, ?, ?)", session, seq, sitting_of_.at(session),
-           planned.slot, planned.block, planned.track, trial.id);
+           scheduled.slot, scheduled.block, scheduled.track, trial.id);
   });
 }
 
-void Store::outcome(const std::string& session, std::size_t seq, const Planned& planned,
+void Store::outcome(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled,
                     const Outcome& outcome) {
   save([&] {
     insert("INSERT INTO outcome VALUES(?, ?, ?, ?, ?, ?)", session, seq, outcome.status, outcome.response,
@@ -166,9 +166,10 @@ void Store::outcome(const std::string& session, std::size_t seq, const Planned& 
     if (!keeps_gaze) return;
     for (std::size_t n = 0; n < outcome.frames.size(); ++n) {
       const FrameRecord& frame = outcome.frames[n];
-      const std::string phase = frame.phase == FrameRecord::blank
-                                    ? "blank"
-                                    : planned.trial.shown.phases[static_cast<std::size_t>(frame.phase)].name;
+      const std::string phase =
+          frame.phase == FrameRecord::blank
+              ? "blank"
+              : scheduled.trial.shown.phases[static_cast<std::size_t>(frame.phase)].name;
       insert("INSERT INTO frame VALUES(?, ?, ?, ?, ?, ?)", session, seq, n, phase, frame.due_us,
              frame.shown_us);
     }

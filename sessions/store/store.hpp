@@ -34,8 +34,8 @@ class Store final : private WriterLock, public Database, public Recorder {
 
   std::optional<std::size_t> begin(const Session& session, const SessionAssets& assets,
                                    const Sitting& sitting) override;
-  void attempt(const std::string& session, std::size_t seq, const Planned& planned) override;
-  void outcome(const std::string& session, std::size_t seq, const Planned& planned,
+  void attempt(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled) override;
+  void outcome(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled,
                const Outcome& outcome) override;
   void finish(const std::string& session) override;
 

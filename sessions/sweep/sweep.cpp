@@ -53,10 +53,10 @@ std::vector<std::string> labels_of(const std::vector<SweepModel>& models) {
   return labels;
 }
 
-std::vector<std::string> jobs_in(const std::vector<Cohort>& cohorts) {
+std::vector<std::string> jobs_in(const std::vector<Batch>& batches) {
   std::vector<std::string> jobs;
-  for (const Cohort& cohort : cohorts) {
-    for (const Seat& seat : cohort.seats) jobs.push_back(seat.session.id);
+  for (const Batch& batch : batches) {
+    for (const SessionRun& run : batch.runs) jobs.push_back(run.session.id);
   }
   return jobs;
 }
@@ -92,7 +92,7 @@ void freeze(const std::vector<Study>& studies, const Assets& files, const fs::pa
                  std::string(kind::model),
                  "frozen input",
                  {},
-                 study.setup().viewing.ipd_mm,
+                 study.apparatus().viewing.ipd_mm,
                  0,
                  0,
                  {},
@@ -159,7 +159,7 @@ Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_
     copy_database(Database(file), sweep.yoked_files().back());
   }
   freeze(studies, *files, scratch.path());
-  sweep.jobs_ = jobs_in(sweep.cohorts());
+  sweep.jobs_ = jobs_in(sweep.batches());
   if (sweep.jobs_.empty() || std::set(sweep.jobs_.begin(), sweep.jobs_.end()).size() != sweep.jobs_.size()) {
     refuse("{} makes no job, or the same job twice", sweep_file.string());
   }
@@ -228,17 +228,17 @@ void Sweep::require_agreement() const {
   const auto runs_a_command = [](const SweepModel& model) {
     return std::ranges::count(parameters_of(model.label), "command", &Parameter::name) > 0;
   };
-  if (std::ranges::any_of(models_, runs_a_command)) std::ignore = cohorts();
+  if (std::ranges::any_of(models_, runs_a_command)) std::ignore = batches();
 }
 
-std::vector<Cohort> Sweep::cohorts() const {
+std::vector<Batch> Sweep::batches() const {
   const InFolder here(working_folder_);
   const Assets files([&](const std::string& name) {
     return read_file(folder_ / "inputs" / hex(hash(name)), 100 * megabyte);
   });
   const SimulationOptions options{seed_, observers_, true, {}, "sweep"};
-  std::vector<Cohort> all;
-  const auto add = [&](std::vector<Cohort> more) { std::ranges::move(more, std::back_inserter(all)); };
+  std::vector<Batch> all;
+  const auto add = [&](std::vector<Batch> more) { std::ranges::move(more, std::back_inserter(all)); };
   for (const fs::path& file : yoked_files()) add(plan_yoked_file(file, labels_of(models_), files, options));
   if (yoked_ > 0 || !fs::exists(folder_ / "inputs" / "experiments.db")) return all;
   const Database frozen(folder_ / "inputs" / "experiments.db");
@@ -255,7 +255,7 @@ void Sweep::run(const std::vector<std::size_t>& shards, const Progress& progress
   }
   const std::vector<std::size_t> missing = missing_among(shards);
   if (missing.empty()) return;
-  const std::vector<Cohort> planned = cohorts();
+  const std::vector<Batch> planned = batches();
   if (jobs_in(planned) != jobs_) {
     fail("this Panum would run other jobs than those in {}; use the version that planned them, or plan again",
          folder_.string());

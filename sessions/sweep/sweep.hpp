@@ -45,7 +45,7 @@ class Sweep {
  private:
   Sweep() = default;
   /// This starts any external model.
-  [[nodiscard]] std::vector<Cohort> cohorts() const;
+  [[nodiscard]] std::vector<Batch> batches() const;
   [[nodiscard]] std::vector<std::size_t> missing_among(const std::vector<std::size_t>& shards) const;
   /// What a shard's file says of itself.
   [[nodiscard]] std::string label_of(std::size_t shard) const;

@@ -37,7 +37,7 @@ double median_ms(int times, Work work) {
 StereoImage leaves() {
   const Presentation shown{
       0.5, 1, {{"step", 100, "", {Layer::named("dead_leaves", {{"disparity_arcmin", 4.0}})}}}};
-  return *Stage(shown, reference_setup()).seen({});
+  return *Renderer(shown, reference_apparatus()).seen({});
 }
 
 // Milliseconds for each step, with the eyes somewhere new. `changed` sends a new picture as well.
@@ -71,7 +71,7 @@ Json layers() {
     for (std::uint8_t& level : levels) level = static_cast<std::uint8_t>(rng.below(256));
     return encode_png({side, side}, levels);
   });
-  const Setup setup(parse_rig(*Asset::make("4k", rig), {}), 63, files);
+  const Apparatus apparatus(parse_rig(*Asset::make("4k", rig), {}), 63, files);
   Json times;
   for (const double deg : {9.7, 30.7}) {
     const std::vector<std::pair<const char*, Values>> all{
@@ -90,7 +90,7 @@ Json layers() {
     for (const auto& [type, values] : all) {
       const Presentation shown{0.5, 1, {{"p", 100, "", {Layer::named(type, values)}}}};
       StereoImage images;
-      times[type].push_back(median_ms(7, [&](int) { Stage(shown, setup).draw({}, images); }));
+      times[type].push_back(median_ms(7, [&](int) { Renderer(shown, apparatus).draw({}, images); }));
     }
   }
   return times;
@@ -131,7 +131,7 @@ class Watched final : public Screen {
 
 // Keys go down at known times while a moving stimulus is being flipped.
 Json keys() {
-  const Setup& setup = reference_setup();
+  const Apparatus& apparatus = reference_apparatus();
   const Presentation shown{
       0.5,
       1,
@@ -141,7 +141,7 @@ Json keys() {
   std::vector<double> errors_ms;
   Json result;
   Controls controls;
-  with_display(setup.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
+  with_display(apparatus.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
     Display* keyboard = XOpenDisplay(nullptr);
     Watched watched(screen);
     Rng rng(1);
@@ -155,7 +155,8 @@ Json keys() {
         for (const int down : {1, 0}) XTestFakeKeyEvent(keyboard, XKeysymToKeycode(keyboard, XK_a), down, 0);
         XFlush(keyboard);
       });
-      const Outcome outcome = present(Stage(shown, setup), task, watched, Timing::unverified, controls);
+      const Outcome outcome =
+          present(Renderer(shown, apparatus), task, watched, Timing::unverified, controls);
       finger.join();
       // In the first trial the driver compiles its shaders.
       if (trial < 0) watched.total = {};

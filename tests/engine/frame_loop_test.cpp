@@ -70,10 +70,10 @@ Outcome show(FakeScreen& screen, const std::vector<std::string>& overrides = {},
              { name = "probe", duration_ms = 80, layer = [{ type = "nonius" }] }]
     task = { type = "nonius", keys = { left = "Left", right = "Right" } })",
                                overrides);
-  Rig rig = study.setup().rig;
+  Rig rig = study.apparatus().rig;
   rig.refresh_hz = hz;
   const Trial trial = *Schedule(study.experiment(), {}).next_trial();
-  return present(Stage(trial.shown, {rig, 65}), trial.task, screen, timing, screen.controls);
+  return present(Renderer(trial.shown, {rig, 65}), trial.task, screen, timing, screen.controls);
 }
 
 std::vector<std::string> kinds_of(const Outcome& outcome) {

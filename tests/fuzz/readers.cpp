@@ -25,20 +25,21 @@ void attempt(Read read) {
 }
 
 void read_experiment(const std::string& bytes) {
-  static const Setup setup(parse_rig(*Asset::make("", std::string(embedded_rigs().front().bytes)), {}), 65);
+  static const Apparatus apparatus(
+      parse_rig(*Asset::make("", std::string(embedded_rigs().front().bytes)), {}), 65);
   attempt([&] { parse_rig(*Asset::make("rig", bytes), {}); });
   attempt([&] {
-    Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, setup.assets);
+    Experiment experiment = parse_experiment(*Asset::make("experiment", bytes), {}, apparatus.assets);
     refuse_slips_in_expressions(experiment);
     refuse_slips_in_trials(experiment);
     design_warnings(experiment);
     Schedule schedule(experiment, {});
     for (int i = 0; i < 3; ++i) {
-      const auto planned = schedule.next();
-      if (!planned) return;
-      if (record_of(trial_of(planned->record), {}).id != planned->record.id) std::abort();
-      examine(Stage(planned->trial.shown, setup), planned->trial.task);
-      schedule.record(status::ok, planned->trial.key.answer);
+      const auto scheduled = schedule.next();
+      if (!scheduled) return;
+      if (record_of(trial_of(scheduled->record), {}).id != scheduled->record.id) std::abort();
+      examine(Renderer(scheduled->trial.shown, apparatus), scheduled->trial.task);
+      schedule.record(status::ok, scheduled->trial.answer_key.answer);
     }
   });
 }

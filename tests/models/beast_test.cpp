@@ -249,9 +249,10 @@ TEST_CASE("a display gain shrinks disparity for people, and leaves the beast's s
       Study::from_files("nearest-object-size-stacked", {"draws.apart_deg=0.001", "draws.lean_deg=0"});
   const Trial trial = *Schedule(study.experiment(), {}).next_trial();
   std::vector<double> demands;
-  Stage(trial.shown, study.setup()).for_each_layer({1}, [&](const LayerType& type, const LayerInput& input) {
-    demands.push_back(type.place(input).demand_deg);
-  });
+  Renderer(trial.shown, study.apparatus())
+      .for_each_layer({1}, [&](const LayerType& type, const LayerInput& input) {
+        demands.push_back(type.place(input).demand_deg);
+      });
   CHECK_NEAR(demands.at(0), -0.85, 0.02);
   CHECK_NEAR(demands.at(1), 0.85, 0.02);
   CHECK(share_of(simulate_shipped("nearest-object-size", {}, {"beast"}, weights())[0].trials, chooses_near) >

@@ -212,9 +212,9 @@ TEST_CASE("a slow onset drifts from the last distance, and changes nothing for t
   schedule.record(status::ok, {});
   const Trial second = *schedule.next_trial();
   const Layer& patch = second.shown.phases[0].layers[0];
-  CHECK_NEAR(patch.at(0, 0).number("distance_cm"), std::get<double>(first.key.factors.at("distance_cm")),
+  CHECK_NEAR(patch.at(0, 0).number("distance_cm"), std::get<double>(first.answer_key.factors.at("distance_cm")),
              1e-9);
-  CHECK_NEAR(patch.at(30, 0).number("distance_cm"), std::get<double>(second.key.factors.at("distance_cm")),
+  CHECK_NEAR(patch.at(30, 0).number("distance_cm"), std::get<double>(second.answer_key.factors.at("distance_cm")),
              1e-9);
   const std::vector<std::string> model{"bayes-distance"};
   const Dataset stepped =
@@ -226,10 +226,10 @@ TEST_CASE("a slow onset drifts from the last distance, and changes nothing for t
 TEST_CASE("a convergence target warns beyond 6 degrees, and is refused beyond 12 or nearer than 15 cm",
           "[distance]") {
   const auto findings = [](double distance_cm, double screen_mm) {
-    Rig rig = reference_setup().rig;
+    Rig rig = reference_apparatus().rig;
     rig.distance_mm = screen_mm;
     return examine(
-        Stage({0, 0, {{"p", 100, "", {Layer::named("disc", {{"distance_cm", distance_cm}})}}}}, {rig, 65}),
+        Renderer({0, 0, {{"p", 100, "", {Layer::named("disc", {{"distance_cm", distance_cm}})}}}}, {rig, 65}),
         Task());
   };
   CHECK(findings(100, 400).empty());

@@ -26,19 +26,19 @@ keys = { far = "Up", near = "Down" }
 answer = { near = "= side > 0", far = "= side < 0" }
 )toml";
 
-std::vector<Planned> all_trials(const Study& study, const Ordering& ordering = {}) {
-  std::vector<Planned> trials;
-  for (Schedule schedule(study.experiment(), ordering); auto planned = schedule.next();
+std::vector<ScheduledTrial> all_trials(const Study& study, const Ordering& ordering = {}) {
+  std::vector<ScheduledTrial> trials;
+  for (Schedule schedule(study.experiment(), ordering); auto scheduled = schedule.next();
        schedule.record(trials.back().role, "near")) {
-    trials.push_back(std::move(*planned));
+    trials.push_back(std::move(*scheduled));
   }
   return trials;
 }
 
-std::vector<std::string> ids_of(const std::vector<Planned>& trials) {
+std::vector<std::string> ids_of(const std::vector<ScheduledTrial>& trials) {
   std::vector<std::string> ids;
   ids.reserve(trials.size());
-  for (const Planned& planned : trials) ids.push_back(planned.record.id);
+  for (const ScheduledTrial& scheduled : trials) ids.push_back(scheduled.record.id);
   return ids;
 }
 
@@ -47,7 +47,7 @@ std::string with(const std::string& from, const std::string& to) { return replac
 }  // namespace
 
 TEST_CASE("every participant gets the same trials, each block in an order of their own", "[experiments]") {
-  const std::vector<Planned> trials = all_trials(study_of(dots), {1});
+  const std::vector<ScheduledTrial> trials = all_trials(study_of(dots), {1});
   REQUIRE(trials.size() == 24);
   const std::vector<std::string> first = ids_of(trials);
   const std::vector<std::string> second = ids_of(all_trials(study_of(dots), {2}));
@@ -104,7 +104,7 @@ TEST_CASE("sizes past the limits are refused before any work", "[experiments]") 
   CHECK_REFUSED(Study::from_files("stereoacuity", {"procedure.slope={from=1,to=5,step=0.00001}"}),
                 "cells and the limit");
   const Study crowded = study_of(dots, {"phase[0].layer=[{type='dead_leaves',min_radius_deg=0.001}]"});
-  CHECK(survey(crowded.experiment(), crowded.setup(), {})
+  CHECK(survey(crowded.experiment(), crowded.apparatus(), {})
             .problems.at(0)
             .describe()
             .find("leaves and the limit") != std::string::npos);
@@ -124,7 +124,7 @@ TEST_CASE("however an experiment is mangled, it either runs or is refused", "[ex
     refused += refusal([&] {
                  const Study study = study_of(join(lines, "\n"));
                  const Trial trial = Schedule(study.experiment(), {}).next()->trial;
-                 examine(Stage(trial.shown, study.setup()), trial.task);
+                 examine(Renderer(trial.shown, study.apparatus()), trial.task);
                  std::ignore = study.analysis_plan();
                }).empty()
                    ? 0
@@ -157,14 +157,14 @@ TEST_CASE("a conditions table gives the same trials in any letter case, and name
 
 TEST_CASE("practice comes first, catch trials are spread out, and a second pass repeats the very trials",
           "[experiments]") {
-  const std::vector<Planned> trials = all_trials(
+  const std::vector<ScheduledTrial> trials = all_trials(
       study_of(dots, {"practice={trials=3,set={size=9}}", "catch={one_in=5,set={size=8}}", "passes=2"}));
   std::map<std::string, int> showings;
   std::map<std::string, std::set<Value>> sizes;
-  for (const Planned& planned : trials) {
-    CHECK((planned.role == status::practice) == (planned.slot < 3));
-    sizes[planned.role].insert(planned.trial.key.factors.at("size"));
-    if (planned.role == status::ok) ++showings[planned.record.id];
+  for (const ScheduledTrial& scheduled : trials) {
+    CHECK((scheduled.role == status::practice) == (scheduled.slot < 3));
+    sizes[scheduled.role].insert(scheduled.trial.answer_key.factors.at("size"));
+    if (scheduled.role == status::ok) ++showings[scheduled.record.id];
   }
   CHECK(trials.size() == 3 + 48 + 12);
   CHECK(sizes["practice"] == std::set<Value>{9.0});
@@ -185,10 +185,10 @@ TEST_CASE("a Latin square balances both the place of each block and what comes b
     CHECK(places.size() == size * size);
     CHECK(neighbours.size() == size * (size - 1));
   }
-  const std::vector<Planned> trials =
+  const std::vector<ScheduledTrial> trials =
       all_trials(study_of(dots, {"block_by='size'", "block_order='latin'"}), {0, 1});
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    CHECK(trials[i].trial.key.factors.at("size") == Value(std::array{2.0, 4.0, 1.0}[i / 8]));
+    CHECK(trials[i].trial.answer_key.factors.at("size") == Value(std::array{2.0, 4.0, 1.0}[i / 8]));
   }
 }
 
@@ -197,9 +197,9 @@ TEST_CASE("a spoiled trial moves no staircase, and comes again later, up to a ca
   Schedule schedule(constant.experiment(), {0, 0, 2});
   const std::string unlucky = schedule.next()->record.id;
   std::vector<std::size_t> places;
-  for (std::size_t i = 0; const auto planned = schedule.next(); ++i) {
-    if (planned->record.id == unlucky) places.push_back(i);
-    schedule.record(planned->record.id == unlucky ? status::bad_timing : status::ok, "near");
+  for (std::size_t i = 0; const auto scheduled = schedule.next(); ++i) {
+    if (scheduled->record.id == unlucky) places.push_back(i);
+    schedule.record(scheduled->record.id == unlucky ? status::bad_timing : status::ok, "near");
   }
   CHECK(places == std::vector<std::size_t>{0, 6, 7});
 
@@ -208,9 +208,9 @@ TEST_CASE("a spoiled trial moves no staircase, and comes again later, up to a ca
   Schedule stairs(adaptive.experiment(), {});
   for (const std::string_view spoiled :
        {status::bad_timing, status::voided, status::timeout, status::unfused}) {
-    stairs.record(spoiled, stairs.next()->trial.key.answer);
+    stairs.record(spoiled, stairs.next()->trial.answer_key.answer);
   }
-  CHECK(stairs.next()->trial.key.factors.at("amplitude_arcmin") == Value(2.0));
+  CHECK(stairs.next()->trial.answer_key.factors.at("amplitude_arcmin") == Value(2.0));
 }
 
 TEST_CASE("staircases and QUEST+ match another implementation's cases trial for trial", "[experiments]") {
@@ -320,13 +320,13 @@ TEST_CASE("changing a trial's key changes no model's reply", "[experiments]") {
        {std::pair("stereoacuity", "v1"), {"convergence-two-intervals", "bayes-distance"}}) {
     const Study study = Study::from_files(name);
     const Simulant simulant = make_simulant(model, study, {});
-    const std::vector<Planned> trials = all_trials(study);
-    for (Planned planned : std::span(trials).first(12)) {
-      Stage stage(planned.trial.shown, study.setup());
-      const Outcome honest = simulant.observer->perform(stage, planned, Rng(planned.slot));
-      planned.trial.key = {{{"side", 99.0}}, "neither"};
-      planned.record = {};
-      const Outcome misled = simulant.observer->perform(stage, planned, Rng(planned.slot));
+    const std::vector<ScheduledTrial> trials = all_trials(study);
+    for (ScheduledTrial scheduled : std::span(trials).first(12)) {
+      Renderer renderer(scheduled.trial.shown, study.apparatus());
+      const Outcome honest = simulant.observer->perform(renderer, scheduled, Rng(scheduled.slot));
+      scheduled.trial.key = {{{"side", 99.0}}, "neither"};
+      scheduled.record = {};
+      const Outcome misled = simulant.observer->perform(renderer, scheduled, Rng(scheduled.slot));
       CHECK(misled.response == honest.response);
       CHECK(misled.measures == honest.measures);
     }

@@ -21,14 +21,14 @@ Study with_contrast(const std::string& formula, std::vector<std::string> overrid
 
 std::string obstacles(const std::vector<std::string>& overrides) {
   const Study study = study_of(masking, overrides);
-  return join(survey(study.experiment(), study.setup(), {}).impossible(), "\n");
+  return join(survey(study.experiment(), study.apparatus(), {}).impossible(), "\n");
 }
 
 std::vector<Trial> trials_of(const Study& study, const Ordering& ordering) {
   std::vector<Trial> trials;
   for (Schedule schedule(study.experiment(), ordering); const auto trial = schedule.next_trial();) {
     trials.push_back(*trial);
-    schedule.record(status::ok, trial->key.answer);
+    schedule.record(status::ok, trial->answer_key.answer);
   }
   return trials;
 }
@@ -218,7 +218,8 @@ TEST_CASE("each session's track has its own run of right answers, unless it is t
     for (std::size_t observer = 0; observer < 5; ++observer) {
       std::string run;
       // Catch trials fall at other places in each order.
-      for (const Trial& trial : trials_of(study, Ordering::simulated(1, observer))) run += *trial.key.answer;
+      for (const Trial& trial : trials_of(study, Ordering::simulated(1, observer)))
+        run += *trial.answer_key.answer;
       distinct.insert(run);
     }
     return distinct.size();

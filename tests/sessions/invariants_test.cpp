@@ -12,7 +12,7 @@
 namespace panum::testing {
 namespace {
 
-const double px_per_deg = reference_setup().viewing.px_per_deg();
+const double px_per_deg = reference_apparatus().viewing.px_per_deg();
 
 bool takes(const LayerType& type, std::string_view name) {
   return std::ranges::count(type.parameters, name, &Parameter::name) > 0;
@@ -53,7 +53,8 @@ constexpr double rounding = 1e-3;
 
 PerEye<std::vector<Disc>> dots_of(const Values& values) {
   const Layer layer = Layer::named("random_dots", values);
-  const LayerInput input{layer, layer.values, reference_setup().viewing, 0.5, 7, *reference_setup().assets};
+  const LayerInput input{
+      layer, layer.values, reference_apparatus().viewing, 0.5, 7, *reference_apparatus().assets};
   const PerEye<Paint> paint = layer.type->paint(input, layer.type->place(input));
   return {std::get<std::vector<Disc>>(paint[left_eye]), std::get<std::vector<Disc>>(paint[right_eye])};
 }

@@ -54,7 +54,7 @@ TEST_CASE("a mark's disparity is in its pixels to a hundredth of one, and near m
 TEST_CASE("a disc lies on each eye's line of sight", "[stimuli]") {
   for (const double distance_cm : {25.0, 44.0, 61.3, 100.0}) {
     const StereoImage images = draw({Layer::named("disc", {{"distance_cm", distance_cm}})}, 0);
-    const double expected_px = 32.5 * (44 / distance_cm - 1) / reference_setup().viewing.pitch_mm.x;
+    const double expected_px = 32.5 * (44 / distance_cm - 1) / reference_apparatus().viewing.pitch_mm.x;
     CHECK_NEAR(centroid(images[left_eye]).x, expected_px, 0.01);
     CHECK_NEAR(centroid(images[right_eye]).x, -expected_px, 0.01);
   }
@@ -73,7 +73,7 @@ TEST_CASE("a sphere covers the pixels whose rays meet it", "[stimuli]") {
                "sphere",
                {{"azimuth_deg", 7.0}, {"elevation_deg", -9.0}, {"distance_iu", 6.0}, {"diameter_deg", 9.0}})},
            0);
-  const Viewing& viewing = reference_setup().viewing;
+  const Viewing& viewing = reference_apparatus().viewing;
   for (const Eye eye : both_eyes) {
     const glm::dvec3 to_centre = sphere.centre - eye_position(eye);
     const double radius_deg = degrees(std::asin(sphere.radius / glm::length(to_centre)));
@@ -225,9 +225,9 @@ TEST_CASE("a user's pictures are shown pixel for pixel in linear light", "[stimu
                             std::vector<std::uint8_t>{
                                 0, 188, 255, name == "l.png" ? std::uint8_t{0} : std::uint8_t{255}, 0, 0});
   });
-  const Setup setup(reference_setup().rig, 65, files);
+  const Apparatus apparatus(reference_apparatus().rig, 65, files);
   const auto shown = [&](const Values& values) {
-    return Stage({0.25, 0, {{"p", 10, "", {Layer::named("image", values)}}}}, setup).seen({});
+    return Renderer({0.25, 0, {{"p", 10, "", {Layer::named("image", values)}}}}, apparatus).seen({});
   };
   const auto images = shown({{"file", "l.png"}, {"right_file", "r.png"}});
   const std::vector<float> left = (*images)[left_eye].read({478, 539, 483, 541});

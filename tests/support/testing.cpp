@@ -31,7 +31,7 @@ Study study_of(const std::string& experiment, const std::vector<std::string>& ov
 
 StereoImage draw(const std::vector<Layer>& layers, double background, Seed seed, int frame) {
   StereoImage images;
-  Stage({background, seed, {{"test", 1000, "", layers}}}, reference_setup()).draw({0, frame}, images);
+  Renderer({background, seed, {{"test", 1000, "", layers}}}, reference_apparatus()).draw({0, frame}, images);
   return images;
 }
 
