@@ -1,6 +1,7 @@
 #include "engine/present/echo.hpp"
 
 #include "engine/present/messages.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {
@@ -11,10 +12,10 @@ void add_text(const std::string& text, double y_deg, double background, Phase& p
   if (text.empty()) return;
   Layer letters = text_on(text, background);
   const double size_deg = letters.values.number("size_deg");
-  Layer strip = Layer::named("bar", {{"orientation_deg", 90.0},
-                                     {"length_deg", 0.7 * size_deg * static_cast<double>(text.size() + 1)},
-                                     {"width_arcmin", 1.4 * size_deg * arcmin_per_deg},
-                                     {"luminance", background}});
+  Layer strip = make_layer("bar", {{"orientation_deg", 90.0},
+                                   {"length_deg", 0.7 * size_deg * static_cast<double>(text.size() + 1)},
+                                   {"width_arcmin", 1.4 * size_deg * arcmin_per_deg},
+                                   {"luminance", background}});
   for (Layer* layer : {&strip, &letters}) {
     layer->values.set("eye", "left");
     layer->values.set("y_deg", y_deg);

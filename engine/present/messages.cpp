@@ -1,12 +1,13 @@
 #include "engine/present/messages.hpp"
 
 #include "stimuli/base/text.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 
 Layer text_on(const std::string& text, double background) {
   // Dim on black, to spare dark-adapted eyes.
-  return Layer::named("text", {{"text", text}, {"luminance", background < 0.1 ? background + 0.2 : 0.0}});
+  return make_layer("text", {{"text", text}, {"luminance", background < 0.1 ? background + 0.2 : 0.0}});
 }
 
 Presentation message_screen(const std::string& text, double background, const Apparatus& apparatus,

@@ -1,5 +1,7 @@
 #include "engine/trial/feasibility.hpp"
 
+#include <glm/geometric.hpp>
+
 namespace panum {
 namespace {
 
@@ -29,7 +31,9 @@ void examine_layer(const LayerType& type, const LayerInput& input, const Rig& ri
              "would reach luminance {:.3g}, above the display's white; lower its contrast or the background",
              placement.peak_luminance));
   }
-  if (input.values.text("eye") != "both") return;
+  if (!is_shown_to_both(input.values)) return;
+  const std::optional<glm::dvec3> position_mm = facts_of(type, input.values).position_mm;
+  const bool is_too_near = position_mm && glm::length(*position_mm) < 10 * type.fusion.nearest_cm - 1e-9;
   const FusionLimits& limits = type.fusion;
   const double demand_deg = std::abs(placement.demand_deg);
   const auto demand = [&] {
@@ -37,13 +41,11 @@ void examine_layer(const LayerType& type, const LayerInput& input, const Rig& ri
                        placement.demand_deg > 0 ? "in front of" : "behind");
   };
   if (demand_deg > limits.refuse_deg) {
-    const bool can_scale = input.values.has("display_gain");
     note(
         Finding::cannot_fuse,
         fmt::format("{}, and people cannot fuse more than {} deg; bring it nearer to the screen's distance{}",
-                    demand(), limits.refuse_deg,
-                    can_scale ? ", or set reference_vergence_deg and display_gain" : ""));
-  } else if (input.values.number_or("distance_cm", limits.nearest_cm) < limits.nearest_cm) {
+                    demand(), limits.refuse_deg, limits.other_cure));
+  } else if (is_too_near) {
     note(Finding::cannot_fuse,
          fmt::format("is nearer than {} cm, where people cannot converge", limits.nearest_cm));
   } else if (demand_deg > limits.warn_deg) {

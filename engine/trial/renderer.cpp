@@ -10,9 +10,7 @@ Renderer::Renderer(const Presentation& shown, const Apparatus& apparatus)
     : shown_(shown), apparatus_(apparatus), lifetimes_(shown.phases.size()) {
   for (std::size_t phase = 0; phase < lifetimes_.size(); ++phase) {
     for (const Layer& layer : shown.phases[phase].layers) {
-      const bool changing =
-          layer.uses(time_name) || layer.live.contains("drift_hz") || layer.live.contains("refresh_frames");
-      const int lifetime = changing ? 1 : frames_per_picture(layer.values);
+      const int lifetime = layer.frames_per_picture();
       if (lifetime > 0) lifetimes_[phase].push_back(lifetime);
     }
   }
@@ -88,8 +86,8 @@ std::shared_ptr<const StereoImage> Renderer::seen(const Moment& moment) {
 
 std::size_t main_phase(const Presentation& shown) {
   const auto interest = [](const Phase& phase) {
-    const bool stimulus =
-        std::ranges::any_of(phase.layers, [](const Layer& layer) { return layer.type->name != "cross"; });
+    const bool stimulus = std::ranges::any_of(
+        phase.layers, [](const Layer& layer) { return layer.type->kind != LayerKind::fixation_mark; });
     return std::tuple(phase.until_key.empty() && stimulus, !phase.layers.empty(),
                       phase.duration_ms.value_or(0));
   };

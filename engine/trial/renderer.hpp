@@ -76,7 +76,8 @@ class Renderer {
   std::size_t kept_pixels_ = 0;
 };
 
-/// The phase that best stands for a trial in a picture: the longest that shows anything, other than a cross.
+/// The phase that best stands for a trial in a picture: the longest that shows anything, other than a
+/// fixation mark.
 std::size_t main_phase(const Presentation& shown);
 
 }  // namespace panum

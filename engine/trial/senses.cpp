@@ -1,28 +1,61 @@
 #include "engine/trial/senses.hpp"
 
-#include "stimuli/layers/solids.hpp"
+#include <glm/geometric.hpp>
 
 namespace panum {
 
-std::optional<glm::dvec3> fixation_point_mm(const Renderer& renderer, const Moment& moment) {
-  std::optional<glm::dvec3> point_mm;
-  renderer.for_each_layer(moment, [&](const LayerType& /*type*/, const LayerInput& input) {
-    if (!input.values.has("fixate") || !input.values.flag("fixate")) return;
-    if (point_mm) refuse("two layers of one phase have fixate = true; mark only one");
-    if (input.values.text("eye") == "both") point_mm = disc_position_mm(input.values);
-  });
-  return point_mm;
+std::vector<LayerFacts> facts_in(const Phase& phase, double setting) {
+  std::vector<LayerFacts> all;
+  for (const Layer& layer : phase.layers) {
+    if (layer.type->facts == nullptr) continue;
+    const Parameters values = layer.at(0, setting);
+    if (!values.flag("visible")) continue;
+    LayerFacts& facts = all.emplace_back(layer.type->facts(values));
+    if (!is_shown_to_both(values)) facts.position_mm.reset();
+  }
+  return all;
 }
+
+std::optional<glm::dvec3> fixation_point_mm(const Phase& phase, double setting) {
+  const std::vector<LayerFacts> all = facts_in(phase, setting);
+  if (std::ranges::count(all, true, &LayerFacts::is_fixated) > 1) {
+    refuse("two layers of one phase have fixate = true; mark only one");
+  }
+  const auto fixated = std::ranges::find(all, true, &LayerFacts::is_fixated);
+  return fixated != all.end() ? fixated->position_mm : std::nullopt;
+}
+
+std::optional<glm::dvec3> probe_point_mm(const Phase& phase, double setting) {
+  for (const Layer& layer : phase.layers) {
+    if (!layer.uses(setting_name)) continue;
+    const Parameters values = layer.at(0, setting);
+    const std::optional<glm::dvec3> position_mm = facts_of(*layer.type, values).position_mm;
+    if (position_mm && is_shown_to_both(values)) return position_mm;
+  }
+  return std::nullopt;
+}
+
+std::vector<double> fixated_distances_cm(const Presentation& shown) {
+  std::vector<double> distances_cm;
+  for (const Phase& phase : shown.phases) {
+    const auto point_mm = phase.takes_time() ? fixation_point_mm(phase) : std::nullopt;
+    if (point_mm) distances_cm.push_back(distance_cm_of(*point_mm));
+  }
+  return distances_cm;
+}
+
+// Rounded, so that one distance is one number whatever its direction.
+double distance_cm_of(const glm::dvec3& point_mm) { return std::round(glm::length(point_mm) * 1e8) / 1e9; }
 
 std::optional<Retinas> retinas_of(const Renderer& renderer, const Moment& moment, double separation_mm) {
   PerEye<std::vector<Sphere>> spheres;
   renderer.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
-    if (input.values.has("aperture")) {
+    if (type.kind == LayerKind::texture) {
       refuse("its retinas show only spheres, and this trial has a {} layer", type.name);
     }
     for (const Eye eye : both_eyes) {
-      if (type.name == "sphere" && is_shown_to(input.values, eye)) {
-        spheres[eye].push_back(sphere_iu(input.values, separation_mm, eye));
+      if (type.sphere != nullptr && is_shown_to(input.values, eye)) {
+        spheres[eye].push_back(type.sphere(input.values, separation_mm, eye));
       }
     }
   });
@@ -35,11 +68,9 @@ std::array<PickTarget, 2> pick_targets(const Presentation& shown, const Task& ta
   for (const Phase& phase : shown.phases) {
     std::vector<PickTarget> in_phase;
     for (const Layer& layer : phase.layers) {
-      if (layer.type->name != "sphere") continue;
-      const Parameters values = layer.at(0, 0);
-      in_phase.push_back({"",
-                          values.has("label") ? values.text("label") : "",
-                          {values.number("azimuth_deg"), values.number("elevation_deg")}});
+      const auto target =
+          layer.type->facts != nullptr ? layer.type->facts(layer.at(0, 0)).target : std::nullopt;
+      if (target) in_phase.push_back({.label = target->label, .direction = target->direction});
     }
     if (!in_phase.empty()) targets = std::move(in_phase);
   }

@@ -19,6 +19,11 @@ struct Phase {
   std::vector<Layer> layers;  // the first is at the back
 
   [[nodiscard]] bool uses(std::string_view variable) const;
+  [[nodiscard]] bool waits_for_response() const { return !duration_ms && until_key.empty(); }
+  /// For a model, which presses no key to go on, and which meets a setting only when it adjusts it.
+  [[nodiscard]] bool takes_time() const {
+    return duration_ms ? *duration_ms > 0 : waits_for_response() && !uses(setting_name);
+  }
 };
 
 struct Presentation {

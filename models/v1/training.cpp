@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include "sessions/core/study.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {
@@ -27,7 +28,7 @@ Readout train_v1(bool multi_scale, Seed seed, const Progress& progress) {
   constexpr std::size_t disparities = 64;
   const Recipe& recipe = multi_scale ? all_scales : single_scale;
   const Apparatus& apparatus = reference_apparatus();
-  const Layer leaves = Layer::named("dead_leaves", {{"field_deg", recipe.field_deg}});
+  const Layer leaves = make_layer("dead_leaves", {{"field_deg", recipe.field_deg}});
 
   std::vector<TrainingSample> samples(textures * disparities);
   std::vector<TrainingSample> probes(2 * textures);

@@ -156,7 +156,7 @@ Values measure_stimulus(std::span<const Measure> measures, const Renderer& rende
     } else if (measure.type() == "target_x") {
       const Eye eye = measure.settings.text("eye") == "left" ? left_eye : right_eye;
       renderer.for_each_layer({measure.phase}, [&](const LayerType& type, const LayerInput& input) {
-        if (!input.values.has("fixate") || !input.values.flag("fixate")) return;
+        if (!facts_of(type, input.values).is_fixated) return;
         values[measure.name] = type.place(input).apertures[eye].centre_px.x - input.viewing.centre_px().x;
       });
     }

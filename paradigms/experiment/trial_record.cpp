@@ -2,6 +2,7 @@
 #include "engine/trial/trial.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {
@@ -18,7 +19,7 @@ Json spec_of(const Layer& layer, const Assets& assets) {
 }
 
 Layer layer_of(const Json& spec) {
-  Layer layer = Layer::named(spec.at("type").get<std::string>());
+  Layer layer = make_layer(spec.at("type").get<std::string>());
   layer.version = spec.at("version").get<int>();
   const int oldest = layer.type->version - (layer.type->revision ? 1 : 0);
   if (layer.version < oldest || layer.version > layer.type->version) {

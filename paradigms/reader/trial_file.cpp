@@ -2,6 +2,7 @@
 #include "engine/trial/keys.hpp"
 #include "paradigms/reader/reading.hpp"
 #include "stimuli/base/text.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {
@@ -79,9 +80,9 @@ void ExperimentReader::read_draws() {
 
 LayerTemplate ExperimentReader::read_layer(const toml::table& table, const std::string& purpose) const {
   LayerTemplate layer{Layer(type_of(table, layer_types(), "layer type")), {}};
-  const ParameterTable& parameters = layer.fixed.type->parameters;
-  if (experiment_.settings.has("font") && std::ranges::count(parameters, "font", &Parameter::name) > 0) {
-    layer.fixed.values.set("font", experiment_.font());
+  for (const Parameter& parameter : layer.fixed.type->parameters) {
+    if (parameter.names_a_font && experiment_.settings.has("font"))
+      layer.fixed.values.set(parameter.name, experiment_.font());
   }
   std::vector<std::string> live_names{std::string(time_name)};
   if (experiment_.task.fixed.type->mode == ResponseMode::adjusted) live_names.emplace_back(setting_name);

@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "engine/trial/senses.hpp"
 #include "sessions/analysis/compared_models.hpp"
 #include "sessions/analysis/predictions.hpp"
 #include "sessions/store/queries.hpp"
@@ -180,13 +181,10 @@ Comparison start_comparison(const CompareRequest& request) {
       (c.plan.log_response || c.plan.task == "farther")) {
     c.notices.emplace_back("This is a demonstration only: anaglyph ghosts give a reference for distance.");
   }
-  for (const Layer& layer : c.example.shown.phases[main_phase(c.example.shown)].layers) {
-    if (layer.values.number_or("display_gain", 1) == 1) continue;
-    c.notices.push_back(
-        fmt::format("The display gain was {}: on the screen, disparity was that share of what the beast "
-                    "gets, which weakens it against size.",
-                    layer.values.number("display_gain")));
-    break;
+  const Phase& stimulus = c.example.shown.phases[main_phase(c.example.shown)];
+  for (const LayerFacts& facts : facts_in(stimulus, c.example.task.first_setting())) {
+    if (!facts.caveat.empty() && std::ranges::count(c.notices, facts.caveat) == 0)
+      c.notices.push_back(facts.caveat);
   }
   return c;
 }

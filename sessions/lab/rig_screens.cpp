@@ -3,6 +3,7 @@
 #include "sessions/lab/rig_tools.hpp"
 #include "sessions/lab/room.hpp"
 #include "stimuli/base/io/files.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {
@@ -35,27 +36,27 @@ void show_rig_card(const Rig& rig, const Tell& tell) {
     const std::string side(eye_name(eye));
     const double y_deg = 60 * eye_share(eye) * deg_per_mm;
     card.layers.push_back(
-        Layer::named("text", {{"text", eye == left_eye ? "LEFT eye: 100 mm" : "RIGHT eye: 100 mm"},
-                              {"eye", side},
-                              {"luminance", 0.0},
-                              {"size_deg", 9 * deg_per_mm},
-                              {"y_deg", y_deg + 12 * deg_per_mm}}));
-    card.layers.push_back(Layer::named("bar", {{"eye", side},
-                                               {"luminance", 0.0},
-                                               {"orientation_deg", 90.0},
-                                               {"length_deg", 100 * deg_per_mm},
-                                               {"width_arcmin", 60 * deg_per_mm},
-                                               {"y_deg", y_deg}}));
+        make_layer("text", {{"text", eye == left_eye ? "LEFT eye: 100 mm" : "RIGHT eye: 100 mm"},
+                            {"eye", side},
+                            {"luminance", 0.0},
+                            {"size_deg", 9 * deg_per_mm},
+                            {"y_deg", y_deg + 12 * deg_per_mm}}));
+    card.layers.push_back(make_layer("bar", {{"eye", side},
+                                             {"luminance", 0.0},
+                                             {"orientation_deg", 90.0},
+                                             {"length_deg", 100 * deg_per_mm},
+                                             {"width_arcmin", 60 * deg_per_mm},
+                                             {"y_deg", y_deg}}));
     for (int mm = -50; mm <= 50; mm += 10) {
-      card.layers.push_back(Layer::named("bar", {{"eye", side},
-                                                 {"luminance", 0.0},
-                                                 {"length_deg", 4 * deg_per_mm},
-                                                 {"width_arcmin", 30 * deg_per_mm},
-                                                 {"x_deg", mm * deg_per_mm},
-                                                 {"y_deg", y_deg - 2 * deg_per_mm}}));
+      card.layers.push_back(make_layer("bar", {{"eye", side},
+                                               {"luminance", 0.0},
+                                               {"length_deg", 4 * deg_per_mm},
+                                               {"width_arcmin", 30 * deg_per_mm},
+                                               {"x_deg", mm * deg_per_mm},
+                                               {"y_deg", y_deg - 2 * deg_per_mm}}));
     }
   }
-  card.layers.push_back(Layer::named("cross", {{"luminance", 0.0}, {"size_deg", 10 * deg_per_mm}}));
+  card.layers.push_back(make_layer("cross", {{"luminance", 0.0}, {"size_deg", 10 * deg_per_mm}}));
   tell(
       "Each eye should read its own name, the right way round. On the glass, each ruler should be 100 mm "
       "long. Space ends.");
@@ -119,7 +120,7 @@ RigVerdict test_rig(const Rig& rig, double seconds) {
                            apparatus.viewing.px_per_deg());
     std::array<double, 2> late_share{};
     for (const int lifetime : {0, 1}) {
-      const Layer leaves = Layer::named(
+      const Layer leaves = make_layer(
           "dead_leaves", {{"field_deg", field_deg}, {"refresh_frames", static_cast<double>(lifetime)}});
       const Presentation shown{0.5, 0, {{"test", 500 * seconds, "", {leaves}}}};
       const Outcome outcome =

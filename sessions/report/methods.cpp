@@ -20,9 +20,9 @@ std::string describe_formulas(const std::vector<Formula>& formulas, Values fixed
 std::string describe_layer(const LayerTemplate& layer) {
   Values values = layer.fixed.values.given();
   for (const auto& [name, expression] : layer.fixed.live) values[name] = expression.formula();
-  // These are worth stating even at their defaults.
-  for (const char* name : {"field_deg", "contrast", "dot_arcmin", "dots_per_deg2", "frequency_cpd"}) {
-    if (layer.fixed.values.has(name)) values.emplace(name, layer.fixed.values.number(name));
+  for (const Parameter& parameter : layer.fixed.type->parameters) {
+    if (parameter.is_always_reported && parameter.fallback)
+      values.emplace(parameter.name, *parameter.fallback);
   }
   const std::string settings = describe_formulas(layer.formulas, std::move(values));
   return replace_all(layer.fixed.type->name, "_", " ") + (settings.empty() ? "" : " (" + settings + ")");

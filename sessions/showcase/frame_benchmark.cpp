@@ -4,21 +4,22 @@
 #include "sessions/core/study.hpp"
 #include "sessions/lab/rig_tools.hpp"
 #include "stimuli/base/statistics.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 
 FrameBenchmark benchmark_frame(int frames) {
   const Apparatus& apparatus = reference_apparatus();
   const double px = 1 / apparatus.viewing.px_per_deg();
-  const Layer leaves = Layer::named("dead_leaves", {{"field_deg", 960 * px},
-                                                    {"field_height_deg", 1080 * px},
-                                                    {"margin_deg", 40 * px},
-                                                    {"count", 5000.0},
-                                                    {"min_radius_deg", 10 * px},
-                                                    {"max_radius_deg", 120 * px},
-                                                    {"depth_range_arcmin", 8 * px * arcmin_per_deg},
-                                                    {"contrast", 1.0},
-                                                    {"refresh_frames", 1.0}});
+  const Layer leaves = make_layer("dead_leaves", {{"field_deg", 960 * px},
+                                                  {"field_height_deg", 1080 * px},
+                                                  {"margin_deg", 40 * px},
+                                                  {"count", 5000.0},
+                                                  {"min_radius_deg", 10 * px},
+                                                  {"max_radius_deg", 120 * px},
+                                                  {"depth_range_arcmin", 8 * px * arcmin_per_deg},
+                                                  {"contrast", 1.0},
+                                                  {"refresh_frames", 1.0}});
   constexpr int warm_up = 3;
   const double duration_ms = 1000 * (2 * warm_up + frames) / apparatus.rig.frame_hz();
   const Presentation shown{0.5, 1, {{"leaves", duration_ms, "", {leaves}}}};

@@ -6,6 +6,7 @@
 #include "sessions/simulate/oracles.hpp"
 #include "sessions/sweep/slurm.hpp"
 #include "stimuli/base/text.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {

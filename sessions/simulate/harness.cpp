@@ -22,11 +22,9 @@ NoniusLines find_nonius(const Renderer& renderer) {
   std::optional<NoniusLines> lines;
   for (std::size_t phase = 0; phase < renderer.shown().phases.size(); ++phase) {
     if (renderer.model_frames(phase) == 0) continue;
-    renderer.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
-      if (type.name == "nonius") {
-        lines = {phase, input.values.number("offset_arcmin") + input.values.number("disparity_arcmin")};
-      }
-    });
+    for (const LayerFacts& facts : facts_in(renderer.shown().phases[phase])) {
+      if (facts.nonius_offset_arcmin) lines = {phase, *facts.nonius_offset_arcmin};
+    }
   }
   if (!lines) refuse("a nonius task needs a nonius layer in a phase that takes time");
   return *lines;
@@ -100,7 +98,7 @@ class Harness final : public Observer {
     for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) {
       if (renderer.model_frames(phase) == 0) continue;
       layers += trial.shown.phases[phase].layers.size();
-      if (needs_.vergence_noise_half_deg && fixation_point_mm(renderer, {phase})) ++targets;
+      if (needs_.vergence_noise_half_deg && fixation_point_mm(trial.shown.phases[phase])) ++targets;
       if (needs_.retina_separation_mm && retinas_of(renderer, {phase}, *needs_.retina_separation_mm)) {
         spheres = true;
       }
@@ -186,8 +184,9 @@ class Harness final : public Observer {
         }
         glimpse.retinas = retinas ? &*retinas : nullptr;
         // One measurement for each phase, so that a long look does not average the noise away.
-        const auto target_mm =
-            frame == 0 && needs_.vergence_noise_half_deg ? fixation_point_mm(renderer, moment) : std::nullopt;
+        const auto target_mm = frame == 0 && needs_.vergence_noise_half_deg
+                                   ? fixation_point_mm(renderer.shown().phases[phase])
+                                   : std::nullopt;
         glimpse.half_vergence_rad.reset();
         if (target_mm) {
           const AngleNoise angle{half_vergence_rad(viewing.ipd_mm, glm::length(*target_mm)),

@@ -82,6 +82,42 @@ Parameter Parameter::flag(std::string name, bool fallback, std::string help) {
   return make(std::move(name), Kind::flag, Default<bool>(fallback), std::move(help));
 }
 
+Parameter Parameter::as_font() const {
+  Parameter marked = *this;
+  marked.names_a_font = true;
+  return marked;
+}
+
+Parameter Parameter::as_constant() const {
+  Parameter marked = *this;
+  marked.is_constant = true;
+  return marked;
+}
+
+Parameter Parameter::always_reported() const {
+  Parameter marked = *this;
+  marked.is_always_reported = true;
+  return marked;
+}
+
+Parameter Parameter::fitted_over(double low, double high, int count) const {
+  Parameter marked = *this;
+  marked.fit_grid = Grid{.low = low, .high = high, .count = count};
+  return marked;
+}
+
+Parameter Parameter::as_nuisance() const {
+  Parameter marked = *this;
+  marked.is_nuisance = true;
+  return marked;
+}
+
+Parameter Parameter::as_lapse_rate() const {
+  Parameter marked = as_nuisance();
+  marked.is_lapse_rate = true;
+  return marked;
+}
+
 std::string Parameter::allowed() const {
   if (is_numeric()) {
     return fmt::format("a {}number from {} to {}", kind == Kind::whole ? "whole " : "", min, max);

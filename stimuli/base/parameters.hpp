@@ -46,6 +46,24 @@ struct Parameter {
   std::string help;
   /// The file is stored with the session.
   bool names_a_file = false;
+  /// By default it is the experiment's `font`.
+  bool names_a_font = false;
+  /// The same in every trial, so it cannot be an expression.
+  bool is_constant = false;
+  /// A methods paragraph states it even at its default.
+  bool is_always_reported = false;
+
+  /// Values that are evenly spaced in their logarithm, or evenly if they start at or below 0.
+  struct Grid {
+    double low = 0, high = 0;
+    int count = 0;
+  };
+  /// What `compare --fit` tries, unless it is given values.
+  std::optional<Grid> fit_grid;
+  /// It describes the person, as noise, gain or bias do, and is no part of the theory.
+  bool is_nuisance = false;
+  /// The proportion of a model's answers that are spread evenly over the options or the scale.
+  bool is_lapse_rate = false;
 
   static Parameter number(std::string name, Default<double> fallback, double min, double max,
                           std::string help);
@@ -56,6 +74,13 @@ struct Parameter {
   static Parameter choice(std::string name, const Default<std::string>& fallback,
                           std::vector<std::string> choices, std::string help);
   static Parameter flag(std::string name, bool fallback, std::string help);
+
+  [[nodiscard]] Parameter as_font() const;
+  [[nodiscard]] Parameter as_constant() const;
+  [[nodiscard]] Parameter always_reported() const;
+  [[nodiscard]] Parameter fitted_over(double low, double high, int count) const;
+  [[nodiscard]] Parameter as_nuisance() const;
+  [[nodiscard]] Parameter as_lapse_rate() const;
 
   [[nodiscard]] bool is_numeric() const { return kind == Kind::number || kind == Kind::whole; }
   /// The value as this parameter's kind, or an InputError that gives the broken constraint.

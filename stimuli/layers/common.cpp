@@ -24,6 +24,10 @@ ParameterTable flat_parameters() {
          eye_parameters();
 }
 
+LayerFacts flat_facts(const Parameters& values) {
+  return {.disparity_arcmin = values.number("disparity_arcmin")};
+}
+
 Placement place_flat(const LayerInput& input, glm::dvec2 size_deg) {
   const Parameters& values = input.values;
   const glm::dvec2 position_deg(values.number("x_deg"), values.number("y_deg"));
@@ -61,9 +65,9 @@ void shape_apertures(const LayerInput& input, Placement& placement) {
 
 ParameterTable texture_parameters(double contrast) {
   return ParameterTable{
-             P::number("field_deg", 9.0, 0.05, 180, "width of the aperture"),
+             P::number("field_deg", 9.0, 0.05, 180, "width of the aperture").always_reported(),
              P::number("field_height_deg", P::unset, 0.05, 180, "its height, if it is not square"),
-             P::number("contrast", contrast, 0, 1, "peak contrast against the background"),
+             P::number("contrast", contrast, 0, 1, "peak contrast against the background").always_reported(),
              P::number("contrast_ratio", 1.0, 0, 1, "the weaker eye's contrast over the other's"),
              P::choice("weaker_eye", "right", {"left", "right"}, "the eye that contrast_ratio applies to"),
          } +
@@ -104,6 +108,10 @@ Rng pattern_rng(const LayerInput& input) {
                         : input.seed;
   const int lifetime = values.whole("refresh_frames");
   return {seed, "picture", static_cast<std::uint64_t>(lifetime == 0 ? 0 : input.frame / lifetime)};
+}
+
+int frames_per_pattern(const Layer& layer) {
+  return layer.live.contains("refresh_frames") ? 1 : layer.values.whole("refresh_frames");
 }
 
 }  // namespace panum

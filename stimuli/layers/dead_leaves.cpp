@@ -1,6 +1,5 @@
 // Opaque discs with radius density proportional to r^-3, after Lee, Mumford and Huang (2001).
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 #include "stimuli/layers/scatter.hpp"
 
 namespace panum {
@@ -199,30 +198,35 @@ Values margin_of_version_1(const LayerInput& input) {
 
 LayerType dead_leaves_layer() {
   using P = Parameter;
-  return {
-      "dead_leaves",
-      2,
-      "Opaque grey discs of every size, piled at random.",
-      ParameterTable{
-          P::number("correlation", 1.0, -1, 1, "between the two eyes' pixels"),
-          P::number("min_radius_deg", 0.05, 0.001, 45, "the smallest leaf"),
-          P::number("max_radius_deg", 1.0, 0.001, 45, "the largest leaf"),
-          P::number("coverage", 8.0, 0.01, 50,
-                    "mean number of leaves over a point; exp(-coverage) stays bare"),
-          P::whole("count", P::unset, 1, max_leaves, "the number of leaves, in place of coverage"),
-          P::number("margin_deg", P::unset, 0, 90,
-                    "leaves fall only this far beyond the aperture; by default there is no visible limit"),
-          P::number("aspect_ratio", 1.0, 1, 20,
-                    "above 1 the leaves are ellipses of the same area, turned at random"),
-          P::number("depth_range_arcmin", 0.0, 0, 600,
-                    "spread of disparity from the front leaf to the back one"),
-      } + texture_parameters(0.8) +
-          pattern_parameters(),
-      flat_fusion,
-      place,
-      paint,
-      Revision{.affects = [](const Layer& layer, const Assets&) { return needs_endless_plane(layer); },
-               .earlier_settings = margin_of_version_1}};
+  return {.name = "dead_leaves",
+          .version = 2,
+          .summary = "Opaque grey discs of every size, piled at random.",
+          .parameters =
+              ParameterTable{
+                  P::number("correlation", 1.0, -1, 1, "between the two eyes' pixels"),
+                  P::number("min_radius_deg", 0.05, 0.001, 45, "the smallest leaf"),
+                  P::number("max_radius_deg", 1.0, 0.001, 45, "the largest leaf"),
+                  P::number("coverage", 8.0, 0.01, 50,
+                            "mean number of leaves over a point; exp(-coverage) stays bare"),
+                  P::whole("count", P::unset, 1, max_leaves, "the number of leaves, in place of coverage"),
+                  P::number(
+                      "margin_deg", P::unset, 0, 90,
+                      "leaves fall only this far beyond the aperture; by default there is no visible limit"),
+                  P::number("aspect_ratio", 1.0, 1, 20,
+                            "above 1 the leaves are ellipses of the same area, turned at random"),
+                  P::number("depth_range_arcmin", 0.0, 0, 600,
+                            "spread of disparity from the front leaf to the back one"),
+              } +
+              texture_parameters(0.8) + pattern_parameters(),
+          .kind = LayerKind::texture,
+          .fusion = flat_fusion,
+          .place = place,
+          .paint = paint,
+          .facts = flat_facts,
+          .frames_per_picture = frames_per_pattern,
+          .revision = Revision{
+              .affects = [](const Layer& layer, const Assets&) { return needs_endless_plane(layer); },
+              .earlier_settings = margin_of_version_1}};
 }
 
 }  // namespace panum

@@ -1,7 +1,6 @@
 #include <complex>
 
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 
 namespace panum {
 namespace {
@@ -63,33 +62,45 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
           shading(input, placement.apertures[right_eye], right_eye)};
 }
 
+int frames_per_picture(const Layer& layer) {
+  const bool drifts = layer.live.contains("drift_hz") || layer.values.number("drift_hz") != 0;
+  return drifts ? 1 : 0;
+}
+
 }  // namespace
 
 LayerType grating_layer() {
   using P = Parameter;
   return {
-      "grating",
-      2,
-      "A cosine grating, or with sigma_deg a Gabor patch.",
-      ParameterTable{
-          P::number("frequency_cpd", 2.0, 0, 200, "cycles per degree"),
-          P::number("orientation_deg", 0.0, -1e9, 1e9, "of its bars, clockwise from upright"),
-          P::number("phase_deg", 0.0, -1e9, 1e9, "0 puts a bright bar at the centre"),
-          P::number("drift_hz", 0.0, -200, 200, "positive moves upright bars to the right"),
-          P::number("sigma_deg", P::unset, 0.001, 90, "SD of a Gaussian envelope"),
-          P::choice("envelope", "opacity", {"opacity", "contrast"},
-                    "what it scales: opacity fades into the layers behind, and contrast hides them"),
-          P::number("orientation_difference_deg", 0.0, -360, 360, "left eye minus right; each turns by half"),
-          P::number("phase_difference_deg", 0.0, -360, 360, "left eye minus right; each shifts by half"),
-      } + texture_parameters(0.5),
-      flat_fusion,
-      place,
-      paint,
-      Revision{.affects = [](const Layer& layer, const Assets&) { return layer.has("sigma_deg"); },
-               .earlier_settings =
-                   [](const LayerInput&) {
-                     return Values{{"envelope", "contrast"}};
-                   }}};
+      .name = "grating",
+      .version = 2,
+      .summary = "A cosine grating, or with sigma_deg a Gabor patch.",
+      .parameters =
+          ParameterTable{
+              P::number("frequency_cpd", 2.0, 0, 200, "cycles per degree").always_reported(),
+              P::number("orientation_deg", 0.0, -1e9, 1e9, "of its bars, clockwise from upright"),
+              P::number("phase_deg", 0.0, -1e9, 1e9, "0 puts a bright bar at the centre"),
+              P::number("drift_hz", 0.0, -200, 200, "positive moves upright bars to the right"),
+              P::number("sigma_deg", P::unset, 0.001, 90, "SD of a Gaussian envelope"),
+              P::choice("envelope", "opacity", {"opacity", "contrast"},
+                        "what it scales: opacity fades into the layers behind, and contrast hides them"),
+              P::number("orientation_difference_deg", 0.0, -360, 360,
+                        "left eye minus right; each turns by half"),
+              P::number("phase_difference_deg", 0.0, -360, 360, "left eye minus right; each shifts by half"),
+          } +
+          texture_parameters(0.5),
+      .kind = LayerKind::texture,
+      .fusion = flat_fusion,
+      .place = place,
+      .paint = paint,
+      .facts = flat_facts,
+      .frames_per_picture = frames_per_picture,
+      .revision =
+          Revision{.affects = [](const Layer& layer, const Assets&) { return layer.has("sigma_deg"); },
+                   .earlier_settings =
+                       [](const LayerInput&) {
+                         return Values{{"envelope", "contrast"}};
+                       }}};
 }
 
 }  // namespace panum

@@ -3,7 +3,6 @@
 
 #include "stimuli/base/io/png.hpp"
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 
 namespace panum {
 namespace {
@@ -98,10 +97,13 @@ bool has_encoded_greys(const Layer& layer, const Assets& assets) {
 
 LayerType image_layer() {
   using P = Parameter;
-  return {"image",
-          2,
+  return {
+      .name = "image",
+      .version = 2,
+      .summary =
           "Your own PNG pictures, as luminance. Unless a file states its encoding, 8 bits are read as sRGB "
           "and 16 as linear. Any disparity must be in the files.",
+      .parameters =
           ParameterTable{
               P::file("file", P::required, "for the left eye, or for both"),
               P::file("right_file", P::unset, "for the right eye"),
@@ -110,12 +112,13 @@ LayerType image_layer() {
               P::number("opacity", 1.0, 0, 1, "below 1 the picture fades into what is behind it"),
               P::number("x_deg", 0.0, -90, 90, "position, to the nearest pixel"),
               P::number("y_deg", 0.0, -90, 90, "position, to the nearest pixel"),
-          } + aperture_parameters() +
-              eye_parameters(),
-          flat_fusion,
-          place,
-          paint,
-          Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"}};
+          } +
+          aperture_parameters() + eye_parameters(),
+      .kind = LayerKind::texture,
+      .fusion = flat_fusion,
+      .place = place,
+      .paint = paint,
+      .revision = Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"}};
 }
 
 }  // namespace panum

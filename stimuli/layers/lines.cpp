@@ -2,7 +2,6 @@
 #include <glm/common.hpp>
 
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 
 namespace panum {
 namespace {
@@ -48,6 +47,10 @@ PerEye<Paint> paint_nonius(const LayerInput& input, const Placement& placement) 
     return std::vector{upright_box(input, placement.apertures[eye], apart_deg * eye_share(eye), size_deg)};
   };
   return {line(left_eye), line(right_eye)};
+}
+
+LayerFacts nonius_facts(const Parameters& values) {
+  return {.nonius_offset_arcmin = values.number("offset_arcmin") + values.number("disparity_arcmin")};
 }
 
 // 0 is upright, and angles run clockwise.
@@ -99,58 +102,69 @@ Parameter width_parameter() { return P::number("width_arcmin", 3.0, 0.01, 10800,
 }  // namespace
 
 LayerType bar_layer() {
-  return {"bar",
-          1,
-          "A rectangle at any angle.",
-          ParameterTable{P::number("length_deg", 1.0, 0.001, 180, "along its axis"), width_parameter(),
-                         P::number("orientation_deg", 0.0, -1e9, 1e9, "clockwise from upright"),
-                         luminance_parameter(1)} +
+  return {.name = "bar",
+          .version = 1,
+          .summary = "A rectangle at any angle.",
+          .parameters =
+              ParameterTable{P::number("length_deg", 1.0, 0.001, 180, "along its axis"), width_parameter(),
+                             P::number("orientation_deg", 0.0, -1e9, 1e9, "clockwise from upright"),
+                             luminance_parameter(1)} +
               flat_parameters(),
-          flat_fusion,
-          place_bar,
-          paint_bar};
+          .fusion = flat_fusion,
+          .place = place_bar,
+          .paint = paint_bar,
+          .facts = flat_facts};
 }
 
 LayerType frame_layer() {
-  return {"frame",
-          1,
-          "A square outline that holds the eyes in fusion.",
-          ParameterTable{P::number("size_deg", 8.0, 0.01, 180, "between the middles of opposite sides"),
-                         width_parameter(), luminance_parameter(1)} +
+  return {.name = "frame",
+          .version = 1,
+          .summary = "A square outline that holds the eyes in fusion.",
+          .parameters =
+              ParameterTable{P::number("size_deg", 8.0, 0.01, 180, "between the middles of opposite sides"),
+                             width_parameter(), luminance_parameter(1)} +
               flat_parameters(),
-          flat_fusion,
-          place_frame,
-          paint_frame};
+          .fusion = flat_fusion,
+          .place = place_frame,
+          .paint = paint_frame,
+          .facts = flat_facts};
 }
 
 LayerType cross_layer() {
-  return {"cross",
-          1,
-          "A fixation cross.",
-          ParameterTable{P::number("size_deg", 0.4, 0.01, 90, "length of each line"), width_parameter(),
-                         luminance_parameter(1)} +
-              flat_parameters(),
-          flat_fusion,
-          place_cross,
-          paint_cross};
+  return {.name = "cross",
+          .version = 1,
+          .summary = "A fixation cross.",
+          .parameters = ParameterTable{P::number("size_deg", 0.4, 0.01, 90, "length of each line"),
+                                       width_parameter(), luminance_parameter(1)} +
+                        flat_parameters(),
+          .kind = LayerKind::fixation_mark,
+          .fusion = flat_fusion,
+          .place = place_cross,
+          .paint = paint_cross,
+          .facts = flat_facts};
 }
 
 LayerType nonius_layer() {
   return {
-      "nonius",
-      1,
-      "An upper line for the left eye and a lower one for the right. They look aligned when the offset "
-      "equals vergence.",
-      ParameterTable{
-          P::number("offset_arcmin", 0.0, -1800, 1800, "how far the upper line is to the right of the lower"),
-          P::number("length_arcmin", 30.0, 0.1, 1800, "length of each line"),
-          P::number("gap_arcmin", 10.0, 0, 1800, "vertical gap between them"),
-          width_parameter(),
-          luminance_parameter(1),
-      } + flat_parameters(),
-      flat_fusion,
-      place_nonius,
-      paint_nonius};
+      .name = "nonius",
+      .version = 1,
+      .summary =
+          "An upper line for the left eye and a lower one for the right. They look aligned when the offset "
+          "equals vergence.",
+      .parameters =
+          ParameterTable{
+              P::number("offset_arcmin", 0.0, -1800, 1800,
+                        "how far the upper line is to the right of the lower"),
+              P::number("length_arcmin", 30.0, 0.1, 1800, "length of each line"),
+              P::number("gap_arcmin", 10.0, 0, 1800, "vertical gap between them"),
+              width_parameter(),
+              luminance_parameter(1),
+          } +
+          flat_parameters(),
+      .fusion = flat_fusion,
+      .place = place_nonius,
+      .paint = paint_nonius,
+      .facts = nonius_facts};
 }
 
 }  // namespace panum

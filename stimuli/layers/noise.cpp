@@ -6,7 +6,6 @@
 #include <unsupported/Eigen/FFT>
 
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 
 namespace panum {
 namespace {
@@ -144,11 +143,14 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
 
 LayerType noise_layer() {
   using P = Parameter;
-  return {"noise",
-          2,
+  return {
+      .name = "noise",
+      .version = 2,
+      .summary =
           "Band-pass Gaussian noise, clipped at three SDs, so its RMS contrast is a third of `contrast`.",
+      .parameters =
           ParameterTable{
-              P::number("frequency_cpd", 2.0, 0.01, 200, "centre of the band"),
+              P::number("frequency_cpd", 2.0, 0.01, 200, "centre of the band").always_reported(),
               P::number("bandwidth_octaves", 1.0, 0.25, 20, "full width at half amplitude"),
               P::number("orientation_deg", 0.0, -1e9, 1e9,
                         "centre of the orientation band, clockwise from upright"),
@@ -159,11 +161,15 @@ LayerType noise_layer() {
                   "period", P::unset, {"aperture", "screen"},
                   "what the pattern is made to fill; the aperture is quicker, and is the default unless the "
                   "pattern has a number or the aperture changes"),
-          } + texture_parameters(0.6) +
-              pattern_parameters(),
-          flat_fusion,
-          place,
-          paint,
+          } +
+          texture_parameters(0.6) + pattern_parameters(),
+      .kind = LayerKind::texture,
+      .fusion = flat_fusion,
+      .place = place,
+      .paint = paint,
+      .facts = flat_facts,
+      .frames_per_picture = frames_per_pattern,
+      .revision =
           Revision{.affects = [](const Layer& layer, const Assets&) { return outlasts_its_aperture(layer); },
                    .earlier_settings =
                        [](const LayerInput&) {

@@ -3,7 +3,6 @@
 #include <glm/geometric.hpp>
 
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 #include "stimuli/layers/scatter.hpp"
 
 namespace panum {
@@ -196,37 +195,44 @@ Values sheet_of_version_1(const LayerInput& input) {
 LayerType random_dots_layer() {
   using P = Parameter;
   return {
-      "random_dots",
-      2,
-      "A random-dot stereogram with a target patch, a slant or a corrugation. Its aperture stays put and "
-      "each eye's density is uniform, so one eye alone learns nothing.",
-      ParameterTable{
-          P::number("dots_per_deg2", 30.0, 0.01, 1e4, "density"),
-          P::number("dot_arcmin", 6.0, 0.1, 600, "diameter"),
-          P::choice("polarity", "both", {"both", "bright", "dark"}, "against the background"),
-          P::number("correlation", 1.0, -1, 1,
-                    "share of dots in both eyes; negative reverses their polarity"),
-          P::number("target_deg", 0.0, 0, 180, "width of the target patch; 0 for none"),
-          P::choice("target_shape", "square", {"square", "circle"}, "its shape"),
-          P::number("target_x_deg", 0.0, -90, 90, "its position in the field"),
-          P::number("target_y_deg", 0.0, -90, 90, "its position in the field"),
-          P::number("target_disparity_arcmin", 0.0, -600, 600, "relative to its surround; positive is near"),
-          P::number("slant_x_arcmin_per_deg", 0.0, -60, 60, "positive brings the right side nearer"),
-          P::number("slant_y_arcmin_per_deg", 0.0, -60, 60, "positive brings the top nearer"),
-          P::number("corrugation_arcmin", 0.0, -600, 600, "amplitude of a sine wave in disparity"),
-          P::number("corrugation_cpd", 0.5, 0, 30, "its frequency"),
-          P::number("corrugation_orientation_deg", 90.0, -1e9, 1e9, "of its ridges, clockwise from upright"),
-          P::number("corrugation_phase_deg", 0.0, -1e9, 1e9, "its phase"),
-          P::number("sheet_deg", P::unset, 0.01, 1e4,
-                    "scatters a fixed number of dots over this width; by default the pattern has no end"),
-          P::number("sheet_height_deg", P::unset, 0.01, 1e4, "and this height, if it is not square"),
-      } + texture_parameters(1) +
-          pattern_parameters(),
-      flat_fusion,
-      place,
-      paint,
-      Revision{.affects = [](const Layer&, const Assets&) { return true; },
-               .earlier_settings = sheet_of_version_1}};
+      .name = "random_dots",
+      .version = 2,
+      .summary =
+          "A random-dot stereogram with a target patch, a slant or a corrugation. Its aperture stays put and "
+          "each eye's density is uniform, so one eye alone learns nothing.",
+      .parameters =
+          ParameterTable{
+              P::number("dots_per_deg2", 30.0, 0.01, 1e4, "density").always_reported(),
+              P::number("dot_arcmin", 6.0, 0.1, 600, "diameter").always_reported(),
+              P::choice("polarity", "both", {"both", "bright", "dark"}, "against the background"),
+              P::number("correlation", 1.0, -1, 1,
+                        "share of dots in both eyes; negative reverses their polarity"),
+              P::number("target_deg", 0.0, 0, 180, "width of the target patch; 0 for none"),
+              P::choice("target_shape", "square", {"square", "circle"}, "its shape"),
+              P::number("target_x_deg", 0.0, -90, 90, "its position in the field"),
+              P::number("target_y_deg", 0.0, -90, 90, "its position in the field"),
+              P::number("target_disparity_arcmin", 0.0, -600, 600,
+                        "relative to its surround; positive is near"),
+              P::number("slant_x_arcmin_per_deg", 0.0, -60, 60, "positive brings the right side nearer"),
+              P::number("slant_y_arcmin_per_deg", 0.0, -60, 60, "positive brings the top nearer"),
+              P::number("corrugation_arcmin", 0.0, -600, 600, "amplitude of a sine wave in disparity"),
+              P::number("corrugation_cpd", 0.5, 0, 30, "its frequency"),
+              P::number("corrugation_orientation_deg", 90.0, -1e9, 1e9,
+                        "of its ridges, clockwise from upright"),
+              P::number("corrugation_phase_deg", 0.0, -1e9, 1e9, "its phase"),
+              P::number("sheet_deg", P::unset, 0.01, 1e4,
+                        "scatters a fixed number of dots over this width; by default the pattern has no end"),
+              P::number("sheet_height_deg", P::unset, 0.01, 1e4, "and this height, if it is not square"),
+          } +
+          texture_parameters(1) + pattern_parameters(),
+      .kind = LayerKind::texture,
+      .fusion = flat_fusion,
+      .place = place,
+      .paint = paint,
+      .facts = flat_facts,
+      .frames_per_picture = frames_per_pattern,
+      .revision = Revision{.affects = [](const Layer&, const Assets&) { return true; },
+                           .earlier_settings = sheet_of_version_1}};
 }
 
 }  // namespace panum

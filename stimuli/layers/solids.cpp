@@ -1,9 +1,7 @@
-#include "stimuli/layers/solids.hpp"
-
+// Layers that stand at a distance, for observers that sense more than the screen.
 #include <glm/geometric.hpp>
 
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 
 namespace panum {
 namespace {
@@ -18,6 +16,14 @@ ParameterTable direction_parameters() {
 
 Direction direction_of(const Parameters& values) {
   return {values.number("azimuth_deg"), values.number("elevation_deg")};
+}
+
+glm::dvec3 disc_position_mm(const Parameters& values) {
+  return direction_of(values).unit() * (10 * values.number("distance_cm"));
+}
+
+LayerFacts disc_facts(const Parameters& values) {
+  return {.position_mm = disc_position_mm(values), .is_fixated = values.flag("fixate")};
 }
 
 Placement place_disc(const LayerInput& input) {
@@ -40,6 +46,41 @@ PerEye<Paint> paint_disc(const LayerInput& input, const Placement& /*placement*/
     std::ranges::fill(luminance, level);
   };
   return {uniform, uniform};
+}
+
+// In head coordinates and interocular units, without the display gain that people get.
+Sphere sphere_iu(const Parameters& values, double eye_separation_mm, Eye eye) {
+  if (values.has("distance_iu") == values.has("distance_cm")) {
+    refuse("a sphere needs one of distance_iu and distance_cm");
+  }
+  if (int{values.has("diameter_deg")} + int{values.has("diameter_iu")} + int{values.has("diameter_cm")} !=
+      1) {
+    refuse("a sphere needs one of diameter_deg, diameter_iu and diameter_cm");
+  }
+  const auto length_iu = [&](const std::string& name) {
+    return values.has(name + "_iu") ? values.number(name + "_iu")
+                                    : values.number(name + "_cm") * 10 / eye_separation_mm;
+  };
+  Direction direction = direction_of(values);
+  direction.elevation_deg += eye_share(eye) * values.number("vertical_disparity_deg");
+  const double distance_iu = length_iu("distance");
+  if (values.has("diameter_deg")) {
+    return Sphere::subtending(direction, distance_iu, values.number("diameter_deg"));
+  }
+  return {direction.unit() * distance_iu, length_iu("diameter") / 2};
+}
+
+LayerFacts sphere_facts(const Parameters& values) {
+  LayerFacts facts;
+  facts.target = {.label = values.has("label") ? values.text("label") : "",
+                  .direction = direction_of(values)};
+  if (const double gain = values.number("display_gain"); gain != 1) {
+    facts.caveat = fmt::format(
+        "The display gain was {}: on the screen, disparity was that proportion of what a model's "
+        "wide-field retinas get, which weakens it against size.",
+        gain);
+  }
+  return facts;
 }
 
 // A display gain shrinks depth about a reference vergence, and keeps direction and angular size.
@@ -102,74 +143,59 @@ PerEye<Paint> paint_sphere(const LayerInput& input, const Placement& /*placement
 
 }  // namespace
 
-glm::dvec3 disc_position_mm(const Parameters& values) {
-  return direction_of(values).unit() * (10 * values.number("distance_cm"));
-}
-
-Sphere sphere_iu(const Parameters& values, double eye_separation_mm, std::optional<Eye> eye) {
-  if (values.has("distance_iu") == values.has("distance_cm")) {
-    refuse("a sphere needs one of distance_iu and distance_cm");
-  }
-  if (int{values.has("diameter_deg")} + int{values.has("diameter_iu")} + int{values.has("diameter_cm")} !=
-      1) {
-    refuse("a sphere needs one of diameter_deg, diameter_iu and diameter_cm");
-  }
-  const auto length_iu = [&](const std::string& name) {
-    return values.has(name + "_iu") ? values.number(name + "_iu")
-                                    : values.number(name + "_cm") * 10 / eye_separation_mm;
-  };
-  Direction direction = direction_of(values);
-  if (eye) direction.elevation_deg += eye_share(*eye) * values.number("vertical_disparity_deg");
-  const double distance_iu = length_iu("distance");
-  if (values.has("diameter_deg")) {
-    return Sphere::subtending(direction, distance_iu, values.number("diameter_deg"));
-  }
-  return {direction.unit() * distance_iu, length_iu("diameter") / 2};
-}
-
 LayerType disc_layer() {
   // About the clinical limits of convergence at near (recovery 11, break 21 prism dioptres), both ways.
-  constexpr FusionLimits convergence{6, 12, 15};
-  return {"disc",
-          1,
-          "A disc at a convergence distance, the same size in both eyes.",
-          ParameterTable{
-              P::number("distance_cm", P::required, 1, 1e6, "from between the eyes"),
-              P::number("diameter_deg", 0.3, 0.01, 90, "whatever the distance"),
-              P::number("edge_deg", 0.0, 0, 90, "width of the fade, centred on the edge"),
-              luminance_parameter(1),
-              P::flag("fixate", false, "the target whose vergence angle a distance observer senses"),
-          } + direction_parameters(),
-          convergence,
-          place_disc,
-          paint_disc};
+  constexpr FusionLimits convergence{.warn_deg = 6, .refuse_deg = 12, .nearest_cm = 15};
+  return {.name = "disc",
+          .version = 1,
+          .summary = "A disc at a convergence distance, the same size in both eyes.",
+          .parameters =
+              ParameterTable{
+                  P::number("distance_cm", P::required, 1, 1e6, "from between the eyes"),
+                  P::number("diameter_deg", 0.3, 0.01, 90, "whatever the distance"),
+                  P::number("edge_deg", 0.0, 0, 90, "width of the fade, centred on the edge"),
+                  luminance_parameter(1),
+                  P::flag("fixate", false, "the target whose vergence angle a distance observer senses"),
+              } +
+              direction_parameters(),
+          .fusion = convergence,
+          .place = place_disc,
+          .paint = paint_disc,
+          .facts = disc_facts};
 }
 
 LayerType sphere_layer() {
   // Shown too briefly for the eyes to move, so they must lie within the range of single vision.
-  constexpr FusionLimits single_vision{1, 1.5};
-  return {
-      "sphere",
-      1,
-      "An unshaded sphere, projected exactly from each eye. One interocular unit (iu) is the observer's own "
-      "eye separation.",
-      ParameterTable{
-          P::text("label", P::unset, "a name for the answer of a pick task"),
-          P::number("distance_iu", P::unset, 0.1, 1e6, "from between the eyes"),
-          P::number("distance_cm", P::unset, 0.1, 1e6, "in place of distance_iu"),
-          P::number("diameter_deg", P::unset, 0.01, 170, "the angle that it subtends from between the eyes"),
-          P::number("diameter_iu", P::unset, 0.001, 1e6, "in place of diameter_deg"),
-          P::number("diameter_cm", P::unset, 0.001, 1e6, "in place of diameter_deg"),
-          P::number("vertical_disparity_deg", 0.0, -90, 90, "positive raises it for the left eye"),
-          P::number("reference_vergence_deg", P::unset, 0, 90,
-                    "on a display, this vergence moves to the screen's centre"),
-          P::number("display_gain", 1.0, 0, 10,
-                    "on a display, vergence about the reference is scaled by this"),
-          luminance_parameter(1),
-      } + direction_parameters(),
-      single_vision,
-      place_sphere,
-      paint_sphere};
+  constexpr FusionLimits single_vision{
+      .warn_deg = 1, .refuse_deg = 1.5, .other_cure = ", or set reference_vergence_deg and display_gain"};
+  return {.name = "sphere",
+          .version = 1,
+          .summary =
+              "An unshaded sphere, projected exactly from each eye. One interocular unit (iu) is the "
+              "observer's own "
+              "eye separation.",
+          .parameters =
+              ParameterTable{
+                  P::text("label", P::unset, "a name for the answer of a pick task"),
+                  P::number("distance_iu", P::unset, 0.1, 1e6, "from between the eyes"),
+                  P::number("distance_cm", P::unset, 0.1, 1e6, "in place of distance_iu"),
+                  P::number("diameter_deg", P::unset, 0.01, 170,
+                            "the angle that it subtends from between the eyes"),
+                  P::number("diameter_iu", P::unset, 0.001, 1e6, "in place of diameter_deg"),
+                  P::number("diameter_cm", P::unset, 0.001, 1e6, "in place of diameter_deg"),
+                  P::number("vertical_disparity_deg", 0.0, -90, 90, "positive raises it for the left eye"),
+                  P::number("reference_vergence_deg", P::unset, 0, 90,
+                            "on a display, this vergence moves to the screen's centre"),
+                  P::number("display_gain", 1.0, 0, 10,
+                            "on a display, vergence about the reference is scaled by this"),
+                  luminance_parameter(1),
+              } +
+              direction_parameters(),
+          .fusion = single_vision,
+          .place = place_sphere,
+          .paint = paint_sphere,
+          .facts = sphere_facts,
+          .sphere = sphere_iu};
 }
 
 }  // namespace panum

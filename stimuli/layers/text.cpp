@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "stimuli/layers/common.hpp"
-#include "stimuli/layers/layers.hpp"
 #include "stimuli/layers/typesetting.hpp"
 
 namespace panum {
@@ -79,22 +78,26 @@ bool is_shaped(const Layer& layer, const Assets& /*assets*/) {
 
 LayerType text_layer() {
   using P = Parameter;
-  return {"text",
-          2,
-          "Centred lines of text, in any script and direction.",
-          ParameterTable{
-              P::text("text", P::required, "what to show"),
-              P::file("font", P::unset,
-                      "a TrueType or OpenType file; by default the experiment's, or DejaVu Sans"),
-              P::number("size_deg", 0.7, 0.05, 30, "height of the type"),
-              P::number("wrap_deg", P::unset, 0.1, 180, "longest line; by default 85% of the screen"),
-              luminance_parameter(1),
-          } + flat_parameters(),
-          flat_fusion,
-          place,
-          paint,
-          Revision{.affects = is_shaped,
-                   .fault = "it drew every script from left to right, with no letters joined"}};
+  return {.name = "text",
+          .version = 2,
+          .summary = "Centred lines of text, in any script and direction.",
+          .parameters =
+              ParameterTable{
+                  P::text("text", P::required, "what to show"),
+                  P::file("font", P::unset,
+                          "a TrueType or OpenType file; by default the experiment's, or DejaVu Sans")
+                      .as_font(),
+                  P::number("size_deg", 0.7, 0.05, 30, "height of the type"),
+                  P::number("wrap_deg", P::unset, 0.1, 180, "longest line; by default 85% of the screen"),
+                  luminance_parameter(1),
+              } +
+              flat_parameters(),
+          .fusion = flat_fusion,
+          .place = place,
+          .paint = paint,
+          .facts = flat_facts,
+          .revision = Revision{.affects = is_shaped,
+                               .fault = "it drew every script from left to right, with no letters joined"}};
 }
 
 }  // namespace panum

@@ -2,22 +2,7 @@
 
 #include <algorithm>
 
-#include "stimuli/layers/layers.hpp"
-
 namespace panum {
-
-const std::vector<LayerType>& layer_types() {
-  static const std::vector<LayerType> types{
-      dead_leaves_layer(), random_dots_layer(), grating_layer(), noise_layer(), image_layer(), disc_layer(),
-      sphere_layer(),      nonius_layer(),      cross_layer(),   bar_layer(),   frame_layer(), text_layer()};
-  return types;
-}
-
-Layer Layer::named(std::string_view type, const Values& values) {
-  Layer layer(find_named(layer_types(), type, "layer type"));
-  layer.values = Parameters(layer.type->parameters, values);
-  return layer;
-}
 
 bool Layer::uses(std::string_view name) const {
   return std::ranges::any_of(
@@ -44,6 +29,11 @@ Parameters Layer::at(double time_s, double setting) const {
   return now;
 }
 
+int Layer::frames_per_picture() const {
+  if (uses(time_name)) return 1;
+  return type->frames_per_picture != nullptr ? type->frames_per_picture(*this) : 0;
+}
+
 int Layer::earliest_version(const Assets& assets) const {
   const bool is_unaffected = type->revision && !type->revision->affects(*this, assets);
   return is_unaffected ? type->version - 1 : version;
@@ -58,8 +48,12 @@ bool is_shown_to(const Parameters& values, Eye eye) {
   return values.flag("visible") && (shown_to == "both" || shown_to == eye_name(eye));
 }
 
-int frames_per_picture(const Parameters& values) {
-  return values.number_or("drift_hz", 0) != 0 ? 1 : static_cast<int>(values.number_or("refresh_frames", 0));
+bool is_shown_to_both(const Parameters& values) {
+  return is_shown_to(values, left_eye) && is_shown_to(values, right_eye);
+}
+
+LayerFacts facts_of(const LayerType& type, const Parameters& values) {
+  return type.facts != nullptr ? type.facts(values) : LayerFacts();
 }
 
 }  // namespace panum

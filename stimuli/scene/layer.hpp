@@ -9,6 +9,7 @@
 #include "stimuli/base/io/assets.hpp"
 #include "stimuli/base/parameters.hpp"
 #include "stimuli/base/random.hpp"
+#include "stimuli/base/retina.hpp"
 #include "stimuli/scene/marks.hpp"
 #include "stimuli/scene/viewing.hpp"
 
@@ -47,7 +48,36 @@ struct Placement {
 /// How far from the screen's own vergence people can be asked to fuse a layer.
 struct FusionLimits {
   double warn_deg, refuse_deg;
-  double nearest_cm = 0;  // for a layer with a distance_cm
+  double nearest_cm = 0;  // for a layer that stands at a distance
+  /// Another way to bring it within them, as in ", or ...".
+  std::string_view other_cure;
+};
+
+/// What a layer with given values is, for the tasks, senses and analyses that ask about more than its pixels.
+struct LayerFacts {
+  /// In head coordinates, if it stands at a distance.
+  std::optional<glm::dvec3> position_mm;
+  /// Whether it asks the eyes to fixate that position.
+  bool is_fixated = false;
+  /// If it lies flat on the screen.
+  std::optional<double> disparity_arcmin;
+  /// The vergence at which its two lines would look aligned.
+  std::optional<double> nonius_offset_arcmin;
+
+  /// An object that an observer could pick.
+  struct Target {
+    std::string label;
+    Direction direction;
+  };
+  std::optional<Target> target;
+  /// A sentence that a reader of the results must be told.
+  std::string caveat;
+};
+
+enum class LayerKind {
+  shape,
+  texture,        // fills an aperture, which wide-field retinas cannot show
+  fixation_mark,  // is never a trial's main stimulus
 };
 
 /// How a layer type's version differs from the one before, so that stored trials are drawn as they were
@@ -67,19 +97,24 @@ struct LayerType {
   int version;
   std::string summary;
   ParameterTable parameters;
+  LayerKind kind = LayerKind::shape;
   FusionLimits fusion;
   Placement (*place)(const LayerInput&);
   PerEye<Paint> (*paint)(const LayerInput&, const Placement&);
+
+  // The rest may be left out.
+
+  LayerFacts (*facts)(const Parameters&) = nullptr;
+  /// If it moves by itself: for how many frames it keeps each picture, or 0 with these values it is still.
+  int (*frames_per_picture)(const Layer&) = nullptr;
+  /// What it is to one of two wide-field retinas this far apart, in head coordinates and interocular units.
+  Sphere (*sphere)(const Parameters&, double eye_separation_mm, Eye) = nullptr;
   std::optional<Revision> revision;
 };
-
-const std::vector<LayerType>& layer_types();
 
 struct Layer {
   explicit Layer(const LayerType& layer_type)
       : type(&layer_type), version(layer_type.version), values(layer_type.parameters) {}
-
-  static Layer named(std::string_view type, const Values& values = {});
 
   const LayerType* type;
   /// Of the type, when the trial was made.
@@ -95,6 +130,8 @@ struct Layer {
   /// The files that it names, by parameter.
   [[nodiscard]] std::map<std::string, std::string> files() const;
   [[nodiscard]] Parameters at(double time_s, double setting) const;
+  /// 0 if it is still.
+  [[nodiscard]] int frames_per_picture() const;
 
   /// The earliest version that draws these very pixels. It is the one stored, so that a trial which a
   /// revision does not touch keeps its id.
@@ -105,7 +142,7 @@ struct Layer {
 
 /// Whether the layer's `eye` setting includes this eye.
 bool is_shown_to(const Parameters& values, Eye eye);
-/// For how many frames a layer with these values keeps each picture; 0 if it is still.
-int frames_per_picture(const Parameters& values);
+bool is_shown_to_both(const Parameters& values);
+LayerFacts facts_of(const LayerType& type, const Parameters& values);
 
 }  // namespace panum

@@ -13,6 +13,7 @@
 #include "stimuli/base/io/png.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/statistics.hpp"
+#include "stimuli/layers/layer_types.hpp"
 #include "tests/support/allocations.hpp"
 
 // Last, because Xlib's macros and names clash with ordinary words.
@@ -36,7 +37,7 @@ double median_ms(int times, Work work) {
 
 StereoImage leaves() {
   const Presentation shown{
-      0.5, 1, {{"step", 100, "", {Layer::named("dead_leaves", {{"disparity_arcmin", 4.0}})}}}};
+      0.5, 1, {{"step", 100, "", {make_layer("dead_leaves", {{"disparity_arcmin", 4.0}})}}}};
   return *Renderer(shown, reference_apparatus()).seen({});
 }
 
@@ -88,7 +89,7 @@ Json layers() {
         {"frame", {{"size_deg", deg}}},
         {"text", {{"text", "Press Space"}, {"size_deg", deg / 7}}}};
     for (const auto& [type, values] : all) {
-      const Presentation shown{0.5, 1, {{"p", 100, "", {Layer::named(type, values)}}}};
+      const Presentation shown{0.5, 1, {{"p", 100, "", {make_layer(type, values)}}}};
       StereoImage images;
       times[type].push_back(median_ms(7, [&](int) { Renderer(shown, apparatus).draw({}, images); }));
     }
@@ -135,7 +136,7 @@ Json keys() {
   const Presentation shown{
       0.5,
       1,
-      {{"moving", 200, "", {Layer::named("random_dots", {{"field_deg", 6.0}, {"refresh_frames", 1.0}})}}}};
+      {{"moving", 200, "", {make_layer("random_dots", {{"field_deg", 6.0}, {"refresh_frames", 1.0}})}}}};
   Task task(find_named(task_types(), "choice", "task"));
   task.keys = {{"pressed", "a"}};
   std::vector<double> errors_ms;

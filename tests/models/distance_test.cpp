@@ -8,6 +8,7 @@
 #include "stimuli/base/gaussian.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/base/text.hpp"
+#include "stimuli/layers/layer_types.hpp"
 #include "tests/support/testing.hpp"
 
 namespace panum::testing {
@@ -27,7 +28,7 @@ constexpr std::array<Row, 6> table_a{
      {100, 1.86146, 63.5444, 63.988, 16.606, 61.8728, 55.356, 94.5599, -78.000}}};
 
 Placement place_disc(double distance_cm, std::optional<double> arm_deg = {}) {
-  const Layer disc = Layer::named("disc", {{"distance_cm", distance_cm}});
+  const Layer disc = make_layer("disc", {{"distance_cm", distance_cm}});
   return disc.type->place({disc, disc.values, {1001, 1001, {0.25, 0.25}, 400, 65, arm_deg}, 0, 0, {}});
 }
 
@@ -212,10 +213,10 @@ TEST_CASE("a slow onset drifts from the last distance, and changes nothing for t
   schedule.record(status::ok, {});
   const Trial second = *schedule.next_trial();
   const Layer& patch = second.shown.phases[0].layers[0];
-  CHECK_NEAR(patch.at(0, 0).number("distance_cm"), std::get<double>(first.answer_key.factors.at("distance_cm")),
-             1e-9);
-  CHECK_NEAR(patch.at(30, 0).number("distance_cm"), std::get<double>(second.answer_key.factors.at("distance_cm")),
-             1e-9);
+  CHECK_NEAR(patch.at(0, 0).number("distance_cm"),
+             std::get<double>(first.answer_key.factors.at("distance_cm")), 1e-9);
+  CHECK_NEAR(patch.at(30, 0).number("distance_cm"),
+             std::get<double>(second.answer_key.factors.at("distance_cm")), 1e-9);
   const std::vector<std::string> model{"bayes-distance"};
   const Dataset stepped =
       run_models(Study::from_files("convergence-distance", {"practice=0", "repeats=6"}), model)[0];
@@ -229,7 +230,7 @@ TEST_CASE("a convergence target warns beyond 6 degrees, and is refused beyond 12
     Rig rig = reference_apparatus().rig;
     rig.distance_mm = screen_mm;
     return examine(
-        Renderer({0, 0, {{"p", 100, "", {Layer::named("disc", {{"distance_cm", distance_cm}})}}}}, {rig, 65}),
+        Renderer({0, 0, {{"p", 100, "", {make_layer("disc", {{"distance_cm", distance_cm}})}}}}, {rig, 65}),
         Task());
   };
   CHECK(findings(100, 400).empty());

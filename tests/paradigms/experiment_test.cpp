@@ -324,7 +324,7 @@ TEST_CASE("changing a trial's key changes no model's reply", "[experiments]") {
     for (ScheduledTrial scheduled : std::span(trials).first(12)) {
       Renderer renderer(scheduled.trial.shown, study.apparatus());
       const Outcome honest = simulant.observer->perform(renderer, scheduled, Rng(scheduled.slot));
-      scheduled.trial.key = {{{"side", 99.0}}, "neither"};
+      scheduled.trial.answer_key = {{{"side", 99.0}}, "neither"};
       scheduled.record = {};
       const Outcome misled = simulant.observer->perform(renderer, scheduled, Rng(scheduled.slot));
       CHECK(misled.response == honest.response);

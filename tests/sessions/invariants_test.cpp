@@ -6,6 +6,7 @@
 
 #include "stimuli/base/io/png.hpp"
 #include "stimuli/base/statistics.hpp"
+#include "stimuli/layers/layer_types.hpp"
 #include "stimuli/layers/typesetting.hpp"
 #include "tests/support/testing.hpp"
 
@@ -52,7 +53,7 @@ double largest_difference(const EyeImage& one, const EyeImage& other, int shift_
 constexpr double rounding = 1e-3;
 
 PerEye<std::vector<Disc>> dots_of(const Values& values) {
-  const Layer layer = Layer::named("random_dots", values);
+  const Layer layer = make_layer("random_dots", values);
   const LayerInput input{
       layer, layer.values, reference_apparatus().viewing, 0.5, 7, *reference_apparatus().assets};
   const PerEye<Paint> paint = layer.type->paint(input, layer.type->place(input));
@@ -87,8 +88,8 @@ TEST_CASE("a disparity shifts each eye's pattern by its half, and moves nothing 
           merged(type.name == "frame" ? Values{{"size_deg", 1.0}} : Values(), random_settings(type, rng));
       const int shift_px = 1 + static_cast<int>(rng.below(12));
       INFO(type.name + ": " + to_text(flat));
-      const StereoImage before = draw({Layer::named(type.name, flat)});
-      const StereoImage after = draw({Layer::named(
+      const StereoImage before = draw({make_layer(type.name, flat)});
+      const StereoImage after = draw({make_layer(
           type.name, merged({{"disparity_arcmin", 2 * shift_px / px_per_deg * arcmin_per_deg}}, flat))});
       CHECK(largest_difference(before[left_eye], after[left_eye], shift_px, 30) < rounding);
       CHECK(largest_difference(before[right_eye], after[right_eye], -shift_px, 30) < rounding);
@@ -131,7 +132,7 @@ TEST_CASE("a numbered pattern is the same whatever its aperture, contrast, corre
   for (const LayerType& type : layer_types()) {
     if (!takes(type, "pattern")) continue;
     const Values usual = merged({{"pattern", 5.0}}, random_settings(type, rng));
-    const EyeImage expected = draw({Layer::named(type.name, usual)})[left_eye];
+    const EyeImage expected = draw({make_layer(type.name, usual)})[left_eye];
     for (const Values& change :
          std::vector<Values>{{{"field_deg", rng.uniform(8, 20)}},
                              {{"field_height_deg", rng.uniform(4, 9)}},
@@ -141,7 +142,7 @@ TEST_CASE("a numbered pattern is the same whatever its aperture, contrast, corre
                              {{"refresh_frames", 4.0}}}) {
       INFO(type.name + ": " + to_text(change));
       const EyeImage changed =
-          draw({Layer::named(type.name, merged(change, usual))}, 0.5, rng.below(1000))[left_eye];
+          draw({make_layer(type.name, merged(change, usual))}, 0.5, rng.below(1000))[left_eye];
       CHECK(largest_difference(expected, changed) < rounding);
     }
   }
@@ -162,7 +163,7 @@ TEST_CASE("an endless pattern has the density and the correlation asked for", "[
     const auto dots = dots_of({{"field_deg", 20.0}, {"dot_arcmin", 0.1}, {"correlation", correlation}});
     // 12,000 dots have an SD of 110.
     for (const Eye eye : both_eyes) CHECK_NEAR(static_cast<double>(dots[eye].size()), 30 * 20 * 20, 440);
-    const StereoImage leaves = draw({Layer::named(
+    const StereoImage leaves = draw({make_layer(
         "dead_leaves",
         {{"pattern", 1.0}, {"field_deg", 30.0}, {"max_radius_deg", 0.2}, {"correlation", correlation}})});
     PerEye<std::vector<double>> light;
@@ -176,8 +177,8 @@ TEST_CASE("an endless pattern has the density and the correlation asked for", "[
 }
 
 TEST_CASE("an envelope or a soft edge fades into whatever is behind it", "[invariants]") {
-  const Layer behind = Layer::named("noise", {{"field_deg", 8.0}});
-  const Layer gabor = Layer::named("grating", {{"sigma_deg", 0.3}, {"field_deg", 6.0}});
+  const Layer behind = make_layer("noise", {{"field_deg", 8.0}});
+  const Layer gabor = make_layer("grating", {{"sigma_deg", 0.3}, {"field_deg", 6.0}});
   const auto corner = [](const StereoImage& images) { return images[left_eye].read({410, 470, 440, 500}); };
   const std::vector<float> alone = corner(draw({behind}));
   const std::vector<float> under_gabor = corner(draw({behind, gabor}));

@@ -7,6 +7,7 @@
 #include "stimuli/base/io/png.hpp"
 #include "stimuli/base/retina.hpp"
 #include "stimuli/base/statistics.hpp"
+#include "stimuli/layers/layer_types.hpp"
 #include "tests/support/testing.hpp"
 
 namespace panum::testing {
@@ -41,9 +42,9 @@ TEST_CASE("a mark's disparity is in its pixels to a hundredth of one, and near m
   for (int i = 0; i < 60; ++i) {
     const glm::dvec2 arcmin(rng.uniform(-30, 30), rng.uniform(-10, 10));
     const StereoImage images =
-        draw({Layer::named(i % 2 == 0 ? "bar" : "cross", {{"disparity_arcmin", arcmin.x},
-                                                          {"vertical_disparity_arcmin", arcmin.y},
-                                                          {"x_deg", rng.uniform()}})},
+        draw({make_layer(i % 2 == 0 ? "bar" : "cross", {{"disparity_arcmin", arcmin.x},
+                                                        {"vertical_disparity_arcmin", arcmin.y},
+                                                        {"x_deg", rng.uniform()}})},
              0);
     const glm::dvec3 measured = centroid(images[left_eye]) - centroid(images[right_eye]);
     CHECK_NEAR(measured.x, arcmin.x * 28 / 60, i % 2 == 0 ? 0.01 : 0.02);  // the cross's lines overlap
@@ -53,7 +54,7 @@ TEST_CASE("a mark's disparity is in its pixels to a hundredth of one, and near m
 
 TEST_CASE("a disc lies on each eye's line of sight", "[stimuli]") {
   for (const double distance_cm : {25.0, 44.0, 61.3, 100.0}) {
-    const StereoImage images = draw({Layer::named("disc", {{"distance_cm", distance_cm}})}, 0);
+    const StereoImage images = draw({make_layer("disc", {{"distance_cm", distance_cm}})}, 0);
     const double expected_px = 32.5 * (44 / distance_cm - 1) / reference_apparatus().viewing.pitch_mm.x;
     CHECK_NEAR(centroid(images[left_eye]).x, expected_px, 0.01);
     CHECK_NEAR(centroid(images[right_eye]).x, -expected_px, 0.01);
@@ -61,7 +62,7 @@ TEST_CASE("a disc lies on each eye's line of sight", "[stimuli]") {
 }
 
 TEST_CASE("the upper nonius line goes to the left eye, to the right by half the offset", "[stimuli]") {
-  const StereoImage images = draw({Layer::named("nonius", {{"offset_arcmin", 6.0}})});
+  const StereoImage images = draw({make_layer("nonius", {{"offset_arcmin", 6.0}})});
   CHECK(glm::distance(centroid(images[left_eye]), glm::dvec3(1.4, 28.0 / 3, 0.5 * 1.4 * 14)) < 0.01);
   CHECK(glm::distance(centroid(images[right_eye]), glm::dvec3(-1.4, -28.0 / 3, 0.5 * 1.4 * 14)) < 0.01);
 }
@@ -69,7 +70,7 @@ TEST_CASE("the upper nonius line goes to the left eye, to the right by half the 
 TEST_CASE("a sphere covers the pixels whose rays meet it", "[stimuli]") {
   const Sphere sphere = Sphere::subtending({7, -9}, 6, 9);
   const StereoImage images =
-      draw({Layer::named(
+      draw({make_layer(
                "sphere",
                {{"azimuth_deg", 7.0}, {"elevation_deg", -9.0}, {"distance_iu", 6.0}, {"diameter_deg", 9.0}})},
            0);
@@ -100,8 +101,8 @@ TEST_CASE("dead leaves have the stated contrast and pixel correlation", "[stimul
     std::vector<double> contrasts;
     for (Seed seed = 0; seed < 64; ++seed) {
       const StereoImage images =
-          draw({Layer::named("dead_leaves",
-                             {{"correlation", asked}, {"contrast_ratio", 0.5}, {"weaker_eye", "left"}})},
+          draw({make_layer("dead_leaves",
+                           {{"correlation", asked}, {"contrast_ratio", 0.5}, {"weaker_eye", "left"}})},
                0.5, seed);
       correlations.push_back(correlation(middle(images[left_eye], 125), middle(images[right_eye], 125)));
       contrasts.push_back(standard_deviation(middle(images[right_eye], 125)) +
@@ -116,7 +117,7 @@ TEST_CASE("a half-pixel disparity blurs neither eye", "[stimuli]") {
   for (const char* type : {"dead_leaves", "noise", "random_dots"}) {
     // The left eye's image moves by half a pixel, and the right eye's by none.
     const StereoImage images =
-        draw({Layer::named(type, {{"disparity_arcmin", 30.0 / 28}, {"x_deg", 0.25 / 28}})});
+        draw({make_layer(type, {{"disparity_arcmin", 30.0 / 28}, {"x_deg", 0.25 / 28}})});
     PerEye<double> energy{};
     for (const Eye eye : both_eyes) {
       const std::vector<double> light = middle(images[eye], 120);
@@ -128,19 +129,19 @@ TEST_CASE("a half-pixel disparity blurs neither eye", "[stimuli]") {
 
 TEST_CASE("every layer has the same pixels on every SIMD target and any number of threads", "[stimuli]") {
   const std::vector<Layer> layers{
-      Layer::named("dead_leaves", {{"field_deg", 21.3},
-                                   {"correlation", 0.4},
-                                   {"disparity_arcmin", 7.7},
-                                   {"aperture", "circle"},
-                                   {"edge_deg", 1.0}}),
-      Layer::named("dead_leaves",
-                   {{"field_deg", 4.0}, {"aspect_ratio", 3.0}, {"depth_range_arcmin", 9.0}, {"x_deg", -7.0}}),
-      Layer::named("random_dots", {{"field_deg", 3.0}, {"target_deg", 1.0}, {"x_deg", 7.0}}),
-      Layer::named("noise", {{"field_deg", 3.1}, {"y_deg", 7.0}}),
-      Layer::named("grating", {{"field_deg", 3.0}, {"y_deg", -7.0}, {"sigma_deg", 0.5}}),
-      Layer::named("sphere", {{"distance_iu", 7.0}, {"diameter_deg", 3.0}, {"azimuth_deg", 3.0}}),
-      Layer::named("bar", {{"orientation_deg", 33.0}}),
-      Layer::named("text", {{"text", "Zwei Augen"}})};
+      make_layer("dead_leaves", {{"field_deg", 21.3},
+                                 {"correlation", 0.4},
+                                 {"disparity_arcmin", 7.7},
+                                 {"aperture", "circle"},
+                                 {"edge_deg", 1.0}}),
+      make_layer("dead_leaves",
+                 {{"field_deg", 4.0}, {"aspect_ratio", 3.0}, {"depth_range_arcmin", 9.0}, {"x_deg", -7.0}}),
+      make_layer("random_dots", {{"field_deg", 3.0}, {"target_deg", 1.0}, {"x_deg", 7.0}}),
+      make_layer("noise", {{"field_deg", 3.1}, {"y_deg", 7.0}}),
+      make_layer("grating", {{"field_deg", 3.0}, {"y_deg", -7.0}, {"sigma_deg", 0.5}}),
+      make_layer("sphere", {{"distance_iu", 7.0}, {"diameter_deg", 3.0}, {"azimuth_deg", 3.0}}),
+      make_layer("bar", {{"orientation_deg", 33.0}}),
+      make_layer("text", {{"text", "Zwei Augen"}})};
   const StereoImage expected = draw(layers);
   const tbb::global_control one(tbb::global_control::max_allowed_parallelism, 1);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
@@ -155,11 +156,11 @@ TEST_CASE("every layer has the same pixels on every SIMD target and any number o
 
 TEST_CASE("a target in random dots matches at its own disparity, and its surround at none", "[stimuli]") {
   const StereoImage images =
-      draw({Layer::named("random_dots", {{"target_deg", 3.0}, {"target_disparity_arcmin", 6 * 60.0 / 28}})});
+      draw({make_layer("random_dots", {{"target_deg", 3.0}, {"target_disparity_arcmin", 6 * 60.0 / 28}})});
   CHECK(correlation(middle(images[left_eye], 35, 3), middle(images[right_eye], 35, -3)) > 0.999);
   CHECK(correlation(middle(images[left_eye], 30, 90), middle(images[right_eye], 30, 90)) > 0.999);
   CHECK(correlation(middle(images[left_eye], 35), middle(images[right_eye], 35)) < 0.15);
-  const StereoImage reversed = draw({Layer::named("random_dots", {{"correlation", -1.0}})});
+  const StereoImage reversed = draw({make_layer("random_dots", {{"correlation", -1.0}})});
   CHECK(correlation(middle(reversed[left_eye], 100), middle(reversed[right_eye], 100)) < -0.999);
 }
 
@@ -168,7 +169,7 @@ TEST_CASE("a slant or a corrugation leaves the dots as dense in one eye as in th
        {Values{{"slant_x_arcmin_per_deg", 25.0}},
         Values{
             {"corrugation_arcmin", 25.0}, {"corrugation_cpd", 0.2}, {"corrugation_orientation_deg", 0.0}}}) {
-    Layer dots = Layer::named("random_dots", shape);
+    Layer dots = make_layer("random_dots", shape);
     dots.values.set("polarity", "bright");
     PerEye<double> light{};
     for (Seed seed = 0; seed < 200; ++seed) {
@@ -189,7 +190,7 @@ TEST_CASE("gratings drift, and differ between the eyes as asked", "[stimuli]") {
     return std::pair(degrees(std::arg(sum)), std::abs(sum) / 56 / 0.5);
   };
   const Layer grating =
-      Layer::named("grating", {{"phase_difference_deg", 40.0}, {"drift_hz", 1.0}, {"contrast_ratio", 0.2}});
+      make_layer("grating", {{"phase_difference_deg", 40.0}, {"drift_hz", 1.0}, {"contrast_ratio", 0.2}});
   const StereoImage later = draw({grating}, 0.5, 1, 15);
   CHECK_NEAR(phase_deg(later[left_eye]).first, 20 - 90, 0.01);
   CHECK_NEAR(phase_deg(later[right_eye]).first, -20 - 90, 0.01);
@@ -198,7 +199,7 @@ TEST_CASE("gratings drift, and differ between the eyes as asked", "[stimuli]") {
 }
 
 TEST_CASE("noise has its stated contrast, band, correlation and disparity", "[stimuli]") {
-  const StereoImage images = draw({Layer::named(
+  const StereoImage images = draw({make_layer(
       "noise", {{"field_deg", 20.0}, {"correlation", 0.6}, {"disparity_arcmin", 10 * 60.0 / 28}})});
   const std::vector<double> left = middle(images[left_eye], 250, 5);
   CHECK_NEAR(standard_deviation(left) / 0.5, 0.2, 0.01);
@@ -209,7 +210,7 @@ TEST_CASE("noise has its stated contrast, band, correlation and disparity", "[st
 
 TEST_CASE("a pattern is fresh every N frames, or shared by number, and may go to one eye", "[stimuli]") {
   const auto picture = [](const Values& values, Seed seed, int frame) {
-    return draw({Layer::named("dead_leaves", values)}, 0.5, seed, frame)[left_eye].pixels;
+    return draw({make_layer("dead_leaves", values)}, 0.5, seed, frame)[left_eye].pixels;
   };
   CHECK(bool(picture({{"refresh_frames", 3.0}}, 1, 3) == picture({{"refresh_frames", 3.0}}, 1, 5)));
   CHECK(bool(picture({{"refresh_frames", 3.0}}, 1, 5) != picture({{"refresh_frames", 3.0}}, 1, 6)));
@@ -227,7 +228,7 @@ TEST_CASE("a user's pictures are shown pixel for pixel in linear light", "[stimu
   });
   const Apparatus apparatus(reference_apparatus().rig, 65, files);
   const auto shown = [&](const Values& values) {
-    return Renderer({0.25, 0, {{"p", 10, "", {Layer::named("image", values)}}}}, apparatus).seen({});
+    return Renderer({0.25, 0, {{"p", 10, "", {make_layer("image", values)}}}}, apparatus).seen({});
   };
   const auto images = shown({{"file", "l.png"}, {"right_file", "r.png"}});
   const std::vector<float> left = (*images)[left_eye].read({478, 539, 483, 541});
