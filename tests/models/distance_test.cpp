@@ -19,7 +19,7 @@ const DistanceObserver observer;
 struct Row {
   double distance_cm, theta_deg, peak, mean, sd, median, mode, posterior_median, x_left_px;
 };
-constexpr std::array<Row, 6> table_a{
+constexpr std::array<Row, 6> by_distance{
     {{20, 9.22989, 19.3095, 19.624, 2.645, 19.3095, 18.739, 20.0000, 130.000},
      {30, 6.18293, 27.8729, 28.733, 5.505, 27.8729, 26.402, 30.0000, 43.333},
      {40, 4.64508, 35.4387, 37.003, 8.752, 35.4377, 32.833, 39.9986, 0.000},
@@ -50,8 +50,9 @@ std::vector<DistanceTrial> judged(const Dataset& dataset) {
 
 }  // namespace
 
-TEST_CASE("table A: the observer's curves, and where the disc is drawn", "[distance]") {
-  for (const Row& row : table_a) {
+TEST_CASE("the observer's curves, and where the disc is drawn, match an independent computation",
+          "[distance]") {
+  for (const Row& row : by_distance) {
     CHECK_NEAR(degrees(observer.angle(row.distance_cm)), row.theta_deg, 1e-5);
     CHECK_NEAR(observer.peak_curve(row.distance_cm), row.peak, 0.001);
     CHECK_NEAR(observer.trial_mean(row.distance_cm), row.mean, 0.01);
@@ -62,8 +63,8 @@ TEST_CASE("table A: the observer's curves, and where the disc is drawn", "[dista
   }
 }
 
-TEST_CASE("table A: 100,000 simulated trials at each distance have its mean and SD", "[distance]") {
-  for (const Row& row : table_a) {
+TEST_CASE("100,000 simulated trials at each distance have the computed mean and SD", "[distance]") {
+  for (const Row& row : by_distance) {
     const Study study = study_of(fmt::format(R"(repeats = 100000
       phase = [{{ duration_ms = 20, layer = [{{ type = "disc", distance_cm = {}, fixate = true }}] }}]
       task.type = "distance")",
@@ -75,7 +76,7 @@ TEST_CASE("table A: 100,000 simulated trials at each distance have its mean and 
   }
 }
 
-TEST_CASE("table B: estimators, densities and geometry", "[distance]") {
+TEST_CASE("estimators, densities and geometry match an independent computation", "[distance]") {
   CHECK_NEAR(observer.estimate(0), 105.3203, 0.001);
   const double measured = AngleNoise{observer.angle(80), observer.sigma()}.quantile(0.1);
   CHECK_NEAR(degrees(measured), 0.90786, 1e-5);
@@ -99,7 +100,7 @@ TEST_CASE("table B: estimators, densities and geometry", "[distance]") {
   CHECK_NEAR(place_disc(100).demand_deg, -5.567, 0.001);
 }
 
-TEST_CASE("table B: the fixture's likelihood and fits", "[distance]") {
+TEST_CASE("reports made from known quantiles have the computed likelihood and fits", "[distance]") {
   std::vector<DistanceTrial> trials;
   double sum_cm = 0;
   for (const double distance_cm : {25, 30, 40, 50, 60, 80, 100}) {

@@ -160,7 +160,7 @@ TEST_CASE("vertical disparity disrupts horizontal vergence", "[v1]") {
   }
 }
 
-TEST_CASE("the closed loop settles as the table says", "[v1]") {
+TEST_CASE("the closed loop settles as in an independent implementation", "[v1]") {
   const auto step = [](double size) { return levels("size_arcmin", {size}); };
   check_closed_loop("v1", {step(2)}, {0.93, 1, 1}, 0.04);
   check_closed_loop("v1", {step(4)}, {0.90, 1, 1}, 0.04);
