@@ -118,30 +118,33 @@ TEST_CASE("data that hold no curve get a plain reason, and scant data a wide int
   CHECK(!scant.warnings.empty());
 }
 
-TEST_CASE("fits agree with psignifit's", "[analysis]") {
-  for (const char* name : {"psychometric/fits.json", "psychometric/fits_with_intervals.json"}) {
-    const auto text = reference_file(name);
-    if (!text) return;
-    const Json cases = Json::parse(*text)["cases"];
-    for (const Json& c : cases) {
-      INFO(c["name"].dump());
-      std::vector<Level> levels;
-      for (const auto& [x, successes, trials] : c["data"].get<std::vector<std::array<double, 3>>>()) {
-        levels.push_back({x, successes, trials});
-      }
-      PsychometricOptions options{sigmoid_named(c["sigmoid"].get<std::string>())};
-      if (c["experiment"] == "2AFC") options.guess = 0.5;
-      if (c.contains("fixed")) options.lapse = c["fixed"]["lambda"].get<double>();
-      const PsychometricFit fit = fit_psychometric(levels, options);
-      for (const auto& [what, estimate] :
-           {std::pair<std::string, Estimate>("threshold", fit.threshold), {"width", fit.width}}) {
-        CHECK_NEAR(estimate.value / c["expected_map"][what].get<double>(), 1, 0.02);
-        if (!c.contains("deviance")) continue;
-        const auto ends = c[what + "_ci95"].get<std::array<double, 2>>();
-        CHECK_NEAR(estimate.interval().low, ends[0], 0.05 * (ends[1] - ends[0]));
-        CHECK_NEAR(estimate.interval().high, ends[1], 0.05 * (ends[1] - ends[0]));
-      }
+TEST_CASE("fits agree with a brute-force posterior, and with psignifit's", "[analysis]") {
+  for (const Json& c :
+       cases_in("psychometric.json", {"psychometric/fits.json", "psychometric/fits_with_intervals.json"})) {
+    INFO(c["name"].dump());
+    std::vector<Level> levels;
+    for (const auto& [x, successes, trials] : c["data"].get<std::vector<std::array<double, 3>>>()) {
+      levels.push_back({x, successes, trials});
     }
+    PsychometricOptions options{sigmoid_named(c["sigmoid"].get<std::string>())};
+    if (c["experiment"] == "2AFC") options.guess = 0.5;
+    if (c.contains("fixed")) options.lapse = c["fixed"]["lambda"].get<double>();
+    const PsychometricFit fit = fit_psychometric(levels, options);
+    // The project's own cases give their tolerances. psignifit's carry its numerical error too.
+    const double mode_tolerance = c.value("mode_tolerance", 0.02);
+    const double interval_tolerance = c.value("interval_tolerance", 0.05);
+    for (const auto& [what, estimate] :
+         {std::pair<std::string, Estimate>("threshold", fit.threshold), {"width", fit.width}}) {
+      CHECK_NEAR(estimate.value / c["expected_map"][what].get<double>(), 1, mode_tolerance);
+      if (!c.contains(what + "_ci95")) continue;
+      const auto ends = c[what + "_ci95"].get<std::array<double, 2>>();
+      CHECK_NEAR(estimate.interval().low, ends[0], interval_tolerance * (ends[1] - ends[0]));
+      CHECK_NEAR(estimate.interval().high, ends[1], interval_tolerance * (ends[1] - ends[0]));
+    }
+    if (!c.contains("mode_tolerance")) continue;
+    CHECK_NEAR(fit.curve.lapse, c["expected_map"]["lapse"].get<double>(), mode_tolerance);
+    CHECK_NEAR(fit.curve.guess, c["expected_map"]["guess"].get<double>(), mode_tolerance);
+    CHECK_NEAR(fit.eta, c["expected_map"]["eta"].get<double>(), mode_tolerance);
   }
 }
 

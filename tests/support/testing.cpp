@@ -57,8 +57,24 @@ std::filesystem::path scratch_file(const std::string& name, std::string_view byt
 std::optional<std::string> reference_file(const std::string& name) {
   const char* folder = std::getenv("PANUM_REFERENCE_DATA");
   if (folder != nullptr) return read_file(std::filesystem::path(folder) / name, 100 * megabyte);
-  WARN("skipped: PANUM_REFERENCE_DATA is not set");
+  WARN("skipped " << name << ": PANUM_REFERENCE_DATA is not set");
   return std::nullopt;
+}
+
+std::string case_file(const std::string& name) {
+  return read_file(std::filesystem::path(PANUM_FIXTURES) / "cases" / name, megabyte);
+}
+
+Json cases_in(const std::string& name, const std::vector<std::string>& references) {
+  Json cases = Json::parse(case_file(name)).at("cases");
+  REQUIRE(!cases.empty());
+  for (const std::string& reference : references) {
+    if (const auto text = reference_file(reference)) {
+      const Json more = Json::parse(*text).at("cases");
+      cases.insert(cases.end(), more.begin(), more.end());
+    }
+  }
+  return cases;
 }
 
 }  // namespace panum::testing

@@ -7,10 +7,11 @@
 #endif
 
 #include "sessions/analysis/dataset.hpp"
+#include "stimuli/base/json.hpp"
 
 namespace panum::testing {
 
-/// The tolerance is absolute, as the tables give it.
+/// The tolerance is absolute.
 void check_near(double actual, double expected, double tolerance, int line);
 #define CHECK_NEAR(actual, expected, tolerance) \
   ::panum::testing::check_near(actual, expected, tolerance, __LINE__)
@@ -37,7 +38,12 @@ double mean_of(const Dataset& dataset, const std::string& column, const Values& 
 /// Writes a file into a folder that lasts as long as the tests, and returns its path.
 std::filesystem::path scratch_file(const std::string& name, std::string_view bytes);
 
-/// A file of the folder that PANUM_REFERENCE_DATA names. Without that, it says that the test was skipped.
+/// A file of the folder that PANUM_REFERENCE_DATA names. Without that, it says that the file was skipped.
 std::optional<std::string> reference_file(const std::string& name);
+
+/// A file of tests/fixtures/cases.
+std::string case_file(const std::string& name);
+/// The cases in a file of tests/fixtures/cases, and then those in any of the reference files that are there.
+Json cases_in(const std::string& name, const std::vector<std::string>& references = {});
 
 }  // namespace panum::testing
