@@ -213,24 +213,27 @@ TEST_CASE("a spoiled trial moves no staircase, and comes again later, up to a ca
   CHECK(stairs.next()->trial.answer_key.factors.at("amplitude_arcmin") == Value(2.0));
 }
 
-TEST_CASE("staircases and QUEST+ match another implementation's cases trial for trial", "[experiments]") {
-  const auto staircases = reference_file("procedures/staircases.json");
-  if (!staircases) return;
-  const Json stair_cases = Json::parse(*staircases)["cases"];
-  for (const Json& c : stair_cases) {
+TEST_CASE("staircases and QUEST+ match other implementations' cases trial for trial", "[experiments]") {
+  for (const Json& c : cases_in("staircases.json", {"procedures/staircases.json"})) {
+    INFO(c["test"].dump());
     Values settings = values_of(c);
     settings.erase("test");
+    settings.erase("expected_mean_reversal");
     const auto track = make_staircase("x", Parameters(staircase_parameters(), settings),
                                       c["step_sizes"].get<std::vector<double>>());
     for (std::size_t i = 0; i < c["responses"].size(); ++i) {
       CHECK(!track->finished());
+      // Expected levels are rounded, and any step is far larger than this.
       CHECK_NEAR(std::get<double>(track->levels().at("x")), c["expected_intensities"][i].get<double>(), 1e-8);
       track->record(c["responses"][i] == 1);
     }
-    CHECK(track->finished());
+    // It is the schedule that stops a track at its cap.
+    CHECK(track->finished() == (c["responses"].size() < track->most_trials()));
+    if (!c.contains("expected_mean_reversal")) continue;
+    CHECK_NEAR(std::get<double>(track->result().estimates.at("mean_reversal")),
+               c["expected_mean_reversal"].get<double>(), 1e-8);
   }
-  const Json quest_cases = Json::parse(*reference_file("procedures/quest_plus.json"))["cases"];
-  for (const Json& c : quest_cases) {
+  for (const Json& c : cases_in("quest_plus.json", {"procedures/quest_plus.json"})) {
     const auto grids = [](const Json& domain) {
       std::vector<Grid> all;
       for (const auto& entry : domain.items()) {
