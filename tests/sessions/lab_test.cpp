@@ -78,6 +78,22 @@ TEST_CASE("calibration survives repeats, gaps, an outlier and any order, and bot
   CHECK_REFUSED(calibration_of("level,cd\n0,9\n0.2,7\n0.5,5\n0.7,3\n1,1\n"), "do not rise");
 }
 
+TEST_CASE("a simulated screen's curve is found from its photometer readings", "[lab]") {
+  for (const Json& c : cases_in("photometer.json")) {
+    INFO(c["file"].dump() << c["guns"].dump());
+    const auto fitted = [&] { return calibration_of(case_file(c["file"]), c["guns"].get<Guns>()); };
+    if (c.contains("refusal")) {
+      CHECK_REFUSED(fitted(), c["refusal"].get<std::string>());
+      continue;
+    }
+    const Calibration fit = fitted();
+    CHECK(fit.outliers() == c["outliers"].get<std::size_t>());
+    for (const auto& [level, luminance] : c["luminances"].get<std::vector<std::array<double, 2>>>()) {
+      CHECK_NEAR(fit.luminance(level), luminance, c["tolerance"].get<double>() * luminance);
+    }
+  }
+}
+
 TEST_CASE("labs' own photometer files are fitted, or refused with the reason", "[lab]") {
   const auto full = reference_file("gamma/hrl_max7full.csv");
   if (!full) return;
@@ -204,6 +220,25 @@ TEST_CASE("in an ASC file each eye is valid alone, and each block has its own la
   CHECK(recording.messages.back().detail == "PANUM s1 1 5");
   CHECK_REFUSED(samples_of(read_asc(scratch_file("a.asc", "START 1 LEFT RIGHT\n10 1 2 3\n"))),
                 "a.asc:2: the line is cut short");
+}
+
+TEST_CASE("simulated ASC files of one eye or two, remote or not, give back every sample", "[lab]") {
+  for (const Json& c : cases_in("eyelink.json")) {
+    INFO(c["file"].dump());
+    const Recording recording = read_asc(scratch_file("a.asc", case_file(c["file"])));
+    CHECK(recording.screen_px ==
+          glm::dvec2(c["screen_px"][0].get<double>(), c["screen_px"][1].get<double>()));
+    REQUIRE(!recording.messages.empty());
+    CHECK(recording.messages.back().time_us == c["marker_us"].get<Microseconds>());
+    // The file has tenths of a pixel.
+    const auto written = [](double px) { return std::isnan(px) ? Json() : Json(std::round(10 * px) / 10); };
+    Json samples;
+    for (const GazeSample& s : samples_of(recording)) {
+      samples.push_back({s.time_us, written(s.horizontal_deg[left_eye]), written(s.vertical_deg[left_eye]),
+                         written(s.horizontal_deg[right_eye]), written(s.vertical_deg[right_eye])});
+    }
+    CHECK(Json::diff(samples, c["samples"]).dump() == "[]");
+  }
 }
 
 TEST_CASE("real ASC files parse, with their lost eyes counted", "[lab]") {
