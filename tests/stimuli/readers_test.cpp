@@ -125,6 +125,19 @@ TEST_CASE("a table that could be read two ways is refused with its row and colum
   CHECK_REFUSED(read_table("PK\3\4 broken", "t"), "not a readable xlsx");
 }
 
+TEST_CASE("text files and workbooks that other libraries wrote give back every cell", "[readers]") {
+  for (const Json& c : cases_in("conditions.json")) {
+    std::vector<Values> rows;
+    for (const Json& row : c["rows"]) rows.push_back(values_of(row));
+    for (const std::string& name : c["files"].get<std::vector<std::string>>()) {
+      INFO(name);
+      const Table table = read_table(case_file(name), name);
+      CHECK(table.columns == c["columns"].get<std::vector<std::string>>());
+      CHECK(values_in(table) == rows);
+    }
+  }
+}
+
 TEST_CASE("tables from another runner's users read as that runner reads them", "[readers]") {
   const auto expected = reference_file("conditions/expected.json");
   if (!expected) return;
