@@ -58,6 +58,22 @@ std::vector<Component> spectrum(const LayerInput& input, int size, Rng rng) {
   return components;
 }
 
+// Runs `count` inverse transforms. load(i, in) fills the input of each, which starts as zeros, and keep(i,
+// out) takes its output.
+template <class Load, class Keep>
+void for_each_transform(int count, int size, Load load, Keep keep) {
+  tbb::parallel_for(tbb::blocked_range(0, count, 64), [&](const auto& range) {
+    thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::Unscaled);
+    Eigen::VectorXcf in = Eigen::VectorXcf::Zero(size);
+    Eigen::VectorXcf out(size);
+    for (int i = range.begin(); i < range.end(); ++i) {
+      load(i, in);
+      fft.inv(out.data(), in.data(), size);
+      keep(i, out);
+    }
+  });
+}
+
 Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye,
                 const std::vector<Component>& components, int size) {
   const Rect area = aperture.bounds();
@@ -67,29 +83,16 @@ Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye,
   for (const Component& c : components) {
     field((c.x + size) % size, c.y) = c.amplitude * Complex(std::polar(1.0, turn.x * c.x + turn.y * c.y));
   }
-  const auto for_each_transform = [&](int count, auto work) {
-    tbb::parallel_for(tbb::blocked_range(0, count, 64), [&](const auto& range) {
-      thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::Unscaled);
-      Eigen::VectorXcf in = Eigen::VectorXcf::Zero(size);
-      Eigen::VectorXcf out(size);
-      for (int i = range.begin(); i < range.end(); ++i) {
-        work(
-            i, in, [&]() -> const auto& { return fft.inv(out.data(), in.data(), size), out; });
-      }
-    });
-  };
-  for_each_transform(rows, [&](int y, Eigen::VectorXcf& in, auto transform) {
-    in = field.col(y);
-    field.col(y) = transform();
-  });
+  for_each_transform(
+      rows, size, [&](int y, Eigen::VectorXcf& in) { in = field.col(y); },
+      [&](int y, const Eigen::VectorXcf& row) { field.col(y) = row; });
   auto image = std::make_shared<EyeImage>();
   image->patch = area;
   image->pixels.resize(area.area());
   const auto background = static_cast<float>(input.background);
   const float per_sd = background * static_cast<float>(eye_contrast(input.values, eye)) / clip_sds;
-  for_each_transform(area.width(), [&](int x, Eigen::VectorXcf& in, auto transform) {
-    in.head(rows) = field.row(x);
-    const Eigen::VectorXcf& column = transform();
+  const auto load_column = [&](int x, Eigen::VectorXcf& in) { in.head(rows) = field.row(x); };
+  for_each_transform(area.width(), size, load_column, [&](int x, const Eigen::VectorXcf& column) {
     for (int y = 0; y < area.height(); ++y) {
       *(image->pixels.begin() + area.index(area.x0 + x, area.y0 + y)) =
           background + per_sd * std::clamp(column[y].real(), -clip_sds, clip_sds);
