@@ -30,55 +30,131 @@ find_file(PANUM_FONT DejaVuSans.ttf REQUIRED PATHS /usr/share/fonts ${conda_font
           PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts dejavu TTF)
 include_directories(SYSTEM "${UTF8_INCLUDE}")
 
-# panum_library(NAME FOLDER...) builds every source file in the folders as Panum::NAME.
-function(panum_library name)
-  list(TRANSFORM ARGN APPEND "/*.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+# panum_library(FOLDER [USES FOLDER...] [PUBLIC LIBRARY...] [PRIVATE LIBRARY...]) builds sessions/store, say, as
+# Panum::sessions_store. A folder may use only those declared before it, so there can be no cycle.
+function(panum_library folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE;SOURCES_IN")
+  string(REPLACE "/" "_" name "${folder}")
+  if(NOT arg_SOURCES_IN)
+    set(arg_SOURCES_IN "${folder}")
+  endif()
+  list(TRANSFORM arg_SOURCES_IN APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES_IN})
   add_library(panum_${name} STATIC ${sources})
   add_library(Panum::${name} ALIAS panum_${name})
-  set_property(GLOBAL APPEND PROPERTY PANUM_LIBRARIES panum_${name})
   set_target_properties(panum_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(panum_${name} PUBLIC cxx_std_20)
   target_include_directories(panum_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
                                                   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/panum>")
+  foreach(used IN LISTS arg_USES)
+    string(REPLACE "/" "_" used_name "${used}")
+    if(NOT TARGET panum_${used_name})
+      message(FATAL_ERROR "${folder} uses ${used}, which must be declared before it")
+    endif()
+    target_link_libraries(panum_${name} PUBLIC Panum::${used_name})
+  endforeach()
+  target_link_libraries(panum_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  set_property(GLOBAL APPEND PROPERTY PANUM_FOLDERS ${folder})
+  # The tests hold each folder's includes to this.
+  file(APPEND "${PROJECT_BINARY_DIR}/folders.txt" "${folder};${arg_USES}\n")
 endfunction()
+file(REMOVE "${PROJECT_BINARY_DIR}/folders.txt")
 
 function(panum_embed_folder target name pattern)
   file(GLOB files CONFIGURE_DEPENDS "${pattern}")
   panum_embed(${target} ${name} ${files})
 endfunction()
 
-# One library, until each folder's includes allow it one of its own.
-file(GLOB folders LIST_DIRECTORIES true RELATIVE "${PROJECT_SOURCE_DIR}" stimuli/* engine/* models/* paradigms/* sessions/*)
-list(REMOVE_ITEM folders sessions/cli engine/display)
-panum_library(sessions ${folders} stimuli/base/io stimuli/base/platform)
-target_link_libraries(panum_sessions
-  PUBLIC fmt::fmt glm::glm Eigen3::Eigen Boost::headers hwy::hwy TBB::tbb Threads::Threads
-         nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus SQLiteCpp PkgConfig::sqlite3
-  PRIVATE PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::libzip PkgConfig::muparser pugixml::pugixml
-          PNG::PNG ZLIB::ZLIB Freetype::Freetype PkgConfig::fribidi PkgConfig::harfbuzz PkgConfig::nlopt)
-target_compile_definitions(panum_sessions PRIVATE PANUM_VERSION="${PROJECT_VERSION}")
-panum_embed(panum_sessions fonts "${PANUM_FONT}")
-panum_embed_folder(panum_sessions rigs engine/rig/library/*.toml)
-panum_embed_folder(panum_sessions experiments paradigms/library/*.toml)
-panum_embed_folder(panum_sessions checks paradigms/library/opening_checks/*.toml)
-panum_embed_folder(panum_sessions loaders sessions/exchange/loaders/*.*)
-file(GLOB display_sources engine/display/*.cpp)
-target_sources(panum_sessions PRIVATE ${display_sources} sessions/showcase/meshes/absent/no_meshes.cpp)
-target_link_libraries(panum_sessions PRIVATE SDL2::SDL2 GLEW::GLEW OpenGL::GL X11::X11)
+panum_library(stimuli/base
+  PUBLIC fmt::fmt glm::glm Eigen3::Eigen Boost::headers hwy::hwy TBB::tbb Threads::Threads nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::muparser PkgConfig::nlopt)
+panum_library(stimuli/base/platform USES stimuli/base)
+panum_library(stimuli/base/io USES stimuli/base/platform PUBLIC tomlplusplus::tomlplusplus
+  PRIVATE PkgConfig::libzip pugixml::pugixml PNG::PNG ZLIB::ZLIB)
+panum_library(stimuli/scene USES stimuli/base/io)
+panum_library(stimuli/raster USES stimuli/scene)
+panum_library(stimuli/layers USES stimuli/scene
+  PRIVATE Freetype::Freetype PkgConfig::fribidi PkgConfig::harfbuzz PkgConfig::libutf8proc)
+panum_embed(panum_stimuli_layers fonts "${PANUM_FONT}")
 
+panum_library(engine/rig USES stimuli/scene)
+panum_embed_folder(panum_engine_rig rigs engine/rig/library/*.toml)
+panum_library(engine/trial USES engine/rig stimuli/raster)
+panum_library(engine/tasks USES engine/trial)
+panum_library(engine/present USES engine/trial stimuli/layers)
+panum_library(engine/devices USES engine/present)
+if(PANUM_DISPLAY)
+  panum_library(engine/display USES engine/present PRIVATE SDL2::SDL2 GLEW::GLEW OpenGL::GL X11::X11)
+else()
+  panum_library(engine/display USES engine/present SOURCES_IN engine/display/absent)
+endif()
+
+panum_library(paradigms/experiment USES engine/tasks stimuli/layers)
+panum_embed_folder(panum_paradigms_experiment experiments paradigms/library/*.toml)
+panum_embed_folder(panum_paradigms_experiment checks paradigms/library/opening_checks/*.toml)
+panum_library(paradigms/procedures USES paradigms/experiment)
+panum_library(paradigms/reader USES paradigms/procedures)
+panum_library(paradigms/checks USES paradigms/procedures)
+
+panum_library(models/api USES engine/tasks)
+# Every other folder of C++ there is a model. It may draw its own training stimuli.
+file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" models/*/*.cpp)
+list(TRANSFORM model_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE models)
+list(REMOVE_DUPLICATES models)
+list(REMOVE_ITEM models models/api models/library)
+foreach(model IN LISTS models)
+  panum_library(${model} USES models/api stimuli/layers)
+endforeach()
+panum_library(models/library USES ${models})
+
+# These hold the loops over pixels that the compiler vectorises.
+foreach(folder IN ITEMS stimuli/layers stimuli/raster ${models})
+  string(REPLACE "/" "_" name "${folder}")
+  target_compile_options(panum_${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+endforeach()
+# ASan still checks every access in these. Three more checks on each would make the tests take hours.
+set_source_files_properties(stimuli/raster/tile.cpp models/v1/gabor_kernels.cpp models/beast/network.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CONFIG:Sanitize>:-O2;-fno-sanitize=null,alignment,pointer-overflow>")
+
+panum_library(sessions/statistics USES stimuli/base)
+panum_library(sessions/core USES paradigms/checks paradigms/reader sessions/statistics)
+set_source_files_properties(sessions/core/recorder.cpp PROPERTIES COMPILE_DEFINITIONS PANUM_VERSION="${PROJECT_VERSION}")
+panum_library(sessions/store USES sessions/core PUBLIC SQLiteCpp PkgConfig::sqlite3)
+panum_library(sessions/simulate USES sessions/store models/library)
+panum_library(sessions/exchange USES sessions/store engine/devices models/library)
+panum_embed_folder(panum_sessions_exchange loaders sessions/exchange/loaders/*.*)
+panum_library(sessions/analysis USES sessions/simulate sessions/exchange)
+panum_library(sessions/report USES sessions/analysis)
+panum_library(sessions/lab USES sessions/report engine/display)
+panum_library(sessions/sweep USES sessions/report)
+if(PANUM_MESHES)
+  panum_library(sessions/showcase USES sessions/lab sessions/sweep PRIVATE assimp::assimp embree
+                SOURCES_IN sessions/showcase sessions/showcase/meshes)
+  string(REGEX MATCH "^[0-9]+" embree_major "${embree_VERSION}")
+  set_source_files_properties(sessions/showcase/meshes/meshes.cpp PROPERTIES
+                              COMPILE_DEFINITIONS PANUM_EMBREE_VERSION=${embree_major})
+else()
+  panum_library(sessions/showcase USES sessions/lab sessions/sweep
+                SOURCES_IN sessions/showcase sessions/showcase/meshes/absent)
+endif()
 find_package(CLI11 REQUIRED CONFIG)
-file(GLOB command_line CONFIGURE_DEPENDS sessions/cli/*.cpp)
-add_executable(panum ${command_line})
-target_link_libraries(panum PRIVATE Panum::sessions CLI11::CLI11)
+panum_library(sessions/cli USES sessions/showcase PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
+
+# All of them, for a lab's own program.
+add_library(panum_sessions INTERFACE)
+add_library(Panum::sessions ALIAS panum_sessions)
+set_target_properties(panum_sessions PROPERTIES EXPORT_NAME sessions)
+target_link_libraries(panum_sessions INTERFACE Panum::sessions_cli)
+
+add_executable(panum sessions/cli/program/main.cpp)
+target_link_libraries(panum PRIVATE Panum::sessions)
 
 if(PANUM_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
 if(PANUM_FUZZ)
-  add_executable(panum_fuzz tests/fuzz/readers.cpp sessions/exchange/recordings.cpp sessions/exchange/eyelink.cpp
-                            sessions/exchange/pupil_labs.cpp)
-  target_link_libraries(panum_fuzz PRIVATE Panum::models Panum::paradigms -fsanitize=fuzzer)
+  add_executable(panum_fuzz tests/fuzz/readers.cpp)
+  target_link_libraries(panum_fuzz PRIVATE Panum::sessions_exchange -fsanitize=fuzzer)
 endif()
 include(scripts/cmake/install.cmake)

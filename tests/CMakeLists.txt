@@ -3,6 +3,7 @@ file(GLOB library_tests CONFIGURE_DEPENDS engine/*.cpp models/*.cpp paradigms/*.
 add_executable(panum_tests ${library_tests})
 target_link_libraries(panum_tests PRIVATE Panum::sessions Freetype::Freetype PkgConfig::harfbuzz PNG::PNG
                                           Catch2::Catch2WithMain)
+target_compile_definitions(panum_tests PRIVATE PANUM_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 # The work is in the libraries, and tests compile in half the time like this.
 target_compile_options(panum_tests PRIVATE -O0)
 

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <tbb/concurrent_queue.h>
+
 #include <atomic>
-#include <condition_variable>
+#include <deque>
 #include <exception>
-#include <mutex>
 #include <thread>
 
 #include "engine/present/echo.hpp"
@@ -21,23 +22,29 @@ class DrawAhead {
   DrawAhead(const DrawAhead&) = delete;
   DrawAhead& operator=(const DrawAhead&) = delete;
 
-  /// Waits for the next picture, which stays valid until `release`.
+  /// Waits for the next picture, which stays valid until the next call.
   const StereoImage& next();
-  void release();
   /// If so, every frame has a picture of its own.
   [[nodiscard]] bool follows_keys() const { return follows_keys_; }
 
  private:
-  void produce(const Renderer& renderer, std::size_t phase, const std::atomic<double>& setting);
+  /// Queues the next picture, and waits if the queue is full. False once the phase has no more.
+  bool draw_next();
+  void keep_drawing();
 
+  const Renderer& renderer_;
+  std::size_t phase_;
+  const std::atomic<double>& setting_;
   const Echo* echo_;
   bool follows_keys_;
-  std::vector<StereoImage> ring_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::size_t drawn_ = 0, used_ = 0;
-  bool stopping_ = false, finished_ = false;
+  int frame_ = 0;
+  std::size_t drawn_ = 0;
+  /// Used in turn. There are two more than the queue holds: one being drawn, and one being shown.
+  std::deque<StereoImage> pictures_{1};
+  /// Null stands for `error_`.
+  tbb::concurrent_bounded_queue<const StereoImage*> ready_;
   std::exception_ptr error_;
+  std::atomic<bool> stopping_ = false;
   std::thread thread_;
 };
 

@@ -25,7 +25,7 @@ void add_text(const std::string& text, double y_deg, double background, Phase& p
 
 }  // namespace
 
-bool Echo::set(const std::string& text) {
+bool Echo::set(std::string_view text) {
   const std::lock_guard lock(mutex_);
   if (text == text_) return false;
   text_.assign(text);

@@ -13,7 +13,7 @@ class Echo {
   Echo() { text_.reserve(100); }
 
   /// Returns whether it has changed. Allocates nothing.
-  bool set(const std::string& text);
+  bool set(std::string_view text);
   /// The phase, with the text below its stimulus.
   void draw_over(const Renderer& renderer, const Moment& moment, StereoImage& images) const;
   /// The text alone, in the middle of the background.

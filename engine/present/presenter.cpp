@@ -29,15 +29,15 @@ class Presenter {
         screen_(screen),
         timing_(timing),
         controls_(controls),
-        responder_(task),
+        responder_(task.type->responder(task)),
         period_us_(1e6 / renderer.apparatus().rig.frame_hz()),
-        setting_(responder_.setting()),
+        setting_(responder_->setting()),
         ahead_(phases_.size()) {}
 
   Outcome run() {
-    controls_.wants_text = task_.type->mode == ResponseMode::typed;
+    controls_.wants_text = responder_->takes_text();
     prepare();
-    for (const InputEvent& held : screen_.held_keys()) responder_.take_held(held);
+    for (const InputEvent& held : screen_.held_keys()) responder_->take_held(held);
     watch_focus();
     for (std::size_t phase = 0; phase < phases_.size() && !controls_.any(); ++phase) show(phase);
     const bool cut_short = controls_.any();
@@ -46,9 +46,9 @@ class Presenter {
     await_response();
 
     ahead_.clear();
-    responder_.finish(end_us, outcome_);
-    if (spoiled_) outcome_.status = status::bad_timing;
-    if (cut_short || controls_.await_focus || !responder_.done()) outcome_.status = status::interrupted;
+    responder_->finish(end_us, outcome_);
+    if (has_bad_timing_) outcome_.fate = Fate::bad_timing;
+    if (cut_short || controls_.await_focus || !responder_->done()) outcome_.fate = Fate::interrupted;
     return std::move(outcome_);
   }
 
@@ -58,7 +58,7 @@ class Presenter {
   }
 
   [[nodiscard]] bool echoes(std::size_t phase) const {
-    return task_.type->mode == ResponseMode::typed && phase >= response_phase_ && !phases_[phase].duration_ms;
+    return responder_->takes_text() && phase >= response_phase_ && !phases_[phase].duration_ms;
   }
 
   // Puts `scratch_` on the screen, at a moment when nothing is being timed. Returns its slot.
@@ -72,7 +72,7 @@ class Presenter {
 
   // Once the answer is in, the rest of the trial needs no keys. A report is in only when the trial ends.
   void watch_focus() {
-    const bool needs_keys = !responder_.is_answered() && responder_.listens_to_keyboard();
+    const bool needs_keys = !responder_->is_answered() && responder_->listens_to_keyboard();
     const bool was_lost = !controls_.has_focus || controls_.focus_losses != focus_losses_;
     if (needs_keys && was_lost) controls_.await_focus = true;
   }
@@ -81,12 +81,9 @@ class Presenter {
     echo_.draw_alone(renderer_, scratch_);
     screen_.load(blank_slot, scratch_);
     std::size_t flips = static_cast<std::size_t>(longest_logged_wait_s * 1e6 / period_us_);
-    response_phase_ = phases_.size() - 1;
+    response_phase_ = task_.response_phase(renderer_.shown());
     for (std::size_t phase = 0; phase < phases_.size(); ++phase) {
       flips += static_cast<std::size_t>(renderer_.frames(phase));
-      if (task_.settings.has("phase") && phases_[phase].name == task_.settings.text("phase")) {
-        response_phase_ = phase;
-      }
       if (changes(phase)) {
         ahead_[phase] = std::make_unique<DrawAhead>(
             renderer_, phase, setting_, draw_ahead_pixels / phases_.size(), echoes(phase) ? &echo_ : nullptr);
@@ -101,6 +98,12 @@ class Presenter {
     outcome_.onsets_us.resize(phases_.size());
   }
 
+  // A late flip leaves the frame before it on the screen for too long. That matters if the frame belonged to
+  // a timed phase, and either it or the late one shows something. Without vsync, lateness is only logged.
+  [[nodiscard]] bool lateness_alters_stimulus(bool shows_stimulus) const {
+    return timing_ == Timing::verified && in_timed_phase_ && (shows_stimulus || was_stimulus_);
+  }
+
   Microseconds flip(std::size_t slot, int phase) {
     const bool paced = timing_ == Timing::unverified && due_us_;
     const Microseconds due_us = due_us_ ? std::llround(*due_us_) : 0;
@@ -109,8 +112,7 @@ class Presenter {
     const bool late = outcome_.frames.back().is_late(1e6 / period_us_);
     const bool stimulus =
         phase != FrameRecord::blank && !phases_[static_cast<std::size_t>(phase)].layers.empty();
-    spoiled_ =
-        spoiled_ || (late && timing_ == Timing::verified && in_timed_phase_ && (stimulus || was_stimulus_));
+    if (late && lateness_alters_stimulus(stimulus)) has_bad_timing_ = true;
     // By the clock, a phase keeps its length by catching up; lateness never eats into the next phase.
     const bool keeps_schedule = paced && (!late || phase == last_phase_);
     due_us_ = (keeps_schedule ? *due_us_ : static_cast<double>(shown_us)) + period_us_;
@@ -129,11 +131,11 @@ class Presenter {
       if (pressed && event->key() == void_key) controls_.void_last = true;
       const bool ends_wait = pressed && event->time_us >= since_us && is_awaited(*event, awaited);
       // The key that starts a trial may be the first of its report too.
-      ends_wait ? responder_.take_held(*event) : responder_.take(*event);
+      ends_wait ? responder_->take_held(*event) : responder_->take(*event);
       if (ends_wait) return true;
     }
     watch_focus();
-    setting_ = responder_.setting();
+    setting_ = responder_->setting();
     return false;
   }
 
@@ -154,7 +156,6 @@ class Presenter {
       if (ahead_[index] && (ahead_[index]->follows_keys() || renderer_.starts_picture({index, frame}))) {
         slot = changing_slot + turn_++ % 2;
         screen_.load(slot, ahead_[index]->next());
-        ahead_[index]->release();
       }
       if (frame == 0) lit_ = !lit_;
       if (frame == 0 || phase.duration_ms || ahead_[index]) {
@@ -163,12 +164,12 @@ class Presenter {
         idle(slot, static_cast<int>(index));
       }
       if (frame == 0) outcome_.onsets_us[index] = time_us_;
-      if (frame == 0 && index >= response_phase_ && !std::exchange(opened_, true)) responder_.open(time_us_);
+      if (frame == 0 && index >= response_phase_ && !std::exchange(opened_, true)) responder_->open(time_us_);
       const bool released = take_input(phase.until_key, *outcome_.onsets_us[index]);
-      responder_.advance(time_us_);
-      const bool answered = !phase.duration_ms && phase.until_key.empty() && responder_.done();
+      responder_->advance(time_us_);
+      const bool answered = phase.waits_for_response() && responder_->done();
       if (released || answered || controls_.any()) break;
-      if (echoes(index) && echo_.set(responder_.echo()) && !ahead_[index]) {
+      if (echoes(index) && echo_.set(responder_->echo()) && !ahead_[index]) {
         echo_.draw_over(renderer_, {index}, scratch_);
         slot = show_scratch(static_cast<int>(index));
       }
@@ -177,18 +178,18 @@ class Presenter {
   }
 
   void await_response() {
-    if (!std::exchange(opened_, true)) responder_.open(outcome_.frames.back().shown_us);
+    if (!std::exchange(opened_, true)) responder_->open(outcome_.frames.back().shown_us);
     std::size_t slot = blank_slot;
     echo_.set("");
     take_input();
-    while (!responder_.done() && !controls_.any()) {
-      if (echo_.set(responder_.echo())) {
+    while (!responder_->done() && !controls_.any()) {
+      if (echo_.set(responder_->echo())) {
         echo_.draw_alone(renderer_, scratch_);
         slot = show_scratch(FrameRecord::blank);
       }
       idle(slot, FrameRecord::blank);
       take_input();
-      responder_.advance(time_us_);
+      responder_->advance(time_us_);
     }
     if (slot != blank_slot) flip(blank_slot, FrameRecord::blank);
   }
@@ -199,7 +200,7 @@ class Presenter {
   Screen& screen_;
   Timing timing_;
   Controls& controls_;
-  Responder responder_;
+  std::unique_ptr<Responder> responder_;
   double period_us_;
   std::atomic<double> setting_;
   Echo echo_;
@@ -212,7 +213,7 @@ class Presenter {
   std::optional<double> due_us_;
   Microseconds time_us_ = 0;
   int last_phase_ = FrameRecord::blank;
-  bool lit_ = false, opened_ = false, spoiled_ = false, was_stimulus_ = false, in_timed_phase_ = false;
+  bool lit_ = false, opened_ = false, has_bad_timing_ = false, was_stimulus_ = false, in_timed_phase_ = false;
 };
 
 }  // namespace

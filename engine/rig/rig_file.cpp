@@ -94,7 +94,7 @@ const ParameterTable& rig_parameters() {
       P::number("gamma", 2.2, 0.5, 4, "of an uncalibrated screen"),
       P::text("calibration", P::unset, "a table of photometer readings, in place of gamma"),
       P::number("crosstalk", 0.0, 0, 0.5,
-                "the share of each eye's light that reaches the other, to be cancelled"),
+                "the proportion of each eye's light that reaches the other, to be cancelled"),
       P::choice("bits", "auto", {"auto", "8", "10"},
                 "per colour; auto takes 10 where the driver offers them"),
       P::flag("dither", true, "adds noise of one level, so that finer steps survive on average"),
@@ -102,7 +102,7 @@ const ParameterTable& rig_parameters() {
       P::whole("second_monitor", 1.0, 0, 15, "the right eye's"),
       P::whole("photodiode_px", 0.0, 0, 500,
                "size of a patch in each eye's outer top corner that changes with every phase"),
-      P::whole("max_repeats", 3.0, 0, 100, "how often a spoiled trial is shown again"),
+      P::whole("max_repeats", 3.0, 0, 100, "how often a voided or badly timed trial is shown again"),
   };
   return table;
 }
@@ -113,7 +113,8 @@ const ParameterTable& rig_eye_parameters() {
       P::flag("flip_vertical", false, "for a mirror that turns the image over"),
       P::number("gamma", P::unset, 0.5, 4, "for this eye alone"),
       P::text("calibration", P::unset, "for this eye alone"),
-      P::number("crosstalk", P::unset, 0, 0.5, "the share of the other eye's light that reaches this one"),
+      P::number("crosstalk", P::unset, 0, 0.5,
+                "the proportion of the other eye's light that reaches this one"),
   };
   return table;
 }

@@ -65,10 +65,11 @@ int most_frames(const Renderer& renderer, std::size_t index, const Task& task) {
 
 // The ends and the start, and where some presses of a key lead from there.
 std::vector<double> settings_to_examine(const Task& task, bool closely) {
-  std::vector<double> settings{task.scale("min"), task.scale("start"), task.scale("max")};
+  const Scale scale = task.scale().value();
+  std::vector<double> settings{scale.min, scale.start, scale.max};
   for (int presses = 1; closely && presses < 1000; presses += 1 + presses / 2) {
     for (const int direction : {-1, 1}) {
-      const double setting = task.adjusted(task.scale("start"), direction * presses);
+      const double setting = scale.adjusted(scale.start, direction * presses);
       if (std::ranges::count(settings, setting) == 0) settings.push_back(setting);
     }
   }

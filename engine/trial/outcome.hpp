@@ -7,19 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "engine/trial/response.hpp"
+#include "engine/trial/status.hpp"
 #include "stimuli/base/parameters.hpp"
 #include "stimuli/base/units.hpp"
 
 namespace panum {
-
-using Microseconds = std::int64_t;
-
-/// Only `ok` trials are analysed.
-namespace status {
-inline constexpr std::string_view ok = "ok", practice = "practice", catch_trial = "catch",
-                                  timeout = "timeout", unfused = "unfused", bad_timing = "bad_timing",
-                                  voided = "voided", interrupted = "interrupted";
-}
 
 struct FrameRecord {
   /// The phase of the empty screen that ends a trial.
@@ -48,18 +41,29 @@ inline constexpr Microseconds gaze_lead_us = 100'000;
 
 struct Event {
   Microseconds time_us = 0;
+  /// `detail` is for people to read.
   std::string kind, detail;
+  /// What a program may want to know of it.
+  Values facts;
+};
+
+/// One moment of a time series other than gaze, such as an adjustment's setting.
+struct Sample {
+  Microseconds time_us = 0;
+  std::array<std::optional<double>, 4> values;
 };
 
 struct Outcome {
-  std::string status{status::ok};
-  std::optional<std::string> response;
+  Fate fate = Fate::ok;
+  Response response;
   std::optional<double> rt_s;
   Values measures;
   /// When each phase began; nothing if it was never reached.
   std::vector<std::optional<Microseconds>> onsets_us;
   std::vector<FrameRecord> frames;
   std::vector<GazeSample> gaze;
+  /// By channel, and in order of time.
+  std::map<std::string, std::vector<Sample>> series;
   std::vector<Event> events;
 };
 

@@ -27,6 +27,12 @@ int Renderer::model_frames(std::size_t phase) const {
   return static_cast<int>(std::lround(apparatus_.rig.frame_hz()));
 }
 
+int Renderer::model_onset(std::size_t phase) const {
+  int onset = 0;
+  for (std::size_t earlier = 0; earlier < phase; ++earlier) onset += model_frames(earlier);
+  return onset;
+}
+
 bool Renderer::starts_picture(const Moment& moment) const {
   return moment.frame == 0 || std::ranges::any_of(lifetimes_[moment.phase],
                                                   [&](int lifetime) { return moment.frame % lifetime == 0; });
@@ -74,7 +80,7 @@ void Renderer::draw(const Moment& moment, StereoImage& images) const {
 
 std::shared_ptr<const StereoImage> Renderer::seen(const Moment& moment) {
   constexpr std::size_t budget_pixels = 50'000'000;
-  const std::pair key(moment.phase, moment.frame);
+  const std::tuple key(moment.phase, moment.frame, moment.setting);
   if (const auto found = kept_.find(key); found != kept_.end()) return found->second;
   auto images = std::make_shared<StereoImage>();
   draw(moment, *images);

@@ -3,20 +3,11 @@
 #include <map>
 #include <memory>
 
+#include "engine/rig/apparatus.hpp"
 #include "engine/rig/rig.hpp"
 #include "engine/trial/trial.hpp"
 
 namespace panum {
-
-/// Where trials are shown: a rig, the eyes in front of it, and the files that layers may name.
-struct Apparatus {
-  Apparatus(Rig its_rig, double ipd_mm, std::shared_ptr<const Assets> its_assets = std::make_shared<Assets>())
-      : rig(std::move(its_rig)), viewing(rig.viewing(ipd_mm)), assets(std::move(its_assets)) {}
-
-  Rig rig;
-  Viewing viewing;
-  std::shared_ptr<const Assets> assets;
-};
 
 /// A point in a trial. `setting` matters only in adjustment tasks.
 struct Moment {
@@ -36,9 +27,11 @@ class Renderer {
 
   /// 0 for a phase that waits.
   [[nodiscard]] int frames(std::size_t phase) const;
-  /// For a model, a phase that waits for a key or shows a setting takes no time, and one that waits for the
-  /// response takes a second.
+  /// For a model, a phase that waits for a key or shows a setting takes no time until the model adjusts
+  /// it, and one that waits for the response takes a second.
   [[nodiscard]] int model_frames(std::size_t phase) const;
+  /// The frames before a phase, for a model.
+  [[nodiscard]] int model_onset(std::size_t phase) const;
   [[nodiscard]] double time_s(int frame) const { return frame / apparatus_.rig.frame_hz(); }
   [[nodiscard]] bool moves(std::size_t phase) const { return !lifetimes_[phase].empty(); }
   [[nodiscard]] bool starts_picture(const Moment& moment) const;
@@ -72,7 +65,7 @@ class Renderer {
   const Presentation& shown_;
   const Apparatus& apparatus_;
   std::vector<std::vector<int>> lifetimes_;  // for each phase, the frames per picture of its moving layers
-  std::map<std::pair<std::size_t, int>, std::shared_ptr<const StereoImage>> kept_;
+  std::map<std::tuple<std::size_t, int, double>, std::shared_ptr<const StereoImage>> kept_;
   std::size_t kept_pixels_ = 0;
 };
 

@@ -5,50 +5,61 @@
 
 namespace panum {
 
-/// Turns a person's key presses into the answer to one task. `take` allocates nothing.
+/// Turns a person's key presses into the answer to one task. This part keeps the response window and the log;
+/// a task's own part says what the keys mean. Nothing before `finish` may allocate.
 class Responder {
  public:
   explicit Responder(const Task& task);
+  virtual ~Responder() = default;
 
   /// Keys that went down before this are logged and never scored.
   void open(Microseconds onset_us) { opened_us_ = onset_us; }
   void take(InputEvent event);
   /// For a key that went down before the trial began, and is still down.
-  void take_held(const InputEvent& event);
+  virtual void take_held(const InputEvent& /*event*/) {}
   /// Lets a time-out run out.
   void advance(Microseconds time_us);
+  void finish(Microseconds end_us, Outcome& outcome) const;
 
   /// Whether a key has settled it. A time-out is no answer.
   [[nodiscard]] bool is_answered() const { return answered_us_.has_value(); }
   /// Whether nothing more is awaited once the timed phases are over.
-  [[nodiscard]] bool done() const;
-  /// What has been typed, or the range after a number outside it.
-  [[nodiscard]] const std::string& echo() const { return out_of_range_ ? range_hint_ : typed_; }
+  [[nodiscard]] bool done() const { return fate_.has_value() || !task_.can_be_awaited(); }
   /// Whether an answer could be missed or cut short while another window has the focus.
-  [[nodiscard]] bool listens_to_keyboard() const;
-  [[nodiscard]] double setting() const { return setting_; }
+  [[nodiscard]] virtual bool listens_to_keyboard() const;
+  /// Whether this key gives, types or adjusts an answer.
+  [[nodiscard]] virtual bool answers_with(std::string_view key) const { return option_for(key) != nullptr; }
+  /// Whether it reads the text that keys type. That is then shown to the participant, as `echo`.
+  [[nodiscard]] virtual bool takes_text() const { return false; }
+  [[nodiscard]] virtual std::string_view echo() const { return {}; }
+  /// What layers know as `setting`.
+  [[nodiscard]] virtual double setting() const { return 0; }
 
-  void finish(Microseconds end_us, Outcome& outcome) const;
+ protected:
+  /// Sees every event first. Returns true to keep it from the window and the log.
+  virtual bool intercept(const InputEvent& /*event*/) { return false; }
+  /// A key went down or repeated, or typed something, within the window. Returns whether that meant anything.
+  virtual bool use(const InputEvent& /*event*/) { return false; }
+  /// Adds the response, if there is one, and whatever else was recorded.
+  virtual void complete(Microseconds /*end_us*/, Outcome& /*outcome*/) const {}
+
+  /// This event gave the answer.
+  void settle(const InputEvent& event, Fate fate = Fate::ok);
+  [[nodiscard]] bool has_response() const { return fate_ == Fate::ok; }
+  [[nodiscard]] const Task& task() const { return task_; }
+  [[nodiscard]] std::optional<Microseconds> opened_us() const { return opened_us_; }
+  /// Null if the key gives none.
+  [[nodiscard]] const std::string* option_for(std::string_view key) const;
+  /// Whether the task names this key.
+  [[nodiscard]] bool is_named(std::string_view key) const;
 
  private:
-  // Returns whether the key meant anything.
-  bool use(const InputEvent& event);
-  bool type(const InputEvent& event);
-  bool type_text(std::string_view text);
-  bool adjust(const InputEvent& event);
-  void settle(const InputEvent& event, std::string_view with_status);
-  [[nodiscard]] const std::string* option_for(std::string_view key) const;
-  [[nodiscard]] bool has_meaning(std::string_view key) const;
-  void summarise_holds(Microseconds end_us, Outcome& outcome) const;
+  void log(const InputEvent& event, std::string_view as);
 
   const Task& task_;
   std::string unfused_key_;
-  double min_ = 0, max_ = 0, setting_;
   std::optional<Microseconds> opened_us_, timeout_us_, answered_us_;
-  std::string_view status_;
-  const std::string* option_ = nullptr;
-  std::string typed_, range_hint_;
-  bool out_of_range_ = false;
+  std::optional<Fate> fate_;
 
   struct Logged {
     InputEvent event;
@@ -57,7 +68,9 @@ class Responder {
   std::vector<Logged> log_;
 };
 
-/// Whether a key gives, types or adjusts an answer in a task.
-bool is_for_answering(const Task& task, std::string_view key);
+template <class Kind>
+std::unique_ptr<Responder> make_responder(const Task& task) {
+  return std::make_unique<Kind>(task);
+}
 
 }  // namespace panum

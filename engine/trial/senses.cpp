@@ -63,30 +63,4 @@ std::optional<Retinas> retinas_of(const Renderer& renderer, const Moment& moment
   return cast_retinas(spheres);
 }
 
-std::array<PickTarget, 2> pick_targets(const Presentation& shown, const Task& task) {
-  std::vector<PickTarget> targets;
-  for (const Phase& phase : shown.phases) {
-    std::vector<PickTarget> in_phase;
-    for (const Layer& layer : phase.layers) {
-      const auto target =
-          layer.type->facts != nullptr ? layer.type->facts(layer.at(0, 0)).target : std::nullopt;
-      if (target) in_phase.push_back({.label = target->label, .direction = target->direction});
-    }
-    if (!in_phase.empty()) targets = std::move(in_phase);
-  }
-  if (targets.size() != 2) refuse("a pick task needs a phase with two spheres, not {}", targets.size());
-  const bool across = task.keys.contains("left");
-  const auto position = [&](const PickTarget& t) {
-    return across ? t.direction.azimuth_deg : t.direction.elevation_deg;
-  };
-  if (position(targets[0]) == position(targets[1])) {
-    refuse("the two spheres have the same {}, so the task's keys cannot tell them apart",
-           across ? "azimuth" : "elevation");
-  }
-  std::ranges::sort(targets, {}, position);
-  targets[0].option = across ? "left" : "lower";
-  targets[1].option = across ? "right" : "upper";
-  return {targets[0], targets[1]};
-}
-
 }  // namespace panum

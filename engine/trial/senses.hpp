@@ -20,13 +20,4 @@ double distance_cm_of(const glm::dvec3& point_mm);
 /// For eyes this far apart; nothing if there is no sphere. Refuses textures, which such retinas cannot show.
 std::optional<Retinas> retinas_of(const Renderer& renderer, const Moment& moment, double separation_mm);
 
-struct PickTarget {
-  std::string option;
-  std::string label;
-  Direction direction;
-};
-
-/// The two spheres of a pick task, each with the option that names its side.
-std::array<PickTarget, 2> pick_targets(const Presentation& shown, const Task& task);
-
 }  // namespace panum

@@ -41,6 +41,9 @@ struct Needs {
   std::optional<EyeControl> eyes;
   /// The task types that `respond` answers.
   std::vector<std::string> tasks;
+  /// In a task of held keys, it is stepped on every frame and then asked for `held`. Without this, what it
+  /// responds counts as held throughout.
+  bool holds_keys = false;
 };
 
 /// One moment's senses. Those not asked for, or with nothing to sense, are empty. Pointers last for the call.
@@ -54,43 +57,50 @@ struct Glimpse {
   const StereoImage* images = nullptr;
   std::optional<double> half_vergence_rad;
   const Retinas* retinas = nullptr;
+  /// Counts the phases that the model has been shown, from 0. Their names could give the answer away.
+  int phase = 0;
+  /// Whether this is the first step of that phase or interval.
+  bool phase_began = false;
+  /// While an adjustment is on the screen.
+  std::optional<double> setting;
 };
 
 /// Degrees per second.
 using EyeVelocity = Vergence;
 
-struct Reply {
-  /// An option's name, a number, or for a pick task a direction.
-  std::variant<std::string, double, Direction> answer;
-  /// Inner quantities worth keeping; they become columns of the export.
-  std::map<std::string, double> measures;
+/// In an adjustment, asks to see another setting before answering. It is shown for a second, within the
+/// task's limits, and then `respond` is called again.
+struct Try {
+  static constexpr int most = 1000;
+  double setting = 0;
 };
 
-/// Each trial is `begin`, any number of `step`s, then `respond` if the task is the model's own. Trials are
-/// dealt to several instances on several threads, so `begin` must forget the trial before, and all randomness
-/// must come from its Rng. Throw to stop the simulation; finished trials are kept.
+struct Reply {
+  /// An option's name, a number, or for a pick task a direction.
+  std::variant<std::string, double, Direction, Try> answer;
+  /// Inner quantities worth keeping; they become columns of the export.
+  std::map<std::string, double> measures;
+  /// Of each option, given what the model has sensed, if it knows them. They must add up to 1, but one option
+  /// may be left out, and takes the rest.
+  std::map<std::string, double> probabilities;
+};
+
+/// Each trial is `begin`, any number of `step`s, `respond` if the task is the model's own, and `end`. Trials
+/// are dealt to several instances on several threads, so `begin` must forget the trial before, and all
+/// randomness must come from its Rng. Throw to stop the simulation; finished trials are kept.
 class Model {
  public:
   virtual ~Model() = default;
   [[nodiscard]] virtual Needs needs() const = 0;
   virtual void begin(const Task& task, Rng rng) = 0;
   virtual EyeVelocity step(const Glimpse& glimpse) = 0;
+  /// The option whose key is down from this step on; nothing for no key. See `Needs::holds_keys`.
+  [[nodiscard]] virtual std::optional<std::string> held() const { return std::nullopt; }
   virtual Reply respond() = 0;
+  /// For giving back anything that instances share.
+  virtual void end() {}
 };
 
 using ModelFactory = std::function<std::unique_ptr<Model>()>;
-
-struct ModelType {
-  std::string name;
-  /// Raise it with any change to the replies, so that old and new simulations are never taken for one
-  /// another.
-  int version;
-  std::string summary;
-  ParameterTable parameters;
-  /// `weights` holds the bytes of the file that a `weights` parameter names, or nothing.
-  ModelFactory (*prepare)(const Parameters& parameters, std::string_view weights);
-};
-
-const std::vector<ModelType>& model_types();
 
 }  // namespace panum

@@ -1,9 +1,13 @@
 #include "models/beast/beast.hpp"
 
 #include "models/beast/noise.hpp"
+#include "models/beast/training.hpp"
+#include "stimuli/base/io/files.hpp"
 
 namespace panum {
 namespace {
+
+constexpr int version = 2;
 
 // What all the instances of one beast share.
 struct Brain {
@@ -59,20 +63,46 @@ ModelFactory prepare(const Parameters& parameters, std::string_view weights) {
       [brain = std::make_shared<const Brain>(parameters, weights)] { return std::make_unique<Beast>(brain); };
 }
 
+std::string cached_beast(const Progress& progress) {
+  const Training training;
+  const auto cache = user_folder("XDG_CACHE_HOME", ".cache");
+  if (!cache) return train_beast(training, progress).to_bytes();
+  const std::filesystem::path path =
+      *cache / fmt::format("beast-{}.weights", hex(hash(training.describe(), Seed{version})));
+  std::error_code unreadable;
+  if (std::filesystem::exists(path, unreadable)) {
+    std::string bytes = read_file(path, 100 * megabyte);
+    Network::from_bytes(bytes, path.string());
+    return bytes;
+  }
+  std::string bytes = train_beast(training, progress).to_bytes();
+  try {
+    write_file(path, bytes);  // by renaming, so two processes may both do this
+  } catch (const std::runtime_error&) {
+    progress("the trained beast could not be cached", 1, 1);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 ModelType beast_model() {
   using P = Parameter;
-  return {"beast",
-          2,
-          "Turns towards the nearest sphere without matching features between the eyes.",
-          {
-              P::text("weights", P::unset,
-                      "a file from `panum train beast`; by default one is trained and cached"),
-              P::number("noise_sd", beast_noise_sd, 0, 100, "added to each pixel of its binary retinas"),
-              P::flag("same_image", false, "a control that sends the left eye's image to both eyes"),
-          },
-          prepare};
+  return {.name = "beast",
+          .version = version,
+          .summary = "Turns towards the nearest sphere without matching features between the eyes.",
+          .parameters =
+              {
+                  P::file("weights", P::unset,
+                          "a file from `panum train beast`; by default one is trained and cached"),
+                  P::number("noise_sd", beast_noise_sd, 0, 100, "added to each pixel of its binary retinas")
+                      .fitted_over(0.1, 1.6, 5)
+                      .as_nuisance(),
+                  P::flag("same_image", false, "a control that sends the left eye's image to both eyes"),
+              },
+          .prepare = prepare,
+          .default_weights =
+              ModelType::DefaultWeights{.name = std::string(default_beast_weights), .make = cached_beast}};
 }
 
 }  // namespace panum

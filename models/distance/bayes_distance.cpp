@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/distance/fit.hpp"
+
 namespace panum {
 namespace {
 
@@ -28,7 +30,7 @@ class BayesDistance final : public Model {
 
   EyeVelocity step(const Glimpse& glimpse) override {
     ipd_mm_ = glimpse.ipd_mm;
-    if (glimpse.half_vergence_rad) measured_.push_back(*glimpse.half_vergence_rad);
+    if (glimpse.half_vergence_rad && !glimpse.setting) measured_.push_back(*glimpse.half_vergence_rad);
     return {};
   }
 
@@ -38,16 +40,16 @@ class BayesDistance final : public Model {
     const double estimate_cm = observer.estimate(measured_.back());
     Reply reply{{}, {{"measured_half_deg", degrees(measured_.back())}, {"estimate_cm", estimate_cm}}};
     const bool lapsed = rng_.chance(report.lapse);
-    if (task_->is("farther")) {
+    if (task_->kind() == AnswerKind::option) {
       reply.answer = (lapsed ? rng_.chance(0.5) : measured_.back() < measured_.front()) ? "second" : "first";
       return reply;
     }
-    const double min_cm = task_->scale("min");
-    const double max_cm = task_->scale("max");
+    const double min_cm = task_->scale()->min;
+    const double max_cm = task_->scale()->max;
     double answer_cm = 0;
     if (lapsed) {
       answer_cm = min_cm * std::pow(max_cm / min_cm, rng_.uniform());
-    } else if (task_->is("distance")) {
+    } else if (!task_->is_adjusted()) {
       answer_cm = report.gain * estimate_cm * std::exp(report.noise * rng_.normal());
     } else {
       // The probe is moved until its own noisy angle gives the wanted estimate.
@@ -65,6 +67,37 @@ class BayesDistance final : public Model {
   Rng rng_{0};
   double ipd_mm_ = 0;
   std::vector<double> measured_;
+};
+
+class DistanceLikelihood {
+ public:
+  explicit DistanceLikelihood(const Parameters& parameters)
+      : parameters_(parameters), report_(distance_report(parameters)) {
+    // With no noise the 400 cells of the density would be spikes.
+    report_.noise = std::max(report_.noise, 0.02);
+  }
+
+  std::optional<double> operator()(const Task& task, const TrueSenses& senses, const Response& response) {
+    const std::vector<double>& distances_cm = senses.fixated_distances_cm;
+    if (task.is_adjusted() || distances_cm.empty()) return std::nullopt;
+    const DistanceObserver observer = distance_observer(parameters_, senses.ipd_mm);
+    const std::optional<Scale> scale = task.scale();
+    if (!scale) {
+      const double second = std::lerp(
+          observer.chance_second_farther(distances_cm.front(), distances_cm.back()), 0.5, report_.lapse);
+      return response.option() == "second" ? second : 1 - second;
+    }
+    report_.min_cm = scale->min;
+    report_.max_cm = scale->max;
+    const auto density =
+        densities_.try_emplace({senses.ipd_mm, distances_cm.back()}, observer, distances_cm.back()).first;
+    return std::exp(density->second.log_density(response.number().value(), report_));
+  }
+
+ private:
+  Parameters parameters_;
+  DistanceReport report_;
+  std::map<std::pair<double, double>, ReportDensity> densities_;  // by eye separation and distance
 };
 
 }  // namespace
@@ -85,20 +118,37 @@ ModelType bayes_distance_model() {
   const DistanceObserver observer;
   const DistanceReport report;
   return {
-      "bayes-distance",
-      1,
-      "The most probable distance, given an unbiased but noisy vergence angle.",
-      {
-          P::number("sigma_half_deg", observer.sigma_half_deg, 0.001, 20, "noise on half the vergence angle"),
-          P::number("gain", report.gain, 0.01, 100, "multiplies a typed answer"),
-          P::number("response_noise", report.noise, 0, 3, "SD of the logarithm of a typed answer"),
-          P::number("lapse", report.lapse, 0, 1, "share of answers given at random"),
-          P::choice("estimator", "peak", estimator_names, "how the posterior becomes one distance"),
-          P::number("prior_length_cm", observer.prior_length_cm, 1, 1e5, "for the exponential prior"),
-      },
-      [](const Parameters& parameters, std::string_view /*weights*/) -> ModelFactory {
+      .name = "bayes-distance",
+      .summary = "The most probable distance, given an unbiased but noisy vergence angle.",
+      .parameters =
+          {
+              P::number("sigma_half_deg", observer.sigma_half_deg, 0.001, 20,
+                        "noise on half the vergence angle")
+                  .fitted_over(0.2, 4, 32)
+                  .as_nuisance(),
+              P::number("gain", report.gain, 0.01, 100, "multiplies a typed answer")
+                  .fitted_over(0.5, 2, 15)
+                  .as_nuisance(),
+              P::number("response_noise", report.noise, 0, 3, "SD of the logarithm of a typed answer")
+                  .fitted_over(0.05, 0.8, 9)
+                  .as_nuisance(),
+              P::number("lapse", report.lapse, 0, 1, "proportion of answers given at random")
+                  .fitted_over(0, 0.2, 5)
+                  .as_lapse_rate(),
+              P::choice("estimator", "peak", estimator_names, "how the posterior becomes one distance"),
+              P::number("prior_length_cm", observer.prior_length_cm, 1, 1e5, "for the exponential prior"),
+          },
+      .prepare = [](const Parameters& parameters, std::string_view /*weights*/) -> ModelFactory {
         return [parameters] { return std::make_unique<BayesDistance>(parameters); };
-      }};
+      },
+      .likelihood = [](const Parameters& parameters) -> Likelihood { return DistanceLikelihood(parameters); },
+      // It assumes the published estimator, so another's sigma is not what it recovers.
+      .direct_fit =
+          DirectFit{.tasks = {"distance", "farther"},
+                    .fit = fit_vergence_noise,
+                    .recovers = [](const Parameters& truth) { return !truth.given().contains("estimator"); }},
+      .measures = {{"estimate_cm", "the model's estimate of distance, before gain and response noise"},
+                   {"measured_half_deg", "the noisy half vergence angle that the model sensed"}}};
 }
 
 }  // namespace panum

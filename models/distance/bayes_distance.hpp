@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/api/model.hpp"
+#include "models/api/model_type.hpp"
 #include "models/distance/estimator.hpp"
 
 namespace panum {

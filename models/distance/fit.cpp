@@ -78,14 +78,19 @@ double log_likelihood(std::span<const DistanceTrial> trials, const DistanceObser
   return log_likelihood(tally(trials, 0, 0), observer, report);
 }
 
-SigmaFit fit_sigma(std::span<const DistanceTrial> trials, double ipd_cm, bool free_gain, bool with_interval) {
+SigmaFit fit_sigma(std::span<const DistanceTrial> trials, double ipd_cm, bool free_gain, bool with_interval,
+                   Range answers_cm) {
   // Rounding long lists to 0.5%, and scattered distances to 2%, bounds the work and is far finer than any
   // noise.
   const double report_step = trials.size() > 1000 ? 0.005 : 0;
   Tally counts = tally(trials, report_step, 0);
   if (counts.size() > 50) counts = tally(trials, report_step, 0.02);
   const auto objective = [&](const std::vector<double>& at) {
-    return log_likelihood(counts, {std::exp(at[0]), ipd_cm}, {std::exp(at[2]), std::exp(at[1])});
+    return log_likelihood(counts, {std::exp(at[0]), ipd_cm},
+                          {.gain = std::exp(at[2]),
+                           .noise = std::exp(at[1]),
+                           .min_cm = answers_cm.low,
+                           .max_cm = answers_cm.high});
   };
   const Range gains = free_gain ? Range{std::log(0.2), std::log(5.0)} : Range{};
   return fit(objective, {0, std::log(0.25), 0}, {log_sigma_range, {std::log(0.02), 0}, gains}, with_interval);

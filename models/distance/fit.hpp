@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "models/api/likelihood.hpp"
 #include "models/distance/estimator.hpp"
 #include "stimuli/base/optimise.hpp"
 
@@ -33,8 +34,12 @@ double log_likelihood(std::span<const DistanceTrial> trials, const DistanceObser
 
 /// With the gain fixed at 1, a person's scale error passes for noise; report both.
 SigmaFit fit_sigma(std::span<const DistanceTrial> trials, double ipd_cm, bool free_gain,
-                   bool with_interval = true);
+                   bool with_interval = true,
+                   Range answers_cm = {DistanceReport().min_cm, DistanceReport().max_cm});
 SigmaFit fit_sigma(std::span<const IntervalTrial> trials, double ipd_cm);
+
+/// Sigma from typed distances, with and without a free gain, or from which of two was farther.
+DirectFit::Result fit_vergence_noise(const DirectFit::Data& data);
 
 using DistanceCurve = double (DistanceObserver::*)(double) const;
 

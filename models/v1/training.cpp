@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "sessions/core/study.hpp"
+#include "engine/trial/renderer.hpp"
 #include "stimuli/layers/layer_types.hpp"
 
 namespace panum {

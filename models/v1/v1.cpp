@@ -94,24 +94,35 @@ ModelFactory prepare(const Parameters& parameters, std::string_view weights) {
 ModelType v1_model() {
   using P = Parameter;
   const GaborSettings gabor;
-  return {"v1", 1, "Vergence driven by V1 energy cells, in closed loop on the rig's two images.",
+  return {
+      .name = "v1",
+      .summary = "Vergence driven by V1 energy cells, in closed loop on the rig's two images.",
+      .parameters =
           ParameterTable{
               P::choice("normalisation", "both", {"none", "bino", "mono", "both", "semisat", "cross"},
                         "which divisive stages are on; semisat and cross are our variants of both"),
               P::choice("scale", "1", {"1", "2", "4", "8", "multi"},
                         "receptive fields this many times larger, or all four"),
               P::number("semisaturation", P::unset, 1e-6, 10,
-                        "of the monocular stage; 0.06 in semisat, otherwise 0.0001"),
+                        "of the monocular stage; 0.06 in semisat, otherwise 0.0001")
+                  .fitted_over(0.0075, 0.48, 7),
               P::number("other_eye_weight", P::unset, 0, 10,
-                        "in each eye's monocular pool; 0.25 in cross, otherwise 0"),
+                        "in each eye's monocular pool; 0.25 in cross, otherwise 0")
+                  .fitted_over(1.0 / 32, 2, 7),
               P::number("frequency_cpd", gabor.frequency_cpd, 0.5, 30, "of the filters at scale 1"),
               P::number("pooling_sd_deg", gabor.pooling_sd_deg, 0.1, 10,
                         "of the Gaussian that pools over the fovea"),
-              P::number("horizontal_gain_per_s", 4.0, 0, 100, "eye velocity for each degree commanded"),
-              P::number("vertical_gain_per_s", 1.2, 0, 100, "the same, vertically"),
-              P::text("weights", P::unset, "a file from `panum train v1`, in place of the built-in weights"),
-          } + EyeControl::parameters(),
-          prepare};
+              P::number("horizontal_gain_per_s", 4.0, 0, 100, "eye velocity for each degree commanded")
+                  .fitted_over(1, 8, 7)
+                  .as_nuisance(),
+              P::number("vertical_gain_per_s", 1.2, 0, 100, "the same, vertically")
+                  .fitted_over(0.3, 4.8, 5)
+                  .as_nuisance(),
+              P::file("weights", P::unset, "a file from `panum train v1`, in place of the built-in weights"),
+          } +
+          EyeControl::parameters(),
+      .is_deterministic = true,
+      .prepare = prepare};
 }
 
 }  // namespace panum

@@ -14,14 +14,14 @@ constexpr int cells = 16;
 // Fresh repetitions in a shuffled order. Adaptive tracks are tried at their two ends, where a cue would be
 // largest.
 std::vector<Trial> sample_trials(const Experiment& experiment) {
-  const std::vector<Values> levels =
-      experiment.track ? experiment.track->levels_to_check() : std::vector<Values>(1);
+  const std::vector<Values> levels = experiment.procedure->levels_to_check();
   Rng rng(0, "audit");
   std::vector<Trial> trials;
   for (std::size_t i = 0; i < sample_size; ++i) {
     const Values level = std::array{levels.front(), levels.back(), levels.back()}[rng.below(3)];
-    trials.push_back(resolve(experiment, {experiment.condition(rng.below(experiment.conditions())), level,
-                                          fmt::format("audit {}", i), i % experiment.count("repeats")}));
+    trials.push_back(
+        resolve(experiment, {experiment.conditions.at(rng.below(experiment.conditions.size())), level,
+                             fmt::format("audit {}", i), i % experiment.count("repeats")}));
   }
   return trials;
 }
@@ -86,17 +86,17 @@ std::string MonocularAudit::describe() const {
       100 * accuracy[left_eye], 100 * accuracy[right_eye], trials, 100 * chance);
 }
 
-std::optional<MonocularAudit> audit_monocular_cues(const Study& study) {
-  if (!study.experiment().task.has_answer()) return std::nullopt;
-  std::vector<Trial> trials = sample_trials(study.experiment());
+std::optional<MonocularAudit> audit_monocular_cues(const Experiment& experiment, const Apparatus& apparatus) {
+  if (!experiment.task.has_answer()) return std::nullopt;
+  std::vector<Trial> trials = sample_trials(experiment);
   std::erase_if(trials, [](const Trial& trial) { return !trial.answer_key.answer; });
-  const std::vector<std::string> options = names_of(study.experiment().task.fixed.keys);
+  const std::vector<std::string> options = names_of(experiment.task.fixed.keys);
   Eigen::MatrixXf targets = Eigen::MatrixXf::Zero(std::ssize(trials), std::ssize(options));
   std::map<std::size_t, Rect> areas;  // for each phase, all that any trial draws on
   for (std::size_t i = 0; i < trials.size(); ++i) {
     targets(static_cast<Eigen::Index>(i),
             std::ranges::find(options, trials[i].answer_key.answer) - options.begin()) = 1;
-    const Renderer renderer(trials[i].shown, study.apparatus());
+    const Renderer renderer(trials[i].shown, apparatus);
     for (std::size_t phase = 0; phase < trials[i].shown.phases.size(); ++phase) {
       renderer.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
         for (const Aperture& aperture : type.place(input).apertures) {
@@ -113,7 +113,7 @@ std::optional<MonocularAudit> audit_monocular_cues(const Study& study) {
   PerEye<Eigen::MatrixXf> features;
   features.fill(Eigen::MatrixXf(trials.size(), areas.size() * 2 * cells * cells));
   tbb::parallel_for(std::size_t{0}, trials.size(), [&](std::size_t i) {
-    Renderer renderer(trials[i].shown, study.apparatus());
+    Renderer renderer(trials[i].shown, apparatus);
     for (const Eye eye : both_eyes) {
       std::vector<float> row;
       for (const auto& [phase, area] : areas) add_features((*renderer.seen({phase}))[eye], area, row);
@@ -132,15 +132,15 @@ std::optional<MonocularAudit> audit_monocular_cues(const Study& study) {
   return audit;
 }
 
-double crosstalk_clipping(const Study& study) {
+double crosstalk_clipping(const Experiment& experiment, const Apparatus& apparatus) {
   double most = 0;
-  if (!study.apparatus().rig.has_crosstalk()) return most;
-  const std::vector<Trial> trials = sample_trials(study.experiment());
+  if (!apparatus.rig.has_crosstalk()) return most;
+  const std::vector<Trial> trials = sample_trials(experiment);
   StereoImage images;
   for (const Trial& trial : std::span(trials).first(40)) {
     for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) {
-      Renderer(trial.shown, study.apparatus()).draw({phase, 0, trial.task.first_setting()}, images);
-      most = std::max(most, study.apparatus().rig.apply_crosstalk(images));
+      Renderer(trial.shown, apparatus).draw({phase, 0, trial.task.first_setting()}, images);
+      most = std::max(most, apparatus.rig.apply_crosstalk(images));
     }
   }
   return most;

@@ -1,7 +1,7 @@
 // Checks that need the pixels themselves.
 #pragma once
 
-#include "sessions/core/study.hpp"
+#include "paradigms/experiment/experiment.hpp"
 
 namespace panum {
 
@@ -19,9 +19,9 @@ struct MonocularAudit {
 /// Trains a ridge classifier on one eye's images, in local means and contrasts, and cross-validates it. A
 /// pass means that this classifier found no cue, not that there is none. Nothing if trials have no right
 /// answer.
-std::optional<MonocularAudit> audit_monocular_cues(const Study& study);
+std::optional<MonocularAudit> audit_monocular_cues(const Experiment& experiment, const Apparatus& apparatus);
 
 /// The largest share of a picture's pixels whose crosstalk cannot be cancelled, in a sample of the trials.
-double crosstalk_clipping(const Study& study);
+double crosstalk_clipping(const Experiment& experiment, const Apparatus& apparatus);
 
 }  // namespace panum

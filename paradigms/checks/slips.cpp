@@ -17,16 +17,17 @@ bool is_text(const Value& value) { return std::holds_alternative<std::string>(va
 
 Possibilities possibilities_of(const Experiment& experiment) {
   Possibilities possible;
-  for (const Factor& factor : experiment.factors) {
+  for (const Factor& factor : experiment.conditions.factors) {
     possible[factor.name].insert(factor.levels.begin(), factor.levels.end());
   }
-  for (const Values& row : experiment.rows) {
+  for (const Values& row : experiment.conditions.rows) {
     for (const auto& [name, value] : row) possible[name].insert(value);
   }
   for (const Extras* extras : {&experiment.practice, &experiment.catches}) {
     for (const auto& [name, value] : extras->values) possible[name].insert(value);
   }
-  for (const Factor& factor : experiment.factors) possible["previous_" + factor.name] = possible[factor.name];
+  for (const Factor& factor : experiment.conditions.factors)
+    possible["previous_" + factor.name] = possible[factor.name];
   for (const Formula& draw : experiment.draws) {
     const FormulaShape shape(draw.expression.formula());
     std::set<Value>& texts = possible[draw.name];
@@ -181,13 +182,13 @@ void refuse_slips_in_expressions(Experiment& experiment) {
     const std::string& name = entry.first;
     if (possible[name].empty()) continue;
     const auto is_no_level = [&](const Extras& extras) {
-      const auto factor = std::ranges::find(experiment.factors, name, &Factor::name);
+      const auto factor = std::ranges::find(experiment.conditions.factors, name, &Factor::name);
       return extras.values.contains(name) &&
-             (factor == experiment.factors.end() ||
+             (factor == experiment.conditions.factors.end() ||
               std::ranges::count(factor->levels, extras.values.at(name)) == 0);
     };
-    const bool is_given_apart = experiment.rows.front().contains(name) || is_no_level(experiment.practice) ||
-                                is_no_level(experiment.catches);
+    const bool is_given_apart = experiment.conditions.rows.front().contains(name) ||
+                                is_no_level(experiment.practice) || is_no_level(experiment.catches);
     at_place(place_of_name.at(name),
              [&] { check_equalities(name, possible[name], entry.second, is_given_apart); });
     if (const auto odd = odd_value(possible[name], entry.second)) {

@@ -11,10 +11,7 @@ namespace {
 double allowance_s(const Trial& trial) {
   double seconds = 0;
   for (const Phase& phase : trial.shown.phases) seconds += phase.duration_ms ? *phase.duration_ms / 1000 : 1;
-  const ResponseMode mode = trial.task.type->mode;
-  if (mode == ResponseMode::key) return seconds + 1;
-  if (mode == ResponseMode::typed) return seconds + 3;
-  return mode == ResponseMode::adjusted ? seconds + 6 : seconds;
+  return seconds + trial.task.type->usual_answer_s;
 }
 
 std::vector<std::string> describe(const std::vector<Problem>& problems, bool warnings,
@@ -26,10 +23,10 @@ std::vector<std::string> describe(const std::vector<Problem>& problems, bool war
 }
 
 Trial trial_at(const Experiment& experiment, const Ordering& ordering, std::size_t condition,
-               const Values& levels, std::size_t round, std::string_view role = status::ok) {
-  return resolve(experiment, {.condition = experiment.condition(condition),
+               const Values& levels, std::size_t round, Role role = Role::main) {
+  return resolve(experiment, {.condition = experiment.conditions.at(condition),
                               .overrides = levels,
-                              .stream = role,
+                              .stream = status_of(role),
                               .repetition = round,
                               .variant = variant_of(experiment, condition, ordering)});
 }
@@ -39,7 +36,7 @@ std::string obstacle_at(const Experiment& experiment, const Apparatus& apparatus
                         const Values& levels) {
   constexpr std::size_t rounds = 4;
   try {
-    for (std::size_t i = 0; i < rounds * experiment.conditions(); ++i) {
+    for (std::size_t i = 0; i < rounds * experiment.conditions.size(); ++i) {
       const Trial trial = trial_at(experiment, ordering, i / rounds, levels, i % rounds);
       for (const Finding& finding : examine(Renderer(trial.shown, apparatus), trial.task)) {
         if (finding.kind != Finding::warning) return finding.text;
@@ -55,8 +52,8 @@ std::string obstacle_at(const Experiment& experiment, const Apparatus& apparatus
 std::vector<std::string> unshowable_levels(const Experiment& experiment, const Apparatus& apparatus,
                                            const Ordering& ordering) {
   std::map<bool, std::string> by_side;
-  for (const Values& levels : experiment.track->levels_within_reach()) {
-    const bool is_above = levels > experiment.track->levels();
+  for (const Values& levels : experiment.procedure->levels_within_reach()) {
+    const bool is_above = levels > experiment.procedure->levels(0);
     if (by_side.contains(is_above)) continue;
     const std::string obstacle = obstacle_at(experiment, apparatus, ordering, levels);
     if (obstacle.empty()) continue;
@@ -75,31 +72,31 @@ std::vector<std::string> unshowable_levels(const Experiment& experiment, const A
 void for_each_possible_trial(const Experiment& experiment, const Ordering& ordering,
                              const std::function<void(const Trial&, std::size_t number)>& visit,
                              const Progress& progress) {
-  if (!experiment.track) {
+  if (!experiment.is_adaptive()) {
     Schedule schedule(experiment, ordering);
     const std::size_t total = experiment.expected_trials();
     for (std::size_t number = 1; const auto trial = schedule.next_trial(); ++number) {
       visit(*trial, number);
-      schedule.record(status::ok, std::nullopt);
+      schedule.record({});
       if (number % 1000 == 0) progress("checking trials", number, total);
     }
     return;
   }
-  const std::vector<Values> levels = experiment.track->levels_to_check();
+  const std::vector<Values> levels = experiment.procedure->levels_to_check();
   // Draws differ from round to round, so each round is tried, at both ends and at one level between.
   const std::size_t rounds =
-      std::max(levels.size(), std::min<std::size_t>(experiment.track->most_trials(), 500));
-  for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
-    progress("checking conditions", condition, experiment.conditions());
+      std::max(levels.size(), std::min<std::size_t>(experiment.procedure->most_rounds(), 500));
+  for (std::size_t condition = 0; condition < experiment.conditions.size(); ++condition) {
+    progress("checking conditions", condition, experiment.conditions.size());
     for (std::size_t round = 0; round < rounds; ++round) {
       for (const Values& level : {levels.front(), levels[round % levels.size()], levels.back()}) {
         visit(trial_at(experiment, ordering, condition, level, round), 0);
       }
     }
     for (const auto& [extras, role] :
-         {std::pair(&experiment.practice, status::practice), {&experiment.catches, status::catch_trial}}) {
+         {std::pair(&experiment.practice, Role::practice), {&experiment.catches, Role::catch_trial}}) {
       Values overrides = extras->values;
-      overrides.merge(experiment.track->levels());
+      overrides.merge(experiment.procedure->levels(0));
       if (extras->count > 0) {
         visit(trial_at(experiment, ordering, condition, overrides, 0, role), 0);
       }
@@ -163,9 +160,9 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
         }
       },
       progress);
-  if (!experiment.track) found.trials = visited;
+  if (!experiment.is_adaptive()) found.trials = visited;
   found.faults_of_design = hidden.findings();
-  if (experiment.track && found.impossible().empty()) {
+  if (experiment.is_adaptive() && found.impossible().empty()) {
     found.faults_of_design = unshowable_levels(experiment, apparatus, ordering);
   }
   const std::size_t rests =

@@ -17,8 +17,9 @@ constexpr std::size_t rounds_to_be_stuck = 1000;
 std::optional<Trial> try_trial(const Experiment& experiment, std::size_t condition, const Values& levels,
                                std::size_t round) {
   try {
-    return resolve(experiment,
-                   {.condition = experiment.condition(condition), .overrides = levels, .repetition = round});
+    return resolve(
+        experiment,
+        {.condition = experiment.conditions.at(condition), .overrides = levels, .repetition = round});
   } catch (const InputError&) {
     return std::nullopt;
   }
@@ -26,19 +27,19 @@ std::optional<Trial> try_trial(const Experiment& experiment, std::size_t conditi
 
 // The start, and the other levels if any of `names` is varied.
 std::vector<Values> levels_to_try(const Experiment& experiment, const std::set<std::string>& names) {
-  std::vector<Values> levels{experiment.track->levels()};
+  std::vector<Values> levels{experiment.procedure->levels(0)};
   if (std::ranges::none_of(levels[0], [&](const auto& entry) { return names.contains(entry.first); })) {
     return levels;
   }
-  std::ranges::copy(experiment.track->levels_to_check(), std::back_inserter(levels));
-  std::ranges::copy(experiment.track->levels_within_reach(), std::back_inserter(levels));
+  std::ranges::copy(experiment.procedure->levels_to_check(), std::back_inserter(levels));
+  std::ranges::copy(experiment.procedure->levels_within_reach(), std::back_inserter(levels));
   return levels;
 }
 
 void refuse_stuck_tracks(const Experiment& experiment) {
-  if (!experiment.track || experiment.success) return;
+  if (!experiment.is_adaptive() || experiment.success || !experiment.task.has_answer()) return;
   for (const Values& levels : levels_to_try(experiment, Uses(experiment).answer)) {
-    for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
+    for (std::size_t condition = 0; condition < experiment.conditions.size(); ++condition) {
       const auto has_no_answer = [&](std::size_t round) {
         const std::optional<Trial> trial = try_trial(experiment, condition, levels, round);
         return trial && !trial->answer_key.answer;
@@ -46,7 +47,7 @@ void refuse_stuck_tracks(const Experiment& experiment) {
       std::size_t round = 0;
       while (round < rounds_to_be_stuck && has_no_answer(round)) ++round;
       if (round < rounds_to_be_stuck) continue;
-      Values where = experiment.condition(condition);
+      Values where = experiment.conditions.at(condition);
       where.insert(levels.begin(), levels.end());
       refuse(
           "{}: no answer is right when {}, so a track would stay there; make the answer depend on a drawn "
@@ -105,9 +106,9 @@ void refuse_near_tie(const Test& test, const Values& scope) {
 void refuse_near_ties(const Experiment& experiment) {
   const std::vector<Test> tests = tests_of(experiment);
   if (tests.empty()) return;
-  const Values levels = experiment.track ? experiment.track->levels() : Values();
-  const std::size_t stride = 1 + experiment.conditions() / most_conditions_tried;
-  for (std::size_t condition = 0; condition < experiment.conditions(); condition += stride) {
+  const Values levels = experiment.procedure->levels(0);
+  const std::size_t stride = 1 + experiment.conditions.size() / most_conditions_tried;
+  for (std::size_t condition = 0; condition < experiment.conditions.size(); condition += stride) {
     for (std::size_t round = 0; round < (experiment.draws.empty() ? 1 : rounds); ++round) {
       const std::optional<Trial> trial = try_trial(experiment, condition, levels, round);
       if (!trial) continue;
@@ -116,18 +117,20 @@ void refuse_near_ties(const Experiment& experiment) {
   }
 }
 
-void refuse_key_with_two_meanings(const TaskTemplate& task) {
-  if (!task.fixed.settings.has("unfused_key")) return;
-  const std::string& key = task.fixed.settings.text("unfused_key");
-  if (is_for_answering(task.fixed, key)) {
-    refuse("{}: the key \"{}\" has two meanings; choose another unfused_key", task.place, key);
+void refuse_key_with_two_meanings(const Experiment& experiment) {
+  if (!experiment.task.fixed.settings.has("unfused_key")) return;
+  const std::optional<Trial> trial = try_trial(experiment, 0, experiment.procedure->levels(0), 0);
+  if (!trial) return;
+  const std::string& key = trial->task.settings.text("unfused_key");
+  if (trial->task.type->responder(trial->task)->answers_with(key)) {
+    refuse("{}: the key \"{}\" has two meanings; choose another unfused_key", experiment.task.place, key);
   }
 }
 
 }  // namespace
 
 void refuse_slips_in_trials(const Experiment& experiment) {
-  refuse_key_with_two_meanings(experiment.task);
+  refuse_key_with_two_meanings(experiment);
   refuse_near_ties(experiment);
   refuse_stuck_tracks(experiment);
 }

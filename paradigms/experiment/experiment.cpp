@@ -1,7 +1,6 @@
 #include "paradigms/experiment/experiment.hpp"
 
 #include "engine/trial/keys.hpp"
-#include "engine/trial/senses.hpp"
 #include "stimuli/base/io/table.hpp"
 
 namespace panum {
@@ -69,10 +68,10 @@ std::optional<std::string> resolve_answer(const TaskTemplate& source, const Tria
   }
   return at_place(source.place, [&]() -> std::optional<std::string> {
     std::vector<std::string> known = names_of(trial.task.keys);
-    if (trial.task.is("pick")) {
-      for (const PickTarget& target : pick_targets(trial.shown, trial.task)) {
-        if (answer == target.label) return target.option;
-        if (!target.label.empty()) known.push_back(target.label);
+    if (const auto options_by_label = trial.task.type->options_by_label) {
+      for (const auto& [label, option] : options_by_label(trial.shown, trial.task)) {
+        if (answer == label) return option;
+        known.push_back(label);
       }
     }
     if (!answer || answer->empty()) return std::nullopt;
@@ -82,11 +81,11 @@ std::optional<std::string> resolve_answer(const TaskTemplate& source, const Tria
 }
 
 void check_range(const Task& task) {
-  if (!task.takes_a_number()) return;
-  if (task.scale("min") >= task.scale("max")) refuse("the task's min must be below its max");
-  if (task.type->mode == ResponseMode::adjusted &&
-      (task.scale("start") < task.scale("min") || task.scale("start") > task.scale("max"))) {
-    refuse("the task's start, {}, must lie between its min and max", task.scale("start"));
+  const std::optional<Scale> scale = task.scale();
+  if (!scale) return;
+  if (scale->min >= scale->max) refuse("the task's min must be below its max");
+  if (task.is_adjusted() && (scale->start < scale->min || scale->start > scale->max)) {
+    refuse("the task's start, {}, must lie between its min and max", scale->start);
   }
 }
 
@@ -99,48 +98,17 @@ bool is_reserved_name(std::string_view name) {
   return std::ranges::count(taken, column_key(name)) > 0;
 }
 
-std::size_t Experiment::conditions() const {
-  std::size_t total = rows.size();
-  for (const Factor& factor : factors) total *= factor.levels.size();
-  return total;
-}
+std::size_t Experiment::main_trials() const { return procedure->expected_trials() * count("passes"); }
 
-std::size_t Experiment::main_trials() const {
-  return conditions() * (track ? track->expected_trials() : count("repeats") * count("passes"));
+std::vector<std::string> Experiment::phase_names() const {
+  std::vector<std::string> names;
+  names.reserve(phases.size());
+  for (const PhaseTemplate& phase : phases) names.push_back(phase.fixed.text("name"));
+  return names;
 }
 
 std::size_t Experiment::expected_trials() const {
   return practice.count + main_trials() + (catches.count > 0 ? main_trials() / (catches.count - 1) : 0);
-}
-
-Values Experiment::condition(std::size_t index) const {
-  Values values = rows[index % rows.size()];
-  index /= rows.size();
-  for (const Factor& factor : factors) {
-    values.emplace(factor.name, factor.levels[index % factor.levels.size()]);
-    index /= factor.levels.size();
-  }
-  return values;
-}
-
-Seed Experiment::copy_of(std::size_t index) const {
-  Seed copy = 0;
-  const auto add = [&](std::string_view factor, std::size_t earlier) {
-    if (earlier > 0) copy += derive_seed(0, factor, earlier);
-  };
-  add("", row_copies[index % rows.size()]);
-  index /= rows.size();
-  for (const Factor& factor : factors) {
-    add(factor.name, factor.copies[index % factor.levels.size()]);
-    index /= factor.levels.size();
-  }
-  return copy;
-}
-
-bool Experiment::has_copies() const {
-  return std::ranges::max(row_copies) > 0 || std::ranges::any_of(factors, [](const Factor& factor) {
-           return std::ranges::max(factor.copies) > 0;
-         });
 }
 
 Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
@@ -156,7 +124,7 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   factors.insert(choice.condition.begin(), choice.condition.end());
   Values scope = factors;
   scope.emplace("repeat", static_cast<double>(choice.repetition + 1));
-  for (const Factor& factor : experiment.factors) {
+  for (const Factor& factor : experiment.conditions.factors) {
     const bool has_previous = choice.previous != nullptr && !choice.previous->empty();
     scope.emplace("previous_" + factor.name, (has_previous ? *choice.previous : factors).at(factor.name));
   }
@@ -168,6 +136,7 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   for (const PhaseTemplate& phase : experiment.phases) {
     trial.shown.phases.push_back(resolve_phase(phase, scope, seed));
   }
+  if (!choice.is_shown) return trial;
   // Asking for a file is what has it stored with the session.
   for (const Phase& phase : trial.shown.phases) {
     for (const Layer& layer : phase.layers) {
@@ -180,6 +149,45 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   at_place(experiment.task.place, [&] { check_range(trial.task); });
   trial.answer_key.answer = resolve_answer(experiment.task, trial, scope);
   return trial;
+}
+
+const ParameterTable& experiment_parameters() {
+  using P = Parameter;
+  static const ParameterTable table{
+      P::text("title", P::unset, "for reports"),
+      P::whole("seed", 1.0, 0, 9e15, "fixes the stimuli; the participant sets their order"),
+      P::choice("track_draws", "own", {"own", "shared"},
+                "whether each session's adaptive tracks have their own patterns and run of right answers"),
+      P::file("font", P::unset,
+              "a TrueType or OpenType file for instructions and text; by default DejaVu Sans"),
+      P::number("background", 0.5, 0, 1, "linear light, from black to the display's white"),
+      P::whole("repeats", 1.0, 1, max_trials, "blocks, each with every condition once"),
+      P::whole("passes", 1.0, 1, 10, "2 shows the very same trials again in a new order (a double pass)"),
+      P::text("conditions", P::unset, "a CSV, TSV or xlsx table whose rows are crossed with the factors"),
+      P::choice("block_order", "shuffled", {"shuffled", "latin", "fixed"},
+                "of the groups that block_by makes; latin is a balanced Latin square"),
+      P::whole("rest_every", 0.0, 0, max_trials, "trials between rests; 0 for none"),
+      P::choice("feedback", "none", {"none", "practice", "all"},
+                "which trials are followed by \"Correct\" or \"Wrong\""),
+  };
+  return table;
+}
+
+const ParameterTable& phase_parameters() {
+  using P = Parameter;
+  static const ParameterTable table{
+      P::text("name", P::unset, "for measures, the task and the frame log"),
+      P::number("duration_ms", P::unset, 0, 3.6e6, "rounded to whole frames; 0 skips the phase"),
+      P::text("until_key", P::unset, "waits for this key, in place of a duration"),
+  };
+  return table;
+}
+
+Parameter practice_parameter() {
+  return Parameter::whole("trials", Parameter::required, 0, 1e4, "how many come first");
+}
+Parameter catch_parameter() {
+  return Parameter::whole("one_in", Parameter::required, 2, 1e4, "one trial in this many is a catch trial");
 }
 
 }  // namespace panum

@@ -1,9 +1,12 @@
 // An experiment is a file. There are no paradigm classes.
 #pragma once
 
+#include "engine/tasks/task_types.hpp"
 #include "engine/trial/trial.hpp"
+#include "paradigms/experiment/analysis_settings.hpp"
+#include "paradigms/experiment/conditions.hpp"
 #include "paradigms/experiment/measures.hpp"
-#include "paradigms/procedures/track.hpp"
+#include "paradigms/experiment/procedure.hpp"
 #include "stimuli/base/embedded.hpp"
 
 namespace panum {
@@ -37,7 +40,7 @@ struct PhaseTemplate {
 };
 
 struct TaskTemplate {
-  Task fixed;
+  Task fixed = no_question();
   std::vector<Formula> formulas;
   /// The right answer: fixed, from one formula, or the one option whose formula is true.
   std::optional<std::string> answer;
@@ -48,33 +51,14 @@ struct TaskTemplate {
   [[nodiscard]] bool has_answer() const { return answer || answer_formula || !answer_tests.empty(); }
 };
 
-struct Factor {
-  std::string name;
-  std::vector<Value> levels;
-  /// For each level, how many before it are the same.
-  std::vector<std::size_t> copies;
-};
-
 /// Practice or catch trials: how many, and the values that they take in place of the usual ones.
 struct Extras {
   std::size_t count = 0;
   Values values;
 };
 
-struct Analysis {
-  Parameters settings;
-  /// If it is not given, conditions are kept apart.
-  std::optional<std::vector<std::string>> by;
-  /// For `compare`, when none is named.
-  std::vector<std::string> models;
-};
-
 const ParameterTable& experiment_parameters();
 const ParameterTable& phase_parameters();
-const ParameterTable& analysis_parameters();
-/// The number that an analysis's `guess` gives, if it gives one. Refuses any other text than it may have.
-std::optional<double> guess_rate_in(const std::string& text);
-const ParameterTable& quest_parameters();
 Parameter practice_parameter();
 Parameter catch_parameter();
 
@@ -83,10 +67,7 @@ struct Experiment {
   Parameters settings{experiment_parameters()};
   std::vector<std::string> instructions, checks, block_by;
 
-  std::vector<Factor> factors;
-  std::vector<Values> rows{1};  // of the conditions table
-  /// For each row, how many before it are the same.
-  std::vector<std::size_t> row_copies{0};
+  Conditions conditions;
   /// What the readers left out, or found odd.
   std::vector<std::string> notes;
   /// For a column of the table, why one of its cells cannot be used.
@@ -99,13 +80,14 @@ struct Experiment {
   TaskTemplate task;
   std::vector<Measure> measures;
 
-  /// Untouched, for each condition to copy. Without it the procedure is constant stimuli.
-  std::shared_ptr<const Track> track;
-  /// The option that counts as a success for the track, in place of a right answer.
+  ProcedureSettings procedure_settings;
+  /// Untouched, for each session to copy.
+  std::shared_ptr<const Procedure> procedure;
+  /// The option that counts as a success for the procedure, in place of a right answer.
   std::optional<std::string> success;
   Extras practice, catches;
 
-  Analysis analysis{Parameters(analysis_parameters()), {}, {}};
+  AnalysisSettings analysis;
   std::map<std::string, Values> model_defaults;
   std::map<std::string, std::string> model_places;
   std::shared_ptr<const Assets> assets;
@@ -114,25 +96,19 @@ struct Experiment {
     return static_cast<std::size_t>(settings.number(setting));
   }
   [[nodiscard]] std::string title() const { return settings.has("title") ? settings.text("title") : name; }
-  [[nodiscard]] std::size_t conditions() const;
+  [[nodiscard]] bool is_adaptive() const { return procedure_settings.is_adaptive; }
+  [[nodiscard]] std::vector<std::string> phase_names() const;
   /// Without practice or catch trials. An estimate if the procedure is adaptive.
   [[nodiscard]] std::size_t main_trials() const;
   [[nodiscard]] std::size_t expected_trials() const;
-  [[nodiscard]] Values condition(std::size_t index) const;
-  /// Tells apart conditions with the same values; 0 for the first of them.
-  [[nodiscard]] Seed copy_of(std::size_t index) const;
-  [[nodiscard]] bool has_copies() const;
   /// Whether each session's tracks draw their own random numbers.
-  [[nodiscard]] bool has_own_draws() const { return track && settings.text("track_draws") == "own"; }
+  [[nodiscard]] bool has_own_draws() const { return is_adaptive() && settings.text("track_draws") == "own"; }
   /// Empty for the built-in one.
   [[nodiscard]] std::string font() const { return settings.has("font") ? settings.text("font") : ""; }
 };
 
 /// Whether an export's fixed columns, or expressions, already use this name.
 bool is_reserved_name(std::string_view name);
-
-Experiment parse_experiment(const Asset& file, const std::vector<std::string>& overrides,
-                            std::shared_ptr<const Assets> assets);
 
 /// What tells one trial from the rest.
 struct TrialChoice {
@@ -144,6 +120,8 @@ struct TrialChoice {
   const Values* previous = nullptr;
   /// Anything but 0 gives other random numbers to a trial that is otherwise the same.
   Seed variant = 0;
+  /// If not, only its phases are worked out, and no file is read.
+  bool is_shown = true;
 };
 
 /// The stimulus seed comes from the experiment's seed, the condition, the repetition and the variant, never

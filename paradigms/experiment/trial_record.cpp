@@ -1,4 +1,5 @@
 // A trial to and from its stored form.
+#include "engine/tasks/task_types.hpp"
 #include "engine/trial/trial.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"

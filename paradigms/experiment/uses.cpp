@@ -45,13 +45,13 @@ Uses::Uses(const Experiment& experiment, const std::string& ignoring) {
   if (experiment.task.answer_formula) add_names(experiment.task.answer_formula->expression, answer);
   arranged.insert(experiment.block_by.begin(), experiment.block_by.end());
   if (const auto& by = experiment.analysis.by) arranged.insert(by->begin(), by->end());
-  if (experiment.track) arranged.emplace("track");
+  if (experiment.is_adaptive()) arranged.emplace("track");
   const auto add_column = [&](const Parameters& settings, const char* key) {
     if (settings.has(key)) arranged.insert(settings.text(key));
   };
-  for (const char* key : {"x", "offset", "step", "distance", "second_distance"}) {
-    add_column(experiment.analysis.settings, key);
-  }
+  arranged.insert(experiment.analysis.text("x"));
+  for (const char* key : quantity_keys) arranged.insert(experiment.analysis.text(key));
+  arranged.erase("");
   for (const Measure& measure : experiment.measures) {
     for (const char* key : {"per", "of"}) add_column(measure.settings, key);
   }
@@ -62,21 +62,21 @@ std::vector<std::string> varying_columns(const Experiment& experiment) {
   std::vector<std::string> names;
   for (const std::string& name : experiment.columns) {
     std::set<Value> levels;
-    const auto factor = std::ranges::find(experiment.factors, name, &Factor::name);
-    if (factor != experiment.factors.end()) levels.insert(factor->levels.begin(), factor->levels.end());
-    for (const Values& row : experiment.rows) {
+    const auto factor = std::ranges::find(experiment.conditions.factors, name, &Factor::name);
+    if (factor != experiment.conditions.factors.end())
+      levels.insert(factor->levels.begin(), factor->levels.end());
+    for (const Values& row : experiment.conditions.rows) {
       if (row.contains(name) && levels.size() < 2) levels.insert(row.at(name));
     }
-    if (levels.size() > 1 && !(experiment.track && name == "track")) names.push_back(name);
+    if (levels.size() > 1 && !(experiment.is_adaptive() && name == "track")) names.push_back(name);
   }
   return names;
 }
 
 std::vector<std::string> design_warnings(const Experiment& experiment) {
   const Uses uses(experiment);
-  const Values& first_row = experiment.rows.front();
-  std::vector<std::string> unused =
-      experiment.track ? names_of(experiment.track->levels()) : std::vector<std::string>();
+  const Values& first_row = experiment.conditions.rows.front();
+  std::vector<std::string> unused = experiment.procedure_settings.varied;
   for (const std::string& name : varying_columns(experiment)) {
     // Tables hold labels and answers too.
     const bool may_be_unused =

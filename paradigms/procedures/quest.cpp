@@ -2,10 +2,13 @@
 
 #include <Eigen/Core>
 
+#include "paradigms/procedures/procedure_types.hpp"
 #include "paradigms/procedures/track.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid, name, values)
+
 namespace {
 
 constexpr double max_cells = 2e7;
@@ -120,6 +123,74 @@ class Quest final : public Track {
   Eigen::Index next_ = 0;
 };
 
+const ParameterTable& quest_parameters() {
+  using P = Parameter;
+  static const ParameterTable keys{
+      P::whole("trials", P::required, 1, 1e5, "for each condition"),
+      P::text("function", P::required, "the probability of a success: a name, or an expression")};
+  return keys;
+}
+
+Grid grid_of(const toml::node& node, const std::string& name) {
+  Grid grid{name, {}};
+  for (const Value& value : levels_of(node, name)) {
+    if (!std::holds_alternative<double>(value)) refuse_at(node, "{} must be numbers", name);
+    grid.values.push_back(std::get<double>(value));
+  }
+  return grid;
+}
+
+Expression function_in(const toml::table& table) {
+  const toml::node& node = required_key(table, "function", "function = \"weibull_db\"");
+  const std::string text = to_text(value_of(node, "function"));
+  Expression function = at_place(place_of(node), [&] {
+    return Expression(text.starts_with('=') ? text.substr(1)
+                                            : find_named(quest_functions(), text, "function").formula);
+  });
+  if (function.is_random()) refuse_at(node, "the function cannot draw random numbers");
+  return function;
+}
+
+std::vector<Grid> levels_in(const toml::table& table, const std::vector<std::string>& varied) {
+  const toml::node& levels = required_key(table, "levels", "levels = { from = -40, to = 0, step = 1 }");
+  std::vector<Grid> grids;
+  for (const std::string& name : varied) {
+    const bool is_named = varied.size() > 1 || (levels.is_table() && levels.as_table()->contains(name));
+    const toml::node& own =
+        is_named ? required_key(table_of(levels, "levels"), name, name + " = [1, 2, 3]") : levels;
+    grids.push_back(grid_of(own, name));
+  }
+  return grids;
+}
+
+Json read(const toml::table& table, const std::vector<std::string>& varied) {
+  const Expression function = function_in(table);
+  const std::vector<Grid> stimuli = levels_in(table, varied);
+  std::vector<std::string> unknowns = function.names();
+  std::erase_if(unknowns,
+                [&](const std::string& name) { return name == "x" || std::ranges::count(varied, name) > 0; });
+  std::vector<std::string> others = common_procedure_keys();
+  others.emplace_back("levels");
+  others.insert(others.end(), unknowns.begin(), unknowns.end());
+  const Parameters settings = read_parameters(table, quest_parameters(), others);
+  std::vector<Grid> parameters;
+  parameters.reserve(unknowns.size());
+  for (const std::string& name : unknowns)
+    parameters.push_back(grid_of(required_key(table, name, name + " = [1, 2, 3]"), name));
+  return {{"function", function.formula()},
+          {"stimuli", stimuli},
+          {"parameters", parameters},
+          {"trials", settings.whole("trials")}};
+}
+
+std::unique_ptr<Procedure> make(const ProcedureSettings& settings, const Conditions& conditions) {
+  const Json& own = settings.own;
+  const auto track =
+      make_quest(own.at("stimuli").get<std::vector<Grid>>(), own.at("parameters").get<std::vector<Grid>>(),
+                 Expression(own.at("function").get<std::string>()), own.at("trials").get<std::size_t>());
+  return track_for_each(*track, conditions);
+}
+
 }  // namespace
 
 const std::vector<NamedFunction>& quest_functions() {
@@ -171,6 +242,19 @@ std::unique_ptr<Track> make_quest(std::vector<Grid> stimuli, std::vector<Grid> p
   });
   tables->entropy = tables->success.unaryExpr(&binary_entropy);
   return std::make_unique<Quest>(std::move(tables), trials);
+}
+
+ProcedureType quest_procedure() {
+  return {.name = "quest+",
+          .summary =
+              "`[procedure]` with this type, besides `vary`, `levels`, `success`, and a list of values for "
+              "each of the function's parameters.",
+          .parameters = quest_parameters(),
+          .is_adaptive = true,
+          .most_varied = 1000,
+          .counts_successes = true,
+          .read = read,
+          .make = make};
 }
 
 }  // namespace panum

@@ -12,11 +12,11 @@ std::vector<std::size_t> count_up(std::size_t size) {
 }
 
 std::vector<std::vector<std::size_t>> ordered_groups(const Experiment& experiment, const Ordering& ordering) {
-  if (experiment.block_by.empty()) return {count_up(experiment.conditions())};
+  if (experiment.block_by.empty()) return {count_up(experiment.conditions.size())};
   std::map<std::vector<Value>, std::size_t> group_of;
   std::vector<std::vector<std::size_t>> groups;
-  for (std::size_t condition = 0; condition < experiment.conditions(); ++condition) {
-    const Values values = experiment.condition(condition);
+  for (std::size_t condition = 0; condition < experiment.conditions.size(); ++condition) {
+    const Values values = experiment.conditions.at(condition);
     std::vector<Value> shared;
     for (const std::string& name : experiment.block_by) shared.push_back(values.at(name));
     const auto [entry, is_new] = group_of.emplace(std::move(shared), groups.size());
@@ -46,18 +46,18 @@ std::vector<std::size_t> latin_order(std::size_t size, std::size_t row) {
 
 Seed variant_of(const Experiment& experiment, std::size_t condition, const Ordering& ordering) {
   const Seed of_session = derive_seed(ordering.draw_seed.value_or(ordering.seed), "draws");
-  return experiment.copy_of(condition) + (experiment.has_own_draws() ? of_session : 0);
+  return experiment.conditions.copy_of(condition) + (experiment.has_own_draws() ? of_session : 0);
 }
 
 Schedule::Schedule(const Experiment& experiment, const Ordering& ordering)
-    : experiment_(experiment), ordering_(ordering), groups_(ordered_groups(experiment, ordering)) {
-  for (std::size_t i = 0; experiment.track && i < experiment.conditions(); ++i) {
-    tracks_.push_back(experiment.track->clone());
-  }
+    : experiment_(experiment),
+      ordering_(ordering),
+      groups_(ordered_groups(experiment, ordering)),
+      procedure_(experiment.procedure->clone()) {
   queue_practice();
 }
 
-void Schedule::push(std::size_t condition, std::size_t repetition, std::string_view role) {
+void Schedule::push(std::size_t condition, std::size_t repetition, Role role) {
   queue_.push_back({slots_++, block_, condition, repetition, role});
 }
 
@@ -65,27 +65,23 @@ void Schedule::queue_practice() {
   std::vector<std::size_t> conditions = groups_.front();
   for (std::size_t i = 0; i < experiment_.practice.count; ++i) {
     if (i % conditions.size() == 0) Rng(ordering_.seed, "practice", i).shuffle(conditions);
-    push(conditions[i % conditions.size()], i / conditions.size(), status::practice);
+    push(conditions[i % conditions.size()], i / conditions.size(), Role::practice);
   }
 }
 
 void Schedule::queue_block() {
-  const std::size_t rounds = adaptive() ? experiment_.track->most_trials() : experiment_.count("repeats");
   for (; group_ < groups_.size() * experiment_.count("passes"); ++group_, round_ = 0) {
-    std::vector<std::size_t> conditions = groups_[group_ % groups_.size()];
-    if (adaptive()) {
-      std::erase_if(conditions, [&](std::size_t condition) { return tracks_[condition]->finished(); });
-    }
-    if (round_ == rounds || conditions.empty()) continue;
+    std::vector<std::size_t> conditions = procedure_->next_block(groups_[group_ % groups_.size()], round_);
+    if (conditions.empty()) continue;
     Rng(ordering_.seed, "block", ++block_).shuffle(conditions);
     for (const std::size_t condition : conditions) {
       // One catch trial falls at random within each run of ordinary ones.
       if (const std::size_t run = experiment_.catches.count - 1; experiment_.catches.count > 0) {
         if (main_trials_ % run == Rng(ordering_.seed, "catch", main_trials_ / run).below(run)) {
-          push(condition, main_trials_ / run, status::catch_trial);
+          push(condition, main_trials_ / run, Role::catch_trial);
         }
       }
-      push(condition, round_, status::ok);
+      push(condition, round_, Role::main);
       ++main_trials_;
     }
     ++round_;
@@ -97,14 +93,14 @@ std::optional<Trial> Schedule::next_trial() {
   if (queue_.empty()) queue_block();
   if (queue_.empty()) return std::nullopt;
   const Slot& slot = queue_.front();
-  TrialChoice choice{.condition = experiment_.condition(slot.condition),
-                     .stream = slot.role,
+  TrialChoice choice{.condition = experiment_.conditions.at(slot.condition),
+                     .stream = status_of(slot.role),
                      .repetition = slot.repetition,
                      .previous = &previous_,
                      .variant = variant_of(experiment_, slot.condition, ordering_)};
-  if (slot.role == status::practice) choice.overrides = experiment_.practice.values;
-  if (slot.role == status::catch_trial) choice.overrides = experiment_.catches.values;
-  if (adaptive()) choice.overrides.merge(tracks_[slot.condition]->levels());
+  if (slot.role == Role::practice) choice.overrides = experiment_.practice.values;
+  if (slot.role == Role::catch_trial) choice.overrides = experiment_.catches.values;
+  choice.overrides.merge(procedure_->levels(slot.condition));
   Trial trial = resolve(experiment_, choice);
   asked_ = trial.answer_key;
   return trial;
@@ -115,20 +111,33 @@ std::optional<ScheduledTrial> Schedule::next() {
   if (!trial) return std::nullopt;
   const Slot& slot = queue_.front();
   TrialRecord record = record_of(*trial, *experiment_.assets);
-  return ScheduledTrial{slot.number,       slot.block,       slot.condition, std::string(slot.role),
-                        std::move(*trial), std::move(record)};
+  return ScheduledTrial{.slot = slot.number,
+                        .block = slot.block,
+                        .condition = slot.condition,
+                        .role = slot.role,
+                        .trial = std::move(*trial),
+                        .record = std::move(record)};
 }
 
-void Schedule::record(std::string_view status, const std::optional<std::string>& response) {
+void Schedule::record(const Outcome& outcome) {
   Slot slot = queue_.front();
   queue_.pop_front();
-  previous_ = std::move(asked_.factors);
-  const bool spoiled = status == status::bad_timing || status == status::voided;
-  if (spoiled && slot.role != status::practice && slot.repeats++ < ordering_.max_repeats) {
+  const bool was_not_seen_as_meant = outcome.fate == Fate::bad_timing || outcome.fate == Fate::voided;
+  if (was_not_seen_as_meant && slot.role != Role::practice && slot.retries < ordering_.max_retries) {
+    ++slot.retries;
     queue_.push_back(slot);
   }
-  const std::optional<std::string>& wanted = experiment_.success ? experiment_.success : asked_.answer;
-  if (adaptive() && status == status::ok && wanted) tracks_[slot.condition]->record(response == wanted);
+  if (slot.role == Role::main)
+    procedure_->record(as_shown(slot.condition, asked_, experiment_.success, outcome));
+  previous_ = std::move(asked_.factors);
+}
+
+ShownTrial as_shown(std::size_t condition, const AnswerKey& key, const std::optional<std::string>& success,
+                    const Outcome& outcome) {
+  ShownTrial trial{.condition = condition, .factors = key.factors, .outcome = outcome};
+  const std::optional<std::string>& wanted = success ? success : key.answer;
+  if (outcome.fate == Fate::ok && wanted) trial.is_success = outcome.response.option() == wanted;
+  return trial;
 }
 
 }  // namespace panum

@@ -12,31 +12,28 @@ struct ScheduledTrial {
   std::size_t slot = 0;
   /// From 1; practice is block 0.
   std::size_t block = 0;
-  /// The condition's number.
-  std::size_t track = 0;
-  /// Its status if it goes well: ok, practice or catch.
-  std::string role{status::ok};
+  /// Its number among the experiment's conditions.
+  std::size_t condition = 0;
+  Role role = Role::main;
   Trial trial;
   TrialRecord record;
 };
 
-/// Constant stimuli, adaptive tracks and replay all look like this to the trial loop.
-class Procedure {
+/// What the trial loops take: an experiment's schedule, or the trials that someone else has had.
+class TrialList {
  public:
-  virtual ~Procedure() = default;
+  virtual ~TrialList() = default;
   /// The same trial until it has been recorded; nothing when the list is done.
   virtual std::optional<ScheduledTrial> next() = 0;
-  virtual void record(std::string_view status, const std::optional<std::string>& response) = 0;
-  /// Whether later trials depend on earlier responses.
-  [[nodiscard]] virtual bool adaptive() const = 0;
+  virtual void record(const Outcome& outcome) = 0;
 };
 
 struct Ordering {
   Seed seed = 0;
   /// Which row of the Latin square, from 0.
   std::size_t latin_row = 0;
-  /// How often a spoiled trial is shown again.
-  int max_repeats = 3;
+  /// How often a trial that was voided or badly timed is shown again.
+  int max_retries = 3;
   /// For adaptive tracks' random numbers, in place of `seed`.
   std::optional<Seed> draw_seed;
 
@@ -50,35 +47,37 @@ struct Ordering {
 /// The `TrialChoice::variant` of a condition in a session.
 Seed variant_of(const Experiment& experiment, std::size_t condition, const Ordering& ordering);
 
-/// An experiment's own trial list. Each block holds every unfinished condition once, shuffled.
-class Schedule final : public Procedure {
+/// The trial as a procedure is told of it. `success` is the option that counts in place of the right answer.
+ShownTrial as_shown(std::size_t condition, const AnswerKey& key, const std::optional<std::string>& success,
+                    const Outcome& outcome);
+
+/// An experiment's own trial list: practice, then the procedure's blocks, shuffled, with catch trials among
+/// them.
+class Schedule final : public TrialList {
  public:
   Schedule(const Experiment& experiment, const Ordering& ordering);
 
   std::optional<ScheduledTrial> next() override;
-  void record(std::string_view status, const std::optional<std::string>& response) override;
-  [[nodiscard]] bool adaptive() const override { return !tracks_.empty(); }
+  void record(const Outcome& outcome) override;
 
   /// As `next`, without the cost of its stored form.
   std::optional<Trial> next_trial();
-  /// One for each condition, if it is adaptive.
-  [[nodiscard]] const std::vector<std::unique_ptr<Track>>& tracks() const { return tracks_; }
 
  private:
   struct Slot {
     std::size_t number, block, condition, repetition;
-    std::string_view role;
-    int repeats = 0;
+    Role role;
+    int retries = 0;
   };
 
   void queue_practice();
   void queue_block();
-  void push(std::size_t condition, std::size_t repetition, std::string_view role);
+  void push(std::size_t condition, std::size_t repetition, Role role);
 
   const Experiment& experiment_;
   Ordering ordering_;
   std::vector<std::vector<std::size_t>> groups_;
-  std::vector<std::unique_ptr<Track>> tracks_;
+  std::unique_ptr<Procedure> procedure_;
   std::deque<Slot> queue_;
   std::size_t slots_ = 0, block_ = 0, group_ = 0, round_ = 0, main_trials_ = 0;
   AnswerKey asked_;

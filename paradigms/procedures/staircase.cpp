@@ -5,6 +5,7 @@
 #include <deque>
 #include <set>
 
+#include "paradigms/procedures/procedure_types.hpp"
 #include "paradigms/procedures/track.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/base/text.hpp"
@@ -172,6 +173,23 @@ class Staircase final : public Track {
   std::size_t trials_ = 0;
 };
 
+Json read(const toml::table& table, const std::vector<std::string>& /*varied*/) {
+  std::vector<std::string> others = common_procedure_keys();
+  others.emplace_back("step_sizes");
+  const Parameters settings = read_parameters(table, staircase_parameters(), others);
+  const Parameter step =
+      Parameter::number("step_sizes", Parameter::required, 1e-12, 1e9, "one for each reversal");
+  const toml::node& steps = required_key(table, "step_sizes", "step_sizes = [0.1, 0.05]");
+  return {{"rules", json_of(settings.with_defaults())}, {"step_sizes", numbers_of(steps, step)}};
+}
+
+std::unique_ptr<Procedure> make(const ProcedureSettings& settings, const Conditions& conditions) {
+  const Parameters rules(staircase_parameters(), values_of(settings.own.at("rules")));
+  const Staircase track(settings.varied.at(0), rules,
+                        settings.own.at("step_sizes").get<std::vector<double>>());
+  return track_for_each(track, conditions);
+}
+
 }  // namespace
 
 const ParameterTable& staircase_parameters() {
@@ -188,7 +206,7 @@ const ParameterTable& staircase_parameters() {
       P::whole("min_trials", 0.0, 0, 1e5, "it needs this many trials to stop"),
       P::whole("min_reversals", 0.0, 0, 1e4,
                "and this many reversals, or one for each step size if that is more"),
-      P::whole("max_trials", 500.0, 1, 1e5, "it stops here whatever has happened"),
+      P::whole("max_trials", 500.0, 1, 1e5, "it stops here, or at min_trials if that is more"),
   };
   return table;
 }
@@ -196,6 +214,17 @@ const ParameterTable& staircase_parameters() {
 std::unique_ptr<Track> make_staircase(const std::string& name, const Parameters& settings,
                                       std::vector<double> step_sizes) {
   return std::make_unique<Staircase>(name, settings, std::move(step_sizes));
+}
+
+ProcedureType staircase_procedure() {
+  return {.name = "staircase",
+          .summary = "`[procedure]` with this type, besides `vary`, `step_sizes` and `success`.",
+          .parameters = staircase_parameters(),
+          .is_adaptive = true,
+          .most_varied = 1,
+          .counts_successes = true,
+          .read = read,
+          .make = make};
 }
 
 }  // namespace panum

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "paradigms/experiment/procedure.hpp"
 #include "stimuli/base/expression.hpp"
 
 namespace panum {
@@ -37,6 +38,9 @@ class Track {
   /// Its rules, in words.
   [[nodiscard]] virtual std::string describe() const = 0;
 };
+
+/// The procedure that gives each condition a copy of this track, and interleaves them.
+std::unique_ptr<Procedure> track_for_each(const Track& track, const Conditions& conditions);
 
 const ParameterTable& staircase_parameters();
 std::unique_ptr<Track> make_staircase(const std::string& name, const Parameters& settings,

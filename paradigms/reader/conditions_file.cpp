@@ -94,7 +94,7 @@ void ExperimentReader::read_table_columns() {
     return experiment_.assets->get(experiment_.settings.text("conditions"));
   });
   table_ = read_table(file->bytes, file->name);
-  if (experiment_.conditions() * table_.rows.size() > max_conditions) {
+  if (experiment_.conditions.size() * table_.rows.size() > max_conditions) {
     refuse("{} and the factors make over {} conditions, which is the limit", file->name, max_conditions);
   }
   // A column takes the spelling that the experiment uses for it.
@@ -111,7 +111,7 @@ void ExperimentReader::read_table_columns() {
 void ExperimentReader::read_table_rows() {
   if (table_.rows.empty()) return;
   const ShownColumns shown = spell_shown_columns(table_, experiment_);
-  experiment_.rows.assign(table_.rows.size(), {});
+  experiment_.conditions.rows.assign(table_.rows.size(), {});
   for (std::size_t column = 0; column < table_.columns.size(); ++column) {
     const std::string& name = table_.columns[column];
     const auto cell_of = [&](const Row& row) -> const Cell& { return row.cells[column]; };
@@ -134,10 +134,10 @@ void ExperimentReader::read_table_rows() {
       if (stays_a_word || (shown.kept_as_text.contains(name) && to_text(value) != cell.text)) {
         value = cell.text;
       }
-      experiment_.rows[i].emplace(name, std::move(value));
+      experiment_.conditions.rows[i].emplace(name, std::move(value));
     }
   }
-  experiment_.row_copies = count_copies(experiment_.rows);
+  experiment_.conditions.row_copies = count_copies(experiment_.conditions.rows);
 }
 
 }  // namespace panum

@@ -23,10 +23,10 @@ void restore_cell_values(Experiment& experiment, const Asset& file) {
     }
   }
   const Table table = read_table(file.bytes, file.name);
-  for (const std::string& name : names_of(experiment.rows.front())) {
+  for (const std::string& name : names_of(experiment.conditions.rows.front())) {
     const std::size_t column = table.column(name);
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
-      Value& value = experiment.rows[i].at(name);
+      Value& value = experiment.conditions.rows[i].at(name);
       if (std::holds_alternative<std::string>(value)) value = table.rows[i].cells[column].value();
     }
   }
@@ -41,7 +41,7 @@ void restore_workbook_numbers(Experiment& experiment, const Asset& file) {
       if (cell.number) number_shown_as.emplace(cell.text, *cell.number);
     }
   }
-  for (Values& row : experiment.rows) {
+  for (Values& row : experiment.conditions.rows) {
     for (auto& [name, value] : row) {
       const auto* text = std::get_if<std::string>(&value);
       if (text != nullptr && number_shown_as.contains(*text)) value = double{number_shown_as.at(*text)};
@@ -53,8 +53,8 @@ void restore_workbook_numbers(Experiment& experiment, const Asset& file) {
 
 void restore_format_1_settings(Experiment& experiment) {
   experiment.settings.set("track_draws", "shared");
-  std::ranges::fill(experiment.row_copies, 0);
-  for (Factor& factor : experiment.factors) std::ranges::fill(factor.copies, 0);
+  std::ranges::fill(experiment.conditions.row_copies, 0);
+  for (Factor& factor : experiment.conditions.factors) std::ranges::fill(factor.copies, 0);
   restore_layer_versions(experiment);
   if (!experiment.settings.has("conditions")) return;
   const AssetPointer file = experiment.assets->get(experiment.settings.text("conditions"));

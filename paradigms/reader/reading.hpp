@@ -4,6 +4,7 @@
 #include <set>
 
 #include "paradigms/experiment/experiment.hpp"
+#include "paradigms/procedures/procedure_types.hpp"
 #include "stimuli/base/io/table.hpp"
 #include "stimuli/base/io/toml_file.hpp"
 
@@ -17,6 +18,8 @@ class ExperimentReader {
   void read_conditions();
   void read_procedure();
   void read_extras();
+  /// Once the conditions are known.
+  void make_procedure();
   // In trial_file.cpp.
   void read_draws();
   void read_task();
@@ -43,18 +46,16 @@ class ExperimentReader {
   void read_table_columns();
   void read_keys(const toml::table& table);
   void read_answer(const toml::node& node);
-  void read_quest(const toml::table& table, const std::vector<std::string>& varied);
+  void read_varied(const toml::node& names);
   std::size_t phase_named(const toml::node& node) const;
 
   const toml::table& root_;
   Experiment& experiment_;
+  const ProcedureType* procedure_type_ = &procedure_types().front();
   Table table_;
   /// The names that the experiment's expressions use.
   std::set<std::string> words_;
 };
-
-/// A list of values, or `{ from, to, step }`.
-std::vector<Value> levels_of(const toml::node& node, const std::string& name);
 
 /// For each item, how many before it are the same.
 template <class Item>

@@ -1,4 +1,5 @@
 // Reads what makes up one trial: draws, phases, layers and the task.
+#include "engine/tasks/task_types.hpp"
 #include "engine/trial/keys.hpp"
 #include "paradigms/reader/reading.hpp"
 #include "stimuli/base/text.hpp"
@@ -32,7 +33,8 @@ Formula ExperimentReader::formula(const std::string& name, std::string_view text
     known.emplace_back("repeat");
     for (const std::string& used : expression.names()) {
       const auto is_previous = [&](const Factor& factor) { return used == "previous_" + factor.name; };
-      if (std::ranges::count(known, used) == 0 && std::ranges::none_of(experiment_.factors, is_previous)) {
+      if (std::ranges::count(known, used) == 0 &&
+          std::ranges::none_of(experiment_.conditions.factors, is_previous)) {
         throw InputError(unknown_name("name", used, known));
       }
     }
@@ -85,7 +87,7 @@ LayerTemplate ExperimentReader::read_layer(const toml::table& table, const std::
       layer.fixed.values.set(parameter.name, experiment_.font());
   }
   std::vector<std::string> live_names{std::string(time_name)};
-  if (experiment_.task.fixed.type->mode == ResponseMode::adjusted) live_names.emplace_back(setting_name);
+  if (experiment_.task.fixed.is_adjusted()) live_names.emplace_back(setting_name);
   for (Formula& formula : read_values(table, {"type"}, purpose, layer.fixed.values, live_names)) {
     if (!mentions(formula, time_name) && !mentions(formula, setting_name)) {
       layer.formulas.push_back(std::move(formula));
@@ -107,8 +109,6 @@ void ExperimentReader::read_phases() {
   if (nodes.empty() || nodes.size() > max_phases) {
     refuse_at(*root_.get("phase"), "a trial needs from 1 to {} phases", max_phases);
   }
-  const TaskTemplate& task = experiment_.task;
-  const ResponseMode mode = task.fixed.type->mode;
   std::set<std::string> names{"blank"};
   for (const toml::node* node : nodes) {
     const toml::table& table = table_of(*node, "phase");
@@ -125,8 +125,7 @@ void ExperimentReader::read_phases() {
     if (table.contains("duration_ms") && table.contains("until_key")) {
       refuse_at(table, "a phase takes duration_ms or until_key, not both");
     }
-    if (waits_for_response &&
-        (node != nodes.back() || mode == ResponseMode::none || mode == ResponseMode::held)) {
+    if (waits_for_response && (node != nodes.back() || !experiment_.task.fixed.can_be_awaited())) {
       refuse_at(table, "this phase needs duration_ms or until_key; only the last may wait for a response");
     }
     const auto layers = items_of(table.get("layer"));
@@ -161,12 +160,9 @@ void ExperimentReader::read_keys(const toml::table& table) {
   if (task.settings.has("unfused_key")) {
     task.settings.set("unfused_key", *used.insert(key_at(*table.get("unfused_key"))).first);
   }
-  if (task.is("rating")) {
-    for (int point = 1; point <= task.settings.whole("points"); ++point) {
-      task.keys[std::to_string(point)] = std::to_string(point);
-    }
-  }
-  if (task.is("rating") || (task.type->mode != ResponseMode::key && task.type->mode != ResponseMode::held)) {
+  if (task.type->own_keys != nullptr) task.keys = task.type->own_keys(task.settings);
+  const bool has_options = task.kind() == AnswerKind::option || task.kind() == AnswerKind::holds;
+  if (!has_options || task.type->own_keys != nullptr) {
     if (table.contains("keys")) refuse_at(*table.get("keys"), "a {} task takes no keys", task.type->name);
     return;
   }
@@ -186,7 +182,7 @@ void ExperimentReader::read_keys(const toml::table& table) {
 
 void ExperimentReader::read_answer(const toml::node& node) {
   TaskTemplate& task = experiment_.task;
-  if (task.fixed.type->mode != ResponseMode::key) {
+  if (task.fixed.kind() != AnswerKind::option) {
     refuse_at(node, "a {} task has no right answer", task.fixed.type->name);
   }
   if (const auto* tests = node.as_table()) {
@@ -195,7 +191,7 @@ void ExperimentReader::read_answer(const toml::node& node) {
       if (!text) {
         refuse_at(*test, R"(say when "{0}" is right with an expression, as in {0} = "= side > 0")", option);
       }
-      if (!task.fixed.is("pick") && !task.fixed.keys.contains(option)) {
+      if (task.fixed.type->options_by_label == nullptr && !task.fixed.keys.contains(option)) {
         refuse_at(*test, "{}", unknown_name("option", option, names_of(task.fixed.keys)));
       }
       task.answer_tests.push_back(formula(option, *text, *test, "answer/" + option));
@@ -214,7 +210,7 @@ void ExperimentReader::read_task() {
   task.fixed = Task(type_of(table, task_types(), "task type"));
   task.formulas = read_values(table, {"type", "keys", "answer"}, "task", task.fixed.settings);
   for (const Formula& formula : task.formulas) {
-    if (formula.name == "points" || formula.name == "unfused_key") {
+    if (find_named(task.fixed.type->parameters, formula.name, "key").is_constant) {
       refuse("{}: {} cannot be an expression", formula.place, formula.name);
     }
   }
@@ -224,7 +220,7 @@ void ExperimentReader::read_task() {
     refuse_at(*root_["procedure"]["success"].node(), "{}",
               unknown_name("option", *experiment_.success, names_of(task.fixed.keys)));
   }
-  if (experiment_.track && !experiment_.success && !task.has_answer()) {
+  if (procedure_type_->counts_successes && !experiment_.success && !task.has_answer()) {
     refuse_at(table,
               "an adaptive procedure needs an answer in [task], or success = \"an option\" in [procedure]");
   }

@@ -13,11 +13,22 @@ install(DIRECTORY models/python DESTINATION "${CMAKE_INSTALL_DATADIR}/panum" PAT
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 set(package "${CMAKE_INSTALL_LIBDIR}/cmake/Panum")
-get_property(libraries GLOBAL PROPERTY PANUM_LIBRARIES)
-install(TARGETS ${libraries} EXPORT PanumTargets)
+get_property(folders GLOBAL PROPERTY PANUM_FOLDERS)
+install(TARGETS panum_sessions EXPORT PanumTargets)
+foreach(folder IN LISTS folders)
+  string(REPLACE "/" "_" name "${folder}")
+  install(TARGETS panum_${name} EXPORT PanumTargets)
+endforeach()
+# One header for each of the libraries that a lab's program calls, as <sessions/simulate.hpp> is.
+foreach(name IN ITEMS analysis report simulate)
+  file(GLOB headers RELATIVE "${PROJECT_SOURCE_DIR}" "sessions/${name}/*.hpp")
+  list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+  file(WRITE "${PROJECT_BINARY_DIR}/include/${name}.hpp" "#pragma once\n" ${headers})
+  install(FILES "${PROJECT_BINARY_DIR}/include/${name}.hpp" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/panum/sessions")
+endforeach()
 install(EXPORT PanumTargets NAMESPACE Panum:: DESTINATION "${package}")
 install(DIRECTORY engine models paradigms sessions stimuli DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/panum"
-        FILES_MATCHING PATTERN "*.hpp" REGEX "/(absent|checks|cli|library|loaders|meshes|python|rigs)$" EXCLUDE)
+        FILES_MATCHING PATTERN "*.hpp" REGEX "/(loaders|meshes|absent|program|python|paradigms/library|rig/library)$" EXCLUDE)
 file(WRITE "${PROJECT_BINARY_DIR}/options.cmake" "set(PANUM_DISPLAY ${PANUM_DISPLAY})\nset(PANUM_MESHES ${PANUM_MESHES})\n")
 install(FILES scripts/cmake/PanumConfig.cmake scripts/cmake/dependencies.cmake "${PROJECT_BINARY_DIR}/options.cmake"
         DESTINATION "${package}")

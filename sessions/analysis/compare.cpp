@@ -61,16 +61,19 @@ Predictions from_others(const Observations& person, const std::vector<const Obse
     const std::vector<const Observation*>& pool = alike[key(person[i])];
     for (std::size_t k = 0; k < pool.size(); k += pool.size() / most + 1) {
       if (pool[k] == &person[i]) continue;
-      is_discrete(plan) ? predictions[i].responses.push_back(*pool[k]->response)
+      is_discrete(plan) ? predictions[i].responses.push_back(*pool[k]->response.option())
                         : predictions[i].numbers.push_back(*scored_number(plan, *pool[k]));
     }
   }
   return predictions;
 }
 
-std::vector<Ceiling> ceilings_of(const std::vector<Observations>& people, const AnalysisPlan& plan) {
+// An import does not say which trials were the very same, so it has no second pass and no kappa between
+// people.
+std::vector<Ceiling> ceilings_of(const std::vector<Observations>& people, const AnalysisPlan& plan,
+                                 bool has_stimuli) {
   const auto same_trial = [](const Observation& trial) { return trial.trial_id; };
-  const auto same_condition = [&](const Observation& trial) { return condition_of(trial, plan); };
+  const auto same_condition = [&](const Observation& trial) { return stratum_of(trial, plan); };
   Scores within;
   Scores across;
   for (const Observations& person : people) {
@@ -78,14 +81,16 @@ std::vector<Ceiling> ceilings_of(const std::vector<Observations>& people, const 
     for (const Observations& other : people) {
       for (const Observation& trial : other) own_and_others[&other == &person ? 0 : 1].push_back(&trial);
     }
-    const Predictions other_pass = from_others(person, own_and_others[0], plan, same_trial);
+    const Predictions other_pass =
+        has_stimuli ? from_others(person, own_and_others[0], plan, same_trial) : Predictions(person.size());
     const auto is_repeated = [](const Prediction& p) { return !p.responses.empty() || !p.numbers.empty(); };
     if (2 * std::ranges::count_if(other_pass, is_repeated) > std::ssize(person)) {
       within.add(person, plan, {&other_pass, 1});
     }
     if (people.size() < 2) continue;
     const Predictions by_condition = from_others(person, own_and_others[1], plan, same_condition);
-    const Predictions by_trial = from_others(person, own_and_others[1], plan, same_trial);
+    const Predictions by_trial =
+        has_stimuli ? from_others(person, own_and_others[1], plan, same_trial) : Predictions(person.size());
     across.add(person, plan, {&by_condition, 1}, &by_trial);
   }
   std::vector<Ceiling> ceilings;
@@ -99,51 +104,69 @@ std::vector<Ceiling> ceilings_of(const std::vector<Observations>& people, const 
 }
 
 // Makes each model once for each version of the experiment.
-class Replayer {
+class Yoker {
  public:
-  Replayer(Seed seed, const Progress& progress) : seed_(seed), files_(model_files({}, progress)) {}
+  Yoker(const Registry& registry, const Progress& progress)
+      : registry_(registry), files_(model_files(registry, {}, progress)) {}
 
   // All of a person's sessions, end to end.
-  Replayed operator()(const Participant& person, const std::vector<std::string>& models, std::size_t repeats,
-                      const std::set<std::string>& kept) {
-    Replayed whole;
-    for (const Participant::Part& part : person.parts) {
-      std::vector<Simulant>& made = simulants_[{part.study.experiment_hash(), models}];
-      if (made.empty()) made = make_simulants(models, part.study, *files_);
-      Replayed replayed = replay(part.file, part.dataset, part.study, made, {seed_, repeats}, kept);
+  YokedModels follow(const Participant& person, const std::vector<ModelRequest>& models,
+                     const YokeOptions& options) {
+    std::vector<std::string> labels;
+    std::ranges::transform(models, std::back_inserter(labels), &ModelRequest::label);
+    YokedModels whole;
+    for (const SessionData& data : person.data) {
+      std::vector<Simulant>& made = simulants_[{data.study.experiment_hash(), labels}];
+      if (made.empty()) made = make_simulants(models, data.study, *files_, registry_);
+      YokedModels yoked = yoke_models(data.file, data.dataset, data.study, made, options);
       for (std::size_t k = 0; k < whole.predictions.size(); ++k) {
-        append(whole.predictions[k], replayed.predictions[k]);
-        append(whole.first_showings[k].trials, replayed.first_showings[k].trials);
-        append(whole.first_showings[k].traces, replayed.first_showings[k].traces);
+        append(whole.predictions[k], yoked.predictions[k]);
+        append(whole.first_showings[k].trials, yoked.first_showings[k].trials);
+        append(whole.first_showings[k].traces, yoked.first_showings[k].traces);
       }
-      if (whole.predictions.empty()) whole = std::move(replayed);
+      if (whole.predictions.empty()) whole = std::move(yoked);
     }
     return whole;
   }
 
  private:
-  Seed seed_;
+  const Registry& registry_;
   std::shared_ptr<const Assets> files_;
   std::map<std::pair<Seed, std::vector<std::string>>, std::vector<Simulant>> simulants_;
 };
 
+// Each import's scale is only as wide as its own answers.
+AnalysisPlan plan_for_all(const std::vector<Participant>& people) {
+  AnalysisPlan plan = people.front().data.front().study.analysis_plan();
+  for (const Participant& person : people) {
+    for (const SessionData& data : person.data) {
+      const Range& range = data.study.analysis_plan().range;
+      plan.range = {.low = std::min(plan.range.low, range.low),
+                    .high = std::max(plan.range.high, range.high)};
+    }
+  }
+  return plan;
+}
+
 Comparison start_comparison(const CompareRequest& request) {
   std::vector<std::string> notices;
   std::vector<Participant> people = read_participants(request.files, request.selection, notices);
-  const Participant::Part& first = people.front().parts.front();
+  const SessionData& first = people.front().data.front();
   std::optional<Trial> example;
   for_each_result(
       Database(first.file), first.dataset.session.id,
-      [&](const Result& result) { return example = trial_of(result.trial), false; },
+      [&](const Result& result) {
+        example = trial_of(result.trial);
+        return false;
+      },
       first.dataset.trials.front().seq - 1);
-  Comparison c{first.study,
-               first.study.analysis_plan(),
-               std::move(*example),
-               {},
-               std::move(notices),
-               request.repeats,
-               first.dataset.session.is_human(),
-               first.dataset.session.is_imported()};
+  Comparison c{.study = first.study,
+               .plan = plan_for_all(people),
+               .example = std::move(*example),
+               .notices = std::move(notices),
+               .showings = request.showings,
+               .of_people = first.dataset.session.is_human(),
+               .imported = !first.study.design().has_stimuli};
   c.people = std::move(people);
   if (c.plan.guess_setting == "unknown") {
     refuse(
@@ -177,10 +200,9 @@ Comparison start_comparison(const CompareRequest& request) {
     c.notices.push_back("The analysis was changed after the data were stored: " +
                         join(request.selection.analysis, "; ") + ".");
   }
-  if (c.of_people && c.study.apparatus().rig.stereo == Stereo::anaglyph &&
-      (c.plan.log_response || c.plan.task == "farther")) {
-    c.notices.emplace_back("This is a demonstration only: anaglyph ghosts give a reference for distance.");
-  }
+  const std::string& caveat = c.plan.task_type().analysis.anaglyph_caveat;
+  if (c.of_people && c.study.apparatus().rig.stereo == Stereo::anaglyph && !caveat.empty())
+    c.notices.push_back(caveat);
   const Phase& stimulus = c.example.shown.phases[main_phase(c.example.shown)];
   for (const LayerFacts& facts : facts_in(stimulus, c.example.task.first_setting())) {
     if (!facts.caveat.empty() && std::ranges::count(c.notices, facts.caveat) == 0)
@@ -190,14 +212,15 @@ Comparison start_comparison(const CompareRequest& request) {
 }
 
 // Curves and fits, from each participant's trials and from each model's showing of them.
-void describe(Comparison& c, const std::vector<std::vector<Observations>>& model_trials) {
+void describe(Comparison& c, const std::vector<std::vector<Observations>>& model_trials,
+              const Registry& registry) {
   std::vector<const Observations*> everyone;
   everyone.reserve(c.people.size());
   for (const Participant& person : c.people) everyone.push_back(&person.trials);
   const Binning binning(c.plan, everyone);
   c.binned = binning.active();
   AnalysisPlan for_models = c.plan;
-  for_models.known_nonius_points = true;
+  for_models.uses_known_points = true;
   const std::size_t people = c.people.size();
   std::vector<Curves> curves((c.models.size() + 1) * people);
   tbb::parallel_for(std::size_t{0}, curves.size(), [&](std::size_t i) {
@@ -207,10 +230,10 @@ void describe(Comparison& c, const std::vector<std::vector<Observations>>& model
   });
   tbb::parallel_for(std::size_t{0}, people + c.models.size(), [&](std::size_t i) {
     if (i < people) {
-      c.people[i].fits = fit_observer(c.people[i].trials, c.plan, c.people[i].sessions[0].ipd_mm);
+      c.people[i].fits = fit_observer(c.people[i].trials, c.plan, c.people[i].sessions[0].ipd_mm, registry);
     } else {
       c.models[i - people].fits =
-          fit_observer(c.models[i - people].trials, for_models, c.study.apparatus().viewing.ipd_mm);
+          fit_observer(c.models[i - people].trials, for_models, c.study.apparatus().viewing.ipd_mm, registry);
     }
   });
   const auto group = [&](std::size_t row) {
@@ -232,45 +255,47 @@ std::vector<const ModelResult*> Comparison::ranking() const {
   return ranked;
 }
 
-Comparison compare(const CompareRequest& request, const Progress& progress) {
+Comparison compare(const CompareRequest& request, const Registry& registry, const Progress& progress) {
   Comparison c = start_comparison(request);
-  const std::vector<std::string>& typed =
-      request.models.empty() ? c.study.experiment().analysis.models : request.models;
-  if (typed.empty()) refuse("name the models to compare with --model; `panum list` shows them");
-  const std::vector<ComparedModel> compared_models = models_to_compare(typed, request.fit);
-  Replayer replay_person(request.seed, progress);
-  std::set<std::string> unfitted;
-  for (const ComparedModel& compared : compared_models) {
-    if (compared.candidates.size() == 1) unfitted.insert(compared.candidates[0]);
+  const std::vector<ModelRequest> asked =
+      parse_models(request.models.empty() ? c.study.design().analysis.models : request.models);
+  if (asked.empty()) refuse("name the models to compare with --model; `panum list` shows them");
+  const std::vector<ComparedModel> compared =
+      models_to_compare(asked, registry.resolve(asked, c.study.experiment().model_defaults), request.fit);
+  const std::vector<ModelRequest> candidates = all_candidates(compared);
+  YokeOptions options{.seed = request.seed, .showings = request.showings};
+  std::vector<std::size_t> first_candidate{0};
+  for (const ComparedModel& model : compared) {
+    if (model.candidates.size() == 1) options.kept.insert(first_candidate.back());
+    first_candidate.push_back(first_candidate.back() + model.candidates.size());
   }
-  c.models.resize(compared_models.size());
-  std::vector<Scores> scores(compared_models.size());
-  std::vector<std::vector<Observations>> model_trials(compared_models.size());
+  Yoker yoker(registry, progress);
+  c.models.resize(compared.size());
+  std::vector<Scores> scores(compared.size());
+  std::vector<std::vector<Observations>> model_trials(compared.size());
   std::vector<Observations> scorable;
   PerTrial chance;
 
   for (const Participant& person : c.people) {
     progress("replaying participants", model_trials[0].size(), c.people.size());
-    Replayed whole = replay_person(person, all_candidates(compared_models), request.repeats, unfitted);
+    YokedModels whole = yoker.follow(person, candidates, options);
     Observations trials = person.trials;
     keep_scorable(trials, c.plan, whole.predictions);
-    for (std::size_t m = 0, first = 0; m < compared_models.size();
-         first += compared_models[m++].candidates.size()) {
-      const std::size_t best =
-          trials.empty()
-              ? 0
-              : scores[m].add(
-                    trials, c.plan,
-                    std::span(whole.predictions).subspan(first, compared_models[m].candidates.size()));
+    for (std::size_t m = 0; m < compared.size(); ++m) {
+      const std::span own =
+          std::span(whole.predictions).subspan(first_candidate[m], compared[m].candidates.size());
+      const ComparedModel::Candidate& best =
+          compared[m].candidates[trials.empty() ? 0 : scores[m].add(trials, c.plan, own)];
       // The winner of a fit is shown again, which spares holding every candidate's trials.
-      const std::string& winner = compared_models[m].candidates[best];
-      Dataset shown = std::move(unfitted.contains(winner)
-                                    ? whole.first_showings[first + best]
-                                    : replay_person(person, {winner}, 1, {winner}).first_showings[0]);
+      Dataset shown = std::move(
+          own.size() == 1
+              ? whole.first_showings[first_candidate[m]]
+              : yoker.follow(person, {best.request}, {.seed = request.seed, .showings = 1, .kept = {0}})
+                    .first_showings[0]);
       ModelResult& model = c.models[m];
-      model.label = compared_models[m].label;
-      model.session = shown.session;
-      model.fitted.push_back(compared_models[m].fitted[best]);
+      model.label = compared[m].spec.label;
+      model.sessions.push_back(shown.session);
+      model.fitted.push_back(best.fitted);
       append(model.trials, shown.trials);
       append(model.traces, shown.traces);
       model_trials[m].push_back(std::move(shown.trials));
@@ -284,11 +309,11 @@ Comparison compare(const CompareRequest& request, const Progress& progress) {
     scorable.push_back(std::move(trials));
   }
   progress("replaying participants", c.people.size(), c.people.size());
-  describe(c, model_trials);
+  describe(c, model_trials, registry);
   if (scorable.empty()) return c;
 
   c.chance = group_mean(chance);
-  c.ceilings = ceilings_of(scorable, c.plan);
+  c.ceilings = ceilings_of(scorable, c.plan, !c.imported);
   for (std::size_t m = 0; m < c.models.size(); ++m) {
     c.models[m].log_likelihood = group_mean(scores[m].log_likelihoods);
     c.models[m].above_chance = group_mean(scores[m].log_likelihoods, &chance);

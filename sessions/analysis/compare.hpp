@@ -11,13 +11,14 @@ struct CompareRequest {
   /// By default those that the experiment names.
   std::vector<std::string> models;
   std::vector<std::string> fit;
-  std::size_t repeats = default_repeats;
+  std::size_t showings = default_showings;
   Seed seed = 1;
 };
 
 struct ModelResult {
-  std::string label;  // as typed
-  Session session;
+  std::string label;
+  /// For each participant, the session in which it had their best parameters.
+  std::vector<Session> sessions;
   /// Per trial. The differences are paired.
   Estimate log_likelihood, above_chance, behind_best;
   std::optional<Estimate> kappa;
@@ -29,7 +30,9 @@ struct ModelResult {
   Curves curves;
   Fits fits;
 
-  [[nodiscard]] std::string name() const { return label + (session.kind == kind::oracle ? " (oracle)" : ""); }
+  [[nodiscard]] std::string name() const {
+    return label + (sessions.front().kind == kind::oracle ? " (oracle)" : "");
+  }
 };
 
 struct Ceiling {
@@ -44,7 +47,7 @@ struct Comparison {
   Trial example;
   std::vector<Participant> people;
   std::vector<std::string> notices;
-  std::size_t repeats = 0;
+  std::size_t showings = 0;
   bool of_people = false, imported = false, binned = false;
   Curves curves;
   /// In the order given.
@@ -58,6 +61,7 @@ struct Comparison {
 };
 
 /// Yokes every model to every participant, in memory. The files are only read.
-Comparison compare(const CompareRequest& request, const Progress& progress = no_progress);
+Comparison compare(const CompareRequest& request, const Registry& registry,
+                   const Progress& progress = no_progress);
 
 }  // namespace panum

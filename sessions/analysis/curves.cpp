@@ -7,33 +7,35 @@
 namespace panum {
 namespace {
 
-std::optional<Estimate> nonius_point(const std::vector<const Observation*>& trials, const AnalysisPlan& plan,
-                                     const Rng& rng) {
+std::optional<Estimate> point_of_equality(const std::vector<const Observation*>& trials,
+                                          const AnalysisPlan& plan, const Rng& rng) {
   std::vector<double> known;
   std::vector<Level> levels;
   for (const Observation* trial : trials) {
-    if (const auto point = trial->number(nonius_point_measure)) known.push_back(*point);
-    if (const auto offset = trial->number(plan.offset)) levels.push_back({*offset, *plan.y(*trial), 1});
+    if (const auto point = trial->number(plan.gain().known_point)) known.push_back(*point);
+    if (const auto offset = quantity_of(plan, *trial, plan.gain().probe))
+      levels.push_back({*offset, *y_of(plan, *trial), 1});
   }
-  if (plan.known_nonius_points && !known.empty()) return estimate_mean(known, rng);
-  PsychometricFit fit = fit_psychometric(std::move(levels), {Sigmoid::norm, false, 0.02, 0.02, false}, rng);
+  if (plan.uses_known_points && !known.empty()) return estimate_mean(known, rng);
+  PsychometricFit fit =
+      fit_psychometric(std::move(levels), {.guess = 0.02, .lapse = 0.02, .overdispersion = false}, rng);
   return fit.failure.empty() ? std::optional(std::move(fit.threshold)) : std::nullopt;
 }
 
-// The lines look aligned when their offset equals vergence. Taking the two signs of a step together cancels
-// the observer's resting misalignment.
-std::optional<Estimate> vergence_gain(const std::vector<const Observation*>& trials, const AnalysisPlan& plan,
-                                      const Rng& rng) {
+// Taking the two signs of a step together cancels the observer's resting bias.
+std::optional<Estimate> gain_of(const std::vector<const Observation*>& trials, const AnalysisPlan& plan,
+                                const Rng& rng) {
   std::map<double, std::vector<const Observation*>> by_step;
   for (const Observation* trial : trials) {
-    if (const double step = trial->number(plan.step).value_or(0); step != 0) by_step[step].push_back(trial);
+    if (const double step = quantity_of(plan, *trial, plan.gain().step).value_or(0); step != 0)
+      by_step[step].push_back(trial);
   }
   if (by_step.empty()) return std::nullopt;
   double steps = 0;
   for (const auto& entry : by_step) steps += std::abs(entry.first);
   Estimate gain{0, std::vector<double>(Estimate::draw_count)};
   for (const auto& [step, members] : by_step) {
-    const auto point = nonius_point(members, plan, rng.fork(to_text(step)));
+    const auto point = point_of_equality(members, plan, rng.fork(to_text(step)));
     if (!point) return std::nullopt;
     gain = combine(gain, *point, [weight = std::copysign(1 / steps, step)](double sum, double at) {
       return sum + weight * at;
@@ -81,19 +83,19 @@ Curves curves_of(const Observations& trials, const AnalysisPlan& plan, const Bin
                  const Rng& rng) {
   std::map<std::pair<std::string, Value>, std::vector<const Observation*>> cells;
   for (const Observation& trial : trials) {
-    if (plan.y(trial)) cells[{plan.panel(trial), binning.x(trial)}].push_back(&trial);
+    if (y_of(plan, trial)) cells[{panel_of(plan, trial), binning.x(trial)}].push_back(&trial);
   }
   Curves curves;
   for (const auto& [where, members] : cells) {
     const Rng cell_rng = rng.fork(where.first + "/" + to_text(where.second));
     std::vector<double> ys;
-    for (const Observation* trial : members) ys.push_back(*plan.y(*trial));
+    for (const Observation* trial : members) ys.push_back(*y_of(plan, *trial));
     std::optional<Estimate> y;
-    if (plan.score == AnalysisPlan::Score::vergence) {
-      y = vergence_gain(members, plan, cell_rng);
-    } else if (plan.score == AnalysisPlan::Score::share) {
-      y = estimate_share(std::accumulate(ys.begin(), ys.end(), 0.0), static_cast<double>(ys.size()),
-                         cell_rng);
+    if (plan.score == AnalysisPlan::Score::gain) {
+      y = gain_of(members, plan, cell_rng);
+    } else if (plan.score == AnalysisPlan::Score::proportion) {
+      y = estimate_proportion(std::accumulate(ys.begin(), ys.end(), 0.0), static_cast<double>(ys.size()),
+                              cell_rng);
     } else {
       y = estimate_mean(ys, cell_rng);
     }

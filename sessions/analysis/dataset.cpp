@@ -18,13 +18,28 @@ Trace trace_of(const Experiment& experiment, const Outcome& outcome, bool from_r
   return vergence_trace(outcome.gaze, *outcome.onsets_us[measure->phase], to_ms, from_rest);
 }
 
+std::map<std::string, double> quantities_in(const Trial& trial, const AnalysisPlan& plan) {
+  std::map<std::string, double> quantities;
+  for (const Quantity& quantity : trial.task.type->analysis.quantities(trial.shown)) {
+    const bool is_wanted = std::ranges::count(plan.stimulus_quantities, quantity.name) > 0;
+    if (is_wanted && quantity.is_certain) quantities[quantity.name] = quantity.value;
+  }
+  return quantities;
+}
+
 class Visiting final : public Recorder {
  public:
-  explicit Visiting(const TrialVisitor& visit) : visit_(visit) {}
+  Visiting(const std::vector<Batch>& batches, const TrialVisitor& visit) : visit_(visit) {
+    for (const Batch& batch : batches) {
+      for (const SessionRun& run : batch.runs) {
+        run_of_[run.session.id] = plans_.size();
+        plans_.push_back(&batch.study.analysis_plan());
+      }
+    }
+  }
 
-  std::optional<std::size_t> begin(const Session& session, const SessionAssets& /*assets*/,
+  std::optional<std::size_t> begin(const Session& /*session*/, const SessionAssets& /*assets*/,
                                    const Sitting& /*sitting*/) override {
-    run_of_[session.id] = runs_++;
     return 0;
   }
   void attempt(const std::string& /*session*/, std::size_t /*seq*/,
@@ -33,55 +48,61 @@ class Visiting final : public Recorder {
 
   void outcome(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled,
                const Outcome& outcome) override {
-    Observation trial{seq,
-                      scheduled.block,
-                      scheduled.track,
-                      scheduled.record.id,
-                      outcome.response,
-                      scheduled.record.answer,
-                      outcome.measures};
+    const std::size_t run = run_of_.at(session);
+    Observation trial{.seq = seq,
+                      .block = scheduled.block,
+                      .trial_id = scheduled.record.id,
+                      .response = outcome.response,
+                      .answer = scheduled.record.answer,
+                      .values = outcome.measures};
     trial.values.insert(scheduled.trial.answer_key.factors.begin(), scheduled.trial.answer_key.factors.end());
-    visit_(run_of_.at(session), std::move(trial), outcome);
+    if (!plans_[run]->stimulus_quantities.empty())
+      trial.quantities = quantities_in(scheduled.trial, *plans_[run]);
+    visit_(run, std::move(trial), scheduled.role, outcome);
   }
 
  private:
   const TrialVisitor& visit_;
-  std::size_t runs_ = 0;
+  std::vector<const AnalysisPlan*> plans_;
   std::map<std::string, std::size_t> run_of_;
 };
 
 }  // namespace
 
-void Dataset::add(Observation trial, const Outcome& outcome, const Experiment* for_traces) {
-  (outcome.status == status::ok ? trials : excluded[outcome.status]).push_back(std::move(trial));
-  if (for_traces != nullptr && outcome.status == status::ok) {
-    traces.push_back(trace_of(*for_traces, outcome, !session.is_human()));
+void Dataset::add(Observation trial, Role role, const Outcome& outcome, const Experiment* for_traces) {
+  const bool was_seen_as_meant =
+      outcome.fate == Fate::ok || outcome.fate == Fate::timeout || outcome.fate == Fate::unfused;
+  if (role == Role::catch_trial && was_seen_as_meant) catches.push_back(trial);
+  if (!is_usable(role, outcome.fate)) {
+    excluded[std::string(status_of(role, outcome.fate))].push_back(std::move(trial));
+    return;
   }
+  trials.push_back(std::move(trial));
+  if (for_traces != nullptr) traces.push_back(trace_of(*for_traces, outcome, !session.is_human()));
 }
 
-std::vector<std::string> phase_names(const Experiment& experiment) {
-  std::vector<std::string> names;
-  names.reserve(experiment.phases.size());
-  for (const PhaseTemplate& phase : experiment.phases) names.push_back(phase.fixed.text("name"));
-  return names;
-}
-
-Dataset read_dataset(const Database& database, const Session& session, const Study& study, bool with_traces) {
-  Dataset dataset{session, {}, {}, {}};
-  const std::vector<std::string> phases = phase_names(study.experiment());
+Dataset read_dataset(const Database& database, const Session& session, const AnalysisPlan& plan,
+                     const Experiment* for_traces) {
+  Dataset dataset{.session = session};
+  const std::vector<std::string> phases =
+      for_traces != nullptr ? for_traces->phase_names() : std::vector<std::string>();
+  const bool needs_gaze =
+      for_traces != nullptr && std::ranges::any_of(for_traces->measures, &Measure::needs_gaze);
   for_each_result(database, session.id, [&](const Result& result) {
-    Observation trial{result.seq,
-                      result.block,
-                      result.track,
-                      result.trial.id,
-                      result.response,
-                      result.trial.answer,
-                      values_of(Json::parse(result.trial.factors))};
+    Observation trial{.seq = result.seq,
+                      .block = result.block,
+                      .trial_id = result.trial.id,
+                      .response = Response::from_text(result.response, plan.options.empty()),
+                      .answer = result.trial.answer,
+                      .values = values_of(Json::parse(result.trial.factors))};
     trial.values.merge(values_of(Json::parse(result.measures)));
-    const bool needs_gaze = with_traces && result.status == status::ok;
-    Outcome outcome = needs_gaze ? read_timeline(database, session.id, result.seq, phases) : Outcome();
-    outcome.status = result.status;
-    dataset.add(std::move(trial), outcome, with_traces ? &study.experiment() : nullptr);
+    const bool is_used = is_usable(result.role, result.fate);
+    if (is_used && !plan.stimulus_quantities.empty())
+      trial.quantities = quantities_in(trial_of(result.trial), plan);
+    Outcome outcome =
+        is_used && needs_gaze ? read_timeline(database, session.id, result.seq, phases) : Outcome();
+    outcome.fate = result.fate;
+    dataset.add(std::move(trial), result.role, outcome, for_traces);
     return true;
   });
   return dataset;
@@ -89,7 +110,7 @@ Dataset read_dataset(const Database& database, const Session& session, const Stu
 
 void visit_simulation(const std::vector<Batch>& batches, const TrialVisitor& visit,
                       const Progress& progress) {
-  Visiting visiting(visit);
+  Visiting visiting(batches, visit);
   simulate(batches, visiting, progress);
 }
 
@@ -98,11 +119,11 @@ std::vector<Dataset> simulate_in_memory(const std::vector<Batch>& batches, bool 
   std::vector<Dataset> datasets;
   std::vector<const Experiment*> for_traces;
   for (const Batch& batch : batches) {
-    for (const SessionRun& run : batch.runs) datasets.push_back({run.session, {}, {}, {}});
+    for (const SessionRun& run : batch.runs) datasets.push_back({.session = run.session});
     for_traces.resize(datasets.size(), with_traces ? &batch.study.experiment() : nullptr);
   }
-  const auto keep = [&](std::size_t run, Observation trial, const Outcome& outcome) {
-    datasets[run].add(std::move(trial), outcome, for_traces[run]);
+  const auto keep = [&](std::size_t run, Observation trial, Role role, const Outcome& outcome) {
+    datasets[run].add(std::move(trial), role, outcome, for_traces[run]);
   };
   visit_simulation(batches, keep, progress);
   return datasets;
@@ -113,8 +134,8 @@ std::vector<Dataset> simulate_shipped(const std::string& experiment,
                                       const std::vector<std::string>& models, const Assets& files,
                                       bool with_traces, const Progress& progress) {
   const Study study(shipped_experiment(experiment), overrides, shipped_rig(default_rig), default_ipd_mm);
-  return simulate_in_memory(plan_simulation(study, make_simulants(models, study, files), {}), with_traces,
-                            progress);
+  return simulate_in_memory(plan_simulation(study, make_simulants(parse_models(models), study, files), {}),
+                            with_traces, progress);
 }
 
 }  // namespace panum

@@ -1,6 +1,5 @@
 #include "sessions/analysis/fits.hpp"
 
-#include "models/distance/fit.hpp"
 #include "sessions/analysis/curves.hpp"
 #include "sessions/statistics/guess_rate.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -9,80 +8,60 @@
 namespace panum {
 namespace {
 
-constexpr std::size_t fewest_distance_trials = 8;
-
 std::string within(const std::string& condition, const std::string& note) {
   return condition.empty() ? note : condition + ": " + note;
 }
 
-void add_sigma(const std::string& condition, const SigmaFit& fit, Fits& fits) {
-  fits.values.push_back({condition, "sigma_half_deg", fit.sigma_half_deg, fit.interval});
-  if (fit.on_bound) {
-    fits.notes.push_back(
-        within(condition, "a parameter ended at the limit of its range, so do not rely on this fit"));
+const DirectFit* direct_fit_for(const AnalysisPlan& plan, const Registry& registry) {
+  if (plan.score == AnalysisPlan::Score::measure) return nullptr;
+  for (const auto& type : registry.types()) {
+    if (type->direct_fit && std::ranges::count(type->direct_fit->tasks, plan.task) > 0)
+      return &*type->direct_fit;
   }
+  return nullptr;
 }
 
-// Sigma comes from how answers change with distance, so distances are never taken apart.
-std::map<std::string, Observations> distance_panels(const Observations& trials, AnalysisPlan plan) {
-  std::erase(plan.by, plan.distance);
-  std::erase(plan.by, plan.second_distance);
-  std::map<std::string, Observations> panels;
-  for (const Observation& trial : trials) panels[plan.panel(trial)].push_back(trial);
-  return panels;
-}
-
-void fit_typed_distances(const Observations& trials, const AnalysisPlan& plan, const std::string& panel,
-                         double ipd_mm, Fits& fits) {
-  std::vector<DistanceTrial> judged;
-  std::vector<double> distances;
-  std::vector<double> reports;
+void fit_directly(const DirectFit& method, const Observations& trials, AnalysisPlan plan, double ipd_mm,
+                  Fits& fits) {
+  // The fit rests on how answers change with the task's quantities, so those never make groups.
+  for (const auto& entry : plan.quantity_columns) std::erase(plan.by, entry.second);
+  std::map<std::string, std::vector<DirectFit::Trial>> panels;
+  std::vector<DirectFit::Trial> all;
   for (const Observation& trial : trials) {
-    if (!trial.number(plan.distance) || !plan.y(trial)) continue;
-    judged.push_back(
-        {distances.emplace_back(*trial.number(plan.distance)), reports.emplace_back(*plan.y(trial))});
+    DirectFit::Trial judged{.quantities = trial.quantities, .response = trial.response};
+    for (const auto& [name, column] : plan.quantity_columns) {
+      if (const auto value = trial.number(column)) judged.quantities.emplace(name, *value);
+    }
+    panels[panel_of(plan, trial)].push_back(judged);
+    all.push_back(std::move(judged));
   }
-  if (judged.size() < fewest_distance_trials || standard_deviation(distances) == 0) {
-    fits.notes.push_back(within(panel, "sigma needs at least 8 answers, at two or more distances"));
-    return;
-  }
-  for (const bool free_gain : {true, false}) {
-    const std::string condition = within(panel, free_gain ? "gain free" : "gain fixed at 1");
-    const SigmaFit fit = fit_sigma(judged, ipd_mm / 10, free_gain);
-    add_sigma(condition, fit, fits);
-    fits.values.push_back({condition, "response_noise", fit.response_noise, {}});
-    if (free_gain) fits.values.push_back({condition, "gain", fit.gain, {}});
-  }
-  const Line line = fit_line(distances, reports);
-  fits.values.push_back({within(panel, "straight line"), "slope", line.slope, {}});
-  fits.values.push_back({within(panel, "straight line"), "intercept_cm", line.intercept, {}});
+  const auto add = [&](const std::string& panel, std::vector<DirectFit::Trial> members) {
+    const auto in_panel = [&](const std::string& condition) {
+      return condition.empty() ? panel : within(panel, condition);
+    };
+    const std::optional<Range> range = plan.options.empty() ? std::optional(plan.range) : std::nullopt;
+    DirectFit::Result result = method.fit({.trials = std::move(members), .range = range, .ipd_mm = ipd_mm});
+    for (FittedValue& value : result.values) {
+      value.condition = in_panel(value.condition);
+      fits.values.push_back(std::move(value));
+    }
+    for (const auto& [condition, note] : result.notes)
+      fits.notes.push_back(within(in_panel(condition), note));
+  };
+  // A choice's groups are often just pairs of stimuli, which one setting should explain together.
+  if (!plan.options.empty() && panels.size() > 1) add("all trials", std::move(all));
+  for (auto& [panel, members] : panels) add(panel, std::move(members));
 }
 
-void fit_intervals(const Observations& trials, const AnalysisPlan& plan, const std::string& panel,
-                   double ipd_mm, Fits& fits) {
-  std::vector<IntervalTrial> judged;
-  for (const Observation& trial : trials) {
-    const auto first_cm = trial.number(plan.distance);
-    const auto second_cm = trial.number(plan.second_distance);
-    if (first_cm && second_cm) judged.push_back({*first_cm, *second_cm, trial.response == "second"});
-  }
-  if (judged.size() < fewest_distance_trials) {
-    fits.notes.push_back(
-        within(panel, "sigma needs at least 8 answers, and distance and second_distance in [analysis]"));
-    return;
-  }
-  add_sigma(panel, fit_sigma(judged, ipd_mm / 10), fits);
-}
-
-void fit_shares(const Observations& trials, const AnalysisPlan& plan, Fits& fits) {
+void fit_proportions(const Observations& trials, const AnalysisPlan& plan, Fits& fits) {
   std::map<std::string, std::vector<Level>> panels;
   for (const Observation& trial : trials) {
-    if (trial.number(plan.x) && plan.y(trial)) {
-      panels[plan.panel(trial)].push_back({*trial.number(plan.x), *plan.y(trial), 1});
+    if (trial.number(plan.x) && y_of(plan, trial)) {
+      panels[panel_of(plan, trial)].push_back({*trial.number(plan.x), *y_of(plan, trial), 1});
     }
   }
   PsychometricOptions options{.sigmoid = plan.sigmoid, .log_x = plan.log_x, .guess = plan.guess};
-  if (plan.guess_setting.empty() && plan.option.empty() && plan.task != "yes_no") {
+  if (plan.guess_setting.empty() && plan.option.empty() && !plan.task_type().analysis.fits_guess) {
     options.guess = 1.0 / static_cast<double>(plan.options.size());
   }
   for (auto& [panel, levels] : panels) {
@@ -102,23 +81,24 @@ void list_points(const Observations& trials, const AnalysisPlan& plan, Fits& fit
   const auto label = [&](const std::string& panel, const Value& x) {
     return (panel.empty() ? "" : panel + ", ") + (plan.x.empty() ? "" : plan.x + " = ") + to_text(x);
   };
-  const bool vergence = plan.score == AnalysisPlan::Score::vergence;
+  const bool is_gain = plan.score == AnalysisPlan::Score::gain;
   for (const auto& [panel, points] : curves) {
     const auto reference = plan.reference ? points.find(*plan.reference) : points.end();
     for (const auto& [x, point] : points) {
-      fits.values.push_back({label(panel, x), vergence ? "vergence_per_step" : plan.y_label(), point.y.value,
-                             point.y.interval()});
+      fits.values.push_back(
+          {label(panel, x), is_gain ? plan.gain().name : plan.y_label(), point.y.value, point.y.interval()});
       if (reference == points.end() || x == reference->first || !reference->second.y.excludes(0)) continue;
       const Estimate gain = combine(point.y, reference->second.y, std::divides());
       fits.values.push_back({label(panel, x), "relative_gain", gain.value, gain.interval()});
     }
   }
   for (const Observation& trial : trials) {
-    const auto panel = curves.find(plan.panel(trial));
-    if (!vergence || (panel != curves.end() && panel->second.contains(binning.x(trial)))) continue;
+    const auto panel = curves.find(panel_of(plan, trial));
+    if (!is_gain || (panel != curves.end() && panel->second.contains(binning.x(trial)))) continue;
     const std::string note =
-        within(label(plan.panel(trial), binning.x(trial)),
-               "too few answers, or none that changed with the offset, to place the nonius point");
+        within(label(panel_of(plan, trial), binning.x(trial)),
+               fmt::format("too few answers, or none that changed with the {}, to place the {} point",
+                           plan.gain().probe, plan.task));
     if (std::ranges::count(fits.notes, note) == 0) fits.notes.push_back(note);
   }
 }
@@ -144,19 +124,13 @@ void Fits::add(const std::string& condition, const PsychometricFit& fit) {
   }
 }
 
-Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm) {
+Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm,
+                  const Registry& registry) {
   Fits fits;
-  if (plan.task == "distance" && plan.score == AnalysisPlan::Score::response) {
-    for (const auto& [panel, members] : distance_panels(trials, plan)) {
-      fit_typed_distances(members, plan, panel, ipd_mm, fits);
-    }
-  } else if (plan.task == "farther") {
-    // Groups here are often just pairs of distances, which one sigma should explain together.
-    const auto panels = distance_panels(trials, plan);
-    if (panels.size() > 1) fit_intervals(trials, plan, "all trials", ipd_mm, fits);
-    for (const auto& [panel, members] : panels) fit_intervals(members, plan, panel, ipd_mm, fits);
-  } else if (plan.score == AnalysisPlan::Score::share) {
-    fit_shares(trials, plan, fits);
+  if (const DirectFit* method = direct_fit_for(plan, registry)) {
+    fit_directly(*method, trials, plan, ipd_mm, fits);
+  } else if (plan.score == AnalysisPlan::Score::proportion) {
+    fit_proportions(trials, plan, fits);
   }
   if (fits.values.empty()) list_points(trials, plan, fits);
   if (!plan.pooled.empty()) {
@@ -164,6 +138,23 @@ Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double i
         fmt::format("this pools over {}; --by keeps conditions apart", join(plan.pooled, " and ")));
   }
   return fits;
+}
+
+Json to_json(const Fits& fits) {
+  Json list = Json::array();
+  for (const FittedValue& value : fits.values) {
+    if (list.empty() || list.back()["condition"] != value.condition)
+      list.push_back({{"condition", value.condition}});
+    list.back()[value.name] = value.value;
+    if (value.interval) list.back()[value.name + "_ci95"] = {value.interval->low, value.interval->high};
+  }
+  return list;
+}
+
+void put_estimate(Json& object, const std::string& name, const Estimate& estimate) {
+  const Range interval = estimate.interval();
+  object[name] = estimate.value;
+  object[name + "_ci95"] = {interval.low, interval.high};
 }
 
 }  // namespace panum

@@ -2,17 +2,11 @@
 
 #include <map>
 
+#include "models/api/registry.hpp"
 #include "sessions/analysis/observations.hpp"
+#include "stimuli/base/json.hpp"
 
 namespace panum {
-
-struct FittedValue {
-  /// The panel or condition that it belongs to; empty for the whole session.
-  std::string condition;
-  std::string name;
-  double value = 0;
-  std::optional<Range> interval;
-};
 
 struct Fits {
   std::vector<FittedValue> values;
@@ -24,7 +18,13 @@ struct Fits {
   void add(const std::string& condition, const PsychometricFit& fit);
 };
 
-/// Whatever suits the task: psychometric functions, vergence gains, or the noise on vergence.
-Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm);
+/// A model's direct fit if one has this task; otherwise psychometric functions, gains or means.
+Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm,
+                  const Registry& registry);
+
+/// One object for each condition.
+Json to_json(const Fits& fits);
+/// As NAME and NAME_ci95.
+void put_estimate(Json& object, const std::string& name, const Estimate& estimate);
 
 }  // namespace panum

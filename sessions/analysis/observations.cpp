@@ -6,6 +6,18 @@
 
 namespace panum {
 
+namespace {
+
+std::string values_in(const Observation& trial, const std::vector<std::string>& columns) {
+  Values values;
+  for (const std::string& name : columns) {
+    if (const auto found = trial.values.find(name); found != trial.values.end()) values.insert(*found);
+  }
+  return to_text(values);
+}
+
+}  // namespace
+
 std::vector<double> column_where(const Observations& trials, const std::string& column, const Values& where) {
   std::vector<double> values;
   for (const Observation& trial : trials) {
@@ -17,28 +29,25 @@ std::vector<double> column_where(const Observations& trials, const std::string& 
   return values;
 }
 
-std::string AnalysisPlan::y_label() const {
-  if (score == Score::vergence) return "vergence / step";
-  if (score == Score::measure) return measure;
-  if (score == Score::response) return log_response ? "judged distance (cm)" : "response";
-  return option.empty() ? "proportion correct" : fmt::format("proportion \"{}\"", option);
-}
-
-std::optional<double> AnalysisPlan::y(const Observation& trial) const {
-  if (score == Score::measure) return trial.number(measure);
+std::optional<double> y_of(const AnalysisPlan& plan, const Observation& trial) {
+  if (plan.score == AnalysisPlan::Score::measure) return trial.number(plan.measure);
   if (!trial.response) return std::nullopt;
-  if (score == Score::response) return parse_number(*trial.response);
-  if (!option.empty()) return trial.response == option ? 1 : 0;
+  if (plan.score == AnalysisPlan::Score::response) return trial.response.number();
+  if (!plan.option.empty()) return trial.response.option() == plan.option ? 1 : 0;
   if (!trial.answer) return std::nullopt;
-  return trial.response == trial.answer ? 1 : 0;
+  return trial.is_correct() ? 1 : 0;
 }
 
-std::string AnalysisPlan::panel(const Observation& trial) const {
-  Values shared;
-  for (const std::string& name : by) {
-    if (const auto found = trial.values.find(name); found != trial.values.end()) shared.insert(*found);
-  }
-  return to_text(shared);
+std::string panel_of(const AnalysisPlan& plan, const Observation& trial) { return values_in(trial, plan.by); }
+
+std::string condition_of(const AnalysisPlan& plan, const Observation& trial) {
+  return values_in(trial, plan.condition_columns);
+}
+
+std::optional<double> quantity_of(const AnalysisPlan& plan, const Observation& trial,
+                                  const std::string& name) {
+  const auto found = trial.quantities.find(name);
+  return found != trial.quantities.end() ? found->second : trial.number(plan.column_of(name));
 }
 
 }  // namespace panum

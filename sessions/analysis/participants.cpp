@@ -12,67 +12,75 @@ std::size_t attempts_in(const Dataset& dataset) {
   return count;
 }
 
-std::vector<Participant::Part> read_parts(const std::vector<std::filesystem::path>& files,
-                                          const Selection& selection, std::vector<std::string>& notices) {
-  std::vector<Participant::Part> parts;
+std::vector<SessionData> read_session_data(const std::vector<std::filesystem::path>& files,
+                                           const Selection& selection, std::vector<std::string>& notices) {
+  std::vector<SessionData> all;
+  std::map<std::shared_ptr<const Design>, Study> studies;
   for (const StoredSession& stored : select_sessions(files, selection, read_originals)) {
     const Session& session = stored.session;
-    Participant::Part part{stored.file, stored.study,
-                           read_dataset(Database(stored.file), session, stored.study, true)};
+    const Database database(stored.file);
+    if (!studies.contains(stored.design))
+      studies.emplace(stored.design, StoredStudies(database).of(session).with_design(stored.design));
+    const Study study = studies.at(stored.design).with_ipd(session.ipd_mm);
+    SessionData data{.file = stored.file,
+                     .study = study,
+                     .dataset = read_dataset(database, session, study.analysis_plan(), &study.experiment())};
     // Copies of one session count once.
     const auto copy =
-        std::ranges::find(parts, session.id, [](const auto& other) { return other.dataset.session.id; });
-    if (part.dataset.trials.empty()) {
+        std::ranges::find(all, session.id, [](const auto& other) { return other.dataset.session.id; });
+    if (data.dataset.trials.empty()) {
       notices.push_back(
           fmt::format("A session of {} has no usable trial, and was left out.", session.label()));
-    } else if (copy == parts.end()) {
-      parts.push_back(std::move(part));
-    } else if (attempts_in(part.dataset) > attempts_in(copy->dataset)) {
-      *copy = std::move(part);
+    } else if (copy == all.end()) {
+      all.push_back(std::move(data));
+    } else if (attempts_in(data.dataset) > attempts_in(copy->dataset)) {
+      *copy = std::move(data);
     }
   }
-  if (parts.empty()) refuse("there is no usable trial to compare");
-  const auto is_human = [](const auto& part) { return part.dataset.session.is_human(); };
-  if (std::ranges::any_of(parts, is_human) && std::erase_if(parts, std::not_fn(is_human)) > 0) {
+  if (all.empty()) refuse("there is no usable trial to compare");
+  const auto is_human = [](const auto& data) { return data.dataset.session.is_human(); };
+  if (std::ranges::any_of(all, is_human) && std::erase_if(all, std::not_fn(is_human)) > 0) {
     notices.emplace_back(
         "Files with no people were left out, so that simulated observers are never pooled with people.");
   }
-  return parts;
+  return all;
 }
 
-void add_part(Participant::Part part, Participant& person, std::vector<std::string>& notices) {
-  const Database database(part.file);
-  const Session& session = person.sessions.emplace_back(part.dataset.session);
+void add_session(SessionData data, Participant& person, std::vector<std::string>& notices) {
+  const Database database(data.file);
+  const Session& session = person.sessions.emplace_back(data.dataset.session);
   for (Sitting& sitting : read_sittings(database, session.id)) person.sittings.push_back(std::move(sitting));
-  person.trials.insert(person.trials.end(), part.dataset.trials.begin(), part.dataset.trials.end());
-  for (Trace& trace : part.dataset.traces) person.traces.push_back(std::move(trace));
-  for (const auto& [reason, trials] : part.dataset.excluded) {
+  person.trials.insert(person.trials.end(), data.dataset.trials.begin(), data.dataset.trials.end());
+  person.catches.insert(person.catches.end(), data.dataset.catches.begin(), data.dataset.catches.end());
+  // Runs of trials stand in for blocks, and go on from one file to the next.
+  for (std::size_t i = 0; !data.study.design().has_blocks && i < person.trials.size(); ++i)
+    person.trials[i].block = stand_in_block(i);
+  for (Trace& trace : data.dataset.traces) person.traces.push_back(std::move(trace));
+  for (const auto& [reason, trials] : data.dataset.excluded) {
     person.excluded[reason].insert(person.excluded[reason].end(), trials.begin(), trials.end());
   }
   person.frames += database.count("SELECT count(*) FROM frame WHERE session = ?", session.id);
   person.late_frames +=
       database.count("SELECT count(*) FROM frame WHERE session = ? AND shown_us - due_us > ?", session.id,
-                     FrameRecord::grace_us(part.study.apparatus().rig.frame_hz()));
+                     FrameRecord::grace_us(data.study.apparatus().rig.frame_hz()));
   for (const char* kind : {"check", "note"}) {
     for (const Event& event : read_events(database, session.id, kind)) {
       person.remarks.push_back(event.kind + " " + event.detail);
-      if (event.kind == "check" && event.detail.ends_with("regardless")) {
-        person.failed_checks.insert(event.detail.substr(0, event.detail.find(':')));
-      }
+      if (event.facts.contains("overridden")) person.failed_checks.insert(to_text(event.facts.at("check")));
     }
   }
   if (!is_finished(database, session.id)) {
     notices.push_back(fmt::format("A session of {} is unfinished.", session.label()));
   }
-  person.parts.push_back(std::move(part));
+  person.data.push_back(std::move(data));
 }
 
 [[noreturn]] void refuse_to_pool(const Study& one, const Study& other) {
-  const std::string title = one.experiment().title();
-  if (title != other.experiment().title()) {
+  const std::string title = one.design().title;
+  if (one.design().has_stimuli && title != other.design().title) {
     refuse(
         R"("{}" and "{}" differ in task or analysis, so they cannot be pooled; choose one with --experiment)",
-        title, other.experiment().title());
+        title, other.design().title);
   }
   const auto describe = [](const AnalysisPlan& plan) {
     return fmt::format("{} task, {} against {}, by [{}]", plan.task, plan.y_label(), plan.x,
@@ -88,21 +96,20 @@ void add_part(Participant::Part part, Participant& person, std::vector<std::stri
 
 std::vector<Participant> read_participants(const std::vector<std::filesystem::path>& files,
                                            const Selection& selection, std::vector<std::string>& notices) {
-  std::vector<Participant::Part> parts = read_parts(files, selection, notices);
-  const Study first = parts.front().study;
-  const AnalysisPlan plan = first.analysis_plan();
-  std::set<Seed> checked;
+  std::vector<SessionData> all = read_session_data(files, selection, notices);
+  const Study first = all.front().study;
+  const AnalysisPlan& plan = first.analysis_plan();
   std::vector<Participant> people;
-  for (Participant::Part& part : parts) {
-    const Session& session = part.dataset.session;
-    if (checked.insert(part.study.experiment_hash()).second && part.study.analysis_plan() != plan) {
-      refuse_to_pool(first, part.study);
+  for (SessionData& data : all) {
+    const Session& session = data.dataset.session;
+    if (!data.study.analysis_plan().can_pool_with(plan)) {
+      refuse_to_pool(first, data.study);
     }
     auto person = std::ranges::find_if(people, [&](const Participant& p) {
       return session.is_human() && p.sessions[0].observer == session.observer;
     });
     if (person == people.end()) person = people.emplace(people.end());
-    add_part(std::move(part), *person, notices);
+    add_session(std::move(data), *person, notices);
   }
   add_pooling_notices(people, notices);
   return people;

@@ -8,20 +8,23 @@
 
 namespace panum {
 
+/// One stored session, read for a comparison.
+struct SessionData {
+  std::filesystem::path file;
+  Study study;
+  Dataset dataset;
+};
+
 /// One person, or one simulated stand-in, over all of their sessions.
 struct Participant {
-  struct Part {
-    std::filesystem::path file;
-    Study study;
-    Dataset dataset;
-  };
-  std::vector<Part> parts;
+  std::vector<SessionData> data;
 
   std::vector<Session> sessions;
   std::vector<Sitting> sittings;
   Observations trials;
   std::vector<Trace> traces;
   std::map<std::string, Observations> excluded;
+  Observations catches;
   std::size_t frames = 0, late_frames = 0;
   /// Opening checks and the operator's notes.
   std::vector<std::string> remarks;

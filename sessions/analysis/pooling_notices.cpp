@@ -38,11 +38,11 @@ void note_versions(const std::vector<Participant>& people, const std::string& ro
     return role == "rig" ? study.rig_hash() : study.experiment_hash();
   };
   for (const Participant& person : people) {
-    for (const Participant::Part& part : person.parts) {
+    for (const SessionData& data : person.data) {
       auto version =
-          std::ranges::find(versions, hash_of(part.study), [&](const auto& v) { return hash_of(*v.first); });
+          std::ranges::find(versions, hash_of(data.study), [&](const auto& v) { return hash_of(*v.first); });
       if (version == versions.end()) {
-        version = versions.emplace(version, &part.study, std::set<std::string>());
+        version = versions.emplace(version, &data.study, std::set<std::string>());
       }
       version->second.insert(person.sessions[0].observer);
     }
@@ -66,7 +66,9 @@ void note_versions(const std::vector<Participant>& people, const std::string& ro
 }  // namespace
 
 void add_pooling_notices(const std::vector<Participant>& people, std::vector<std::string>& notices) {
-  for (const char* role : {"experiment", "rig"}) note_versions(people, role, notices);
+  for (const char* role : {"experiment", "rig"}) {
+    if (people.front().data.front().study.design().has_stimuli) note_versions(people, role, notices);
+  }
   std::vector<Session> firsts;
   firsts.reserve(people.size());
   for (const Participant& person : people) firsts.push_back(person.sessions.front());

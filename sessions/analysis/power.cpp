@@ -18,9 +18,9 @@ struct Analysed {
 };
 
 Analysed analyse(Observations trials, std::vector<Predictions> predictions, std::size_t count,
-                 const AnalysisPlan& plan, double ipd_mm) {
+                 const AnalysisPlan& plan, double ipd_mm, const Registry& registry) {
   trials.resize(std::min(count, trials.size()));
-  Analysed analysed{{}, fit_observer(trials, plan, ipd_mm)};
+  Analysed analysed{{}, fit_observer(trials, plan, ipd_mm, registry)};
   keep_scorable(trials, plan, predictions);
   for (const Predictions& of_model : predictions) {
     analysed.scores.push_back(trials.empty() ? 0
@@ -58,6 +58,14 @@ Estimate estimate_wins(const std::vector<Analysed>& observers, std::size_t truth
   return share;
 }
 
+// Whether fitted values estimate this model's parameters of the same names. Another model's may mean
+// something else.
+bool is_recovered(const ModelSpec& truth) {
+  const std::optional<DirectFit>& own_fit = truth.type->direct_fit;
+  return truth.type->is_oracle ||
+         (own_fit && (own_fit->recovers == nullptr || own_fit->recovers(truth.parameters)));
+}
+
 void add_recovery(const std::vector<Analysed>& pool, const Simulant& truth, std::size_t trials,
                   Power& power) {
   std::map<std::pair<std::string, std::string>, std::vector<const FittedValue*>> fitted;
@@ -69,20 +77,17 @@ void add_recovery(const std::vector<Analysed>& pool, const Simulant& truth, std:
   for (const auto& [what, values] : fitted) {
     std::vector<double> estimates;
     for (const FittedValue* value : values) estimates.push_back(value->value);
-    Power::Recovery& recovery = power.recovery.emplace_back(Power::Recovery{truth.label,
-                                                                            what.first,
-                                                                            what.second,
-                                                                            trials,
-                                                                            values.size(),
-                                                                            mean(estimates),
-                                                                            standard_deviation(estimates),
-                                                                            {},
-                                                                            {}});
+    Power::Recovery& recovery =
+        power.recovery.emplace_back(Power::Recovery{.truth = truth.label(),
+                                                    .condition = what.first,
+                                                    .parameter = what.second,
+                                                    .trials = trials,
+                                                    .fits = values.size(),
+                                                    .mean = mean(estimates),
+                                                    .sd = standard_deviation(estimates)});
     const std::string name = what.second == "width_ln" ? "width" : what.second;
-    // `fit` assumes the published estimator, so another's sigma is not what it recovers.
-    const bool other_estimator = truth.parameters.given().contains("estimator");
-    if (!truth.parameters.has(name) || other_estimator) continue;
-    const double actual = truth.parameters.number(name);
+    if (!is_recovered(truth.spec) || !truth.spec.parameters.has(name)) continue;
+    const double actual = truth.spec.parameters.number(name);
     recovery.true_value = actual;
     const auto covers = [&](const FittedValue* v) {
       return v->interval->low <= actual && actual <= v->interval->high;
@@ -94,11 +99,13 @@ void add_recovery(const std::vector<Analysed>& pool, const Simulant& truth, std:
 
 }  // namespace
 
-Power estimate_power(const Study& study, PowerRequest request, const Progress& progress) {
+Power estimate_power(const Study& study, PowerRequest request, const Registry& registry,
+                     const Progress& progress) {
+  if (request.models.empty()) request.models = study.experiment().analysis.models;
   if (request.models.empty()) refuse("name the models to simulate with --model; `panum list` shows them");
-  const auto files = model_files({}, progress);
-  const std::vector<Simulant> models = make_simulants(request.models, study, *files);
-  const AnalysisPlan plan = study.analysis_plan();
+  const auto files = model_files(registry, {}, progress);
+  const std::vector<Simulant> models = make_simulants(parse_models(request.models), study, *files, registry);
+  const AnalysisPlan& plan = study.analysis_plan();
   if (request.participants.empty()) {
     for (std::size_t size = 1; size <= 8 && 2 * size <= request.observers; size *= 2) {
       request.participants.push_back(size);
@@ -113,7 +120,7 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
   const ScratchFolder scratch;
   const std::filesystem::path file = scratch.path() / "power.db";
   const std::vector<Batch> batches =
-      plan_simulation(study, models, {request.seed, request.observers}, progress);
+      plan_simulation(study, models, {.seed = request.seed, .observers = request.observers}, progress);
   {
     Store store(file, Store::Commits::at_the_end);
     store.keeps_gaze = false;
@@ -124,7 +131,7 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
   for (const Batch& batch : batches) {
     for (std::size_t s = 0; s < batch.runs.size(); ++s) {
       observers.emplace_back(batch.model_of_run[s],
-                             read_dataset(Database(file), batch.runs[s].session, study));
+                             read_dataset(Database(file), batch.runs[s].session, plan));
       longest = std::max(longest, observers.back().second.trials.size());
     }
   }
@@ -141,27 +148,49 @@ Power estimate_power(const Study& study, PowerRequest request, const Progress& p
     progress("analysing simulated observers", done++, observers.size());
     const Dataset& dataset = entry.second;
     const std::vector<Predictions> predictions =
-        models.size() > 1 ? replay(file, dataset, study, models, {request.seed, default_repeats}).predictions
+        models.size() > 1 ? yoke_models(file, dataset, study, models, {.seed = request.seed}).predictions
                           : std::vector<Predictions>();
     tbb::parallel_for(std::size_t{0}, request.trials.size(), [&](std::size_t t) {
       pools[entry.first][t].push_back(
-          analyse(dataset.trials, predictions, request.trials[t], plan, dataset.session.ipd_mm));
+          analyse(dataset.trials, predictions, request.trials[t], plan, dataset.session.ipd_mm, registry));
     });
   }
   progress("analysing simulated observers", observers.size(), observers.size());
   Power power;
   for (std::size_t m = 0; m < models.size(); ++m) {
+    power.models.push_back(models[m].label());
     for (std::size_t t = 0; t < request.trials.size(); ++t) {
       add_recovery(pools[m][t], models[m], request.trials[t], power);
       for (const std::size_t participants : request.participants) {
         if (models.size() > 1) {
-          power.wins.push_back({models[m].label, request.trials[t], participants,
+          power.wins.push_back({models[m].label(), request.trials[t], participants,
                                 estimate_wins(pools[m][t], m, participants, request)});
         }
       }
     }
   }
   return power;
+}
+
+Json to_json(const Power& power) {
+  Json result{{"wins", Json::array()}, {"recovery", Json::array()}};
+  for (const Power::Wins& wins : power.wins) {
+    Json entry{{"model", wins.truth}, {"trials", wins.trials}, {"participants", wins.participants}};
+    put_estimate(entry, "ranked_first", wins.share);
+    result["wins"].push_back(std::move(entry));
+  }
+  for (const Power::Recovery& r : power.recovery) {
+    result["recovery"].push_back({{"model", r.truth},
+                                  {"trials", r.trials},
+                                  {"condition", r.condition},
+                                  {"parameter", r.parameter},
+                                  {"fits", r.fits},
+                                  {"mean", r.mean},
+                                  {"sd", r.sd},
+                                  {"true", r.true_value},
+                                  {"coverage", r.coverage}});
+  }
+  return result;
 }
 
 }  // namespace panum

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "sessions/analysis/fits.hpp"
 #include "sessions/core/study.hpp"
-#include "sessions/report/page.hpp"
 #include "stimuli/base/progress.hpp"
 
 namespace panum {
 
 struct PowerRequest {
+  /// By default those that the experiment names.
   std::vector<std::string> models;
   /// By default a quarter, a half and all of the experiment.
   std::vector<std::size_t> trials;
@@ -32,15 +33,15 @@ struct Power {
     /// Where the fitted parameter is one of the model's own.
     std::optional<double> true_value, coverage;
   };
+  /// The labels of the models, in order.
+  std::vector<std::string> models;
   std::vector<Wins> wins;
   std::vector<Recovery> recovery;
-
-  [[nodiscard]] TextRows win_rows() const;
-  [[nodiscard]] TextRows recovery_rows() const;
 };
 
 /// Lets each model in turn be the truth, and analyses its data as `fit` and `compare` would a person's.
-Power estimate_power(const Study& study, PowerRequest request, const Progress& progress = no_progress);
-Page power_page(const Study& study, const PowerRequest& request, const Power& power);
+Power estimate_power(const Study& study, PowerRequest request, const Registry& registry,
+                     const Progress& progress = no_progress);
+Json to_json(const Power& power);
 
 }  // namespace panum

@@ -1,43 +1,90 @@
 #include "sessions/analysis/predictions.hpp"
 
-#include "models/distance/bayes_distance.hpp"
+#include "engine/trial/senses.hpp"
 
 namespace panum {
+
 namespace {
 
-bool has_distance_likelihood(const std::string& model, const AnalysisPlan& plan) {
-  return model == "bayes-distance" && !plan.distance.empty() &&
-         (plan.task == "distance" || (plan.task == "farther" && !plan.second_distance.empty()));
+bool is_true(const Values& facts, const char* name) {
+  return facts.contains(name) && facts.at(name) == Value(true);
 }
 
-Predictions distance_predictions(const Observations& person, const AnalysisPlan& plan,
-                                 const Session& session) {
-  Parameters parameters(parameters_of("bayes-distance"));
-  for (const Parameter& parameter : parameters.table()) {
-    parameters.set(parameter.name, session.params.at(parameter.name));
-  }
-  const DistanceObserver observer = distance_observer(parameters, session.ipd_mm);
-  DistanceReport report = distance_report(parameters);
-  // With no noise the 400 cells of the likelihood would be spikes.
-  report = {report.gain, std::max(report.noise, 0.02), report.lapse, plan.range.low, plan.range.high};
-  std::map<double, ReportDensity> densities;
-  Predictions predictions(person.size());
-  for (std::size_t i = 0; i < person.size(); ++i) {
-    const double distance_cm = person[i].number(plan.distance).value();
-    if (plan.task == "farther") {
-      const double second = std::lerp(
-          observer.chance_second_farther(distance_cm, person[i].number(plan.second_distance).value()), 0.5,
-          report.lapse);
-      predictions[i].probabilities = {{"first", 1 - second}, {"second", second}};
-    } else if (const auto report_cm = scored_number(plan, person[i])) {
-      predictions[i].log_density = densities.try_emplace(distance_cm, observer, distance_cm)
-                                       .first->second.log_density(*report_cm, report);
+void note_lapses(const Values& facts, Prediction& prediction) {
+  const bool is_stated = !prediction.probabilities.empty() || prediction.density;
+  if (is_stated && facts.contains(model_fact::lapse_rate))
+    prediction.lapse_rate = std::get<double>(facts.at(model_fact::lapse_rate));
+  prediction.lapse_is_fixed = is_true(facts, model_fact::lapse_is_fixed);
+}
+
+std::optional<Prediction> predict_one(const Likelihood& likelihood, const SensedTrial& trial,
+                                      const Response& response, const AnalysisPlan& plan) {
+  Prediction prediction;
+  if (is_discrete(plan)) {
+    for (const std::string& option : plan.options) {
+      const std::optional<double> probability = likelihood(trial.task, trial.senses, option);
+      if (!probability) return std::nullopt;
+      prediction.probabilities[option] = *probability;
     }
+    prediction.probabilities = checked_probabilities(prediction.probabilities, plan.options);
+    return prediction;
   }
-  return predictions;
+  if (trial.task.kind() != AnswerKind::number || !response.number()) return std::nullopt;
+  prediction.density = likelihood(trial.task, trial.senses, response);
+  if (!prediction.density) return std::nullopt;
+  if (!std::isfinite(*prediction.density) || *prediction.density < 0)
+    refuse("the model's likelihood gave {}, which is no density", *prediction.density);
+  return prediction;
+}
+
+std::vector<std::optional<Predictions>> predict_where_possible(const std::filesystem::path& file,
+                                                               const Dataset& person,
+                                                               const AnalysisPlan& plan,
+                                                               const std::vector<Simulant>& models) {
+  std::vector<std::optional<Predictions>> known(models.size());
+  std::vector<SensedTrial> sensed;
+  for (std::size_t m = 0; m < models.size() && !person.trials.empty(); ++m) {
+    const ModelSpec& spec = models[m].spec;
+    if (!spec.type->likelihood) continue;
+    if (sensed.empty()) sensed = read_sensed_trials(Database(file), person);
+    known[m] = at_place("model " + spec.label, [&] {
+      return predict_by_likelihood(spec.type->likelihood(spec.parameters),
+                                   scoring_facts(models[m], sensed.front().task), person.trials, sensed,
+                                   plan);
+    });
+  }
+  return known;
 }
 
 }  // namespace
+
+std::vector<SensedTrial> read_sensed_trials(const Database& database, const Dataset& person) {
+  std::vector<SensedTrial> sensed;
+  for_each_result(database, person.session.id, [&](const Result& result) {
+    if (sensed.size() == person.trials.size()) return false;
+    if (result.seq != person.trials[sensed.size()].seq) return true;
+    const Trial trial = trial_of(result.trial);
+    sensed.push_back({.task = trial.task,
+                      .senses = {.ipd_mm = person.session.ipd_mm,
+                                 .fixated_distances_cm = fixated_distances_cm(trial.shown)}});
+    return true;
+  });
+  return sensed;
+}
+
+std::optional<Predictions> predict_by_likelihood(const Likelihood& likelihood, const Values& facts,
+                                                 const Observations& person,
+                                                 const std::vector<SensedTrial>& sensed,
+                                                 const AnalysisPlan& plan) {
+  Predictions predictions;
+  for (std::size_t i = 0; i < person.size(); ++i) {
+    std::optional<Prediction> prediction = predict_one(likelihood, sensed.at(i), person[i].response, plan);
+    if (!prediction) return std::nullopt;
+    note_lapses(facts, *prediction);
+    predictions.push_back(std::move(*prediction));
+  }
+  return predictions;
+}
 
 Predictor::Predictor(const Observations& person, const AnalysisPlan& plan, Session model,
                      std::size_t showings)
@@ -45,67 +92,86 @@ Predictor::Predictor(const Observations& person, const AnalysisPlan& plan, Sessi
       plan_(plan),
       model_(std::move(model)),
       showings_(showings),
-      predictions_(has_distance_likelihood(to_text(model_.params.at("model")), plan) ? 0 : person.size()) {}
+      predictions_(person.size()),
+      with_probabilities_(person.size()) {}
 
 void Predictor::add(std::size_t index, const Observation& trial) {
   if (index >= predictions_.size() || trial.trial_id != person_[index].trial_id) return;
   ++matched_;
   Prediction& prediction = predictions_[index];
-  if (const auto number = is_discrete(plan_) ? std::nullopt : scored_number(plan_, trial)) {
-    prediction.numbers.push_back(*number);
+  if (!is_discrete(plan_)) {
+    if (const auto number = scored_number(plan_, trial)) prediction.numbers.push_back(*number);
+    return;
   }
-  if (is_discrete(plan_) && trial.response) prediction.responses.push_back(*trial.response);
+  if (const auto option = trial.response.option()) prediction.responses.push_back(*option);
+  std::map<std::string, double> given;
   for (const std::string& option : plan_.options) {
-    if (const auto chance = trial.number(std::string(probability_prefix) + option)) {
-      prediction.probabilities[option] += *chance / static_cast<double>(showings_);
-    }
+    if (const auto probability = trial.number(std::string(probability_prefix) + option))
+      given[option] = *probability;
+  }
+  if (given.empty()) return;
+  ++with_probabilities_[index];
+  for (const auto& [option, probability] : checked_probabilities(given, plan_.options)) {
+    prediction.probabilities[option] += probability / static_cast<double>(showings_);
   }
 }
 
 Predictions Predictor::finish() {
-  if (predictions_.size() < person_.size()) return distance_predictions(person_, plan_, model_);
   if (matched_ != showings_ * person_.size()) {
     refuse("model {} did not complete the same trials as the observer that it followed", model_.observer);
   }
-  // Of two options, a model need give the chance of only one.
-  for (Prediction& prediction : predictions_) {
-    if (plan_.options.size() != 2 || prediction.probabilities.size() != 1) continue;
-    const double other = 1 - prediction.probabilities.begin()->second;
-    for (const std::string& option : plan_.options) prediction.probabilities.emplace(option, other);
+  const bool is_exact = is_true(model_.facts, model_fact::is_exact);
+  for (std::size_t i = 0; i < predictions_.size(); ++i) {
+    Prediction& prediction = predictions_[i];
+    // Probabilities from only some showings are not those of the model, so its answers are counted.
+    if (with_probabilities_[i] < showings_) prediction.probabilities.clear();
+    note_lapses(model_.facts, prediction);
+    const bool always_answers_so =
+        is_exact && prediction.probabilities.empty() && !prediction.responses.empty();
+    if (always_answers_so) prediction.probabilities[prediction.responses.front()] = 1;
   }
   return std::move(predictions_);
 }
 
-Replayed replay(const std::filesystem::path& file, const Dataset& person, const Study& study,
-                const std::vector<Simulant>& models, SimulationOptions options,
-                const std::set<std::string>& kept) {
-  const AnalysisPlan plan = study.analysis_plan();
-  options.needs_no_repeats = [&](const Simulant& model) {
-    return has_distance_likelihood(model.name, plan) ||
-           model.observer->is_exact(study.experiment().task.fixed);
+YokedModels yoke_models(const std::filesystem::path& file, const Dataset& person, const Study& study,
+                        const std::vector<Simulant>& models, const YokeOptions& options) {
+  const AnalysisPlan& plan = study.analysis_plan();
+  std::vector<std::optional<Predictions>> known = predict_where_possible(file, person, plan, models);
+  const auto showings = [&](std::size_t model) -> std::size_t {
+    if (known[model]) return options.kept.count(model);
+    return models[model].is_exact() ? 1 : options.showings;
   };
-  const std::vector batches{plan_yoked(file, person.session, study, models, options)};
-  const std::vector<std::size_t>& model_of_run = batches[0].model_of_run;
-  Replayed replayed;
-  std::vector<Predictor> predictors;
-  for (std::size_t model = 0; model < models.size(); ++model) {
-    const auto [first, last] = std::equal_range(model_of_run.begin(), model_of_run.end(), model);
-    const Session& session = (batches[0].runs.begin() + (first - model_of_run.begin()))->session;
-    predictors.emplace_back(person.trials, plan, session, last - first);
-    replayed.first_showings.push_back({session, {}, {}, {}});
+  const std::vector batches{
+      plan_yoked(file, person.session, study, models,
+                 {.seed = options.seed, .observers = options.showings, .showings = showings})};
+  const Batch& batch = batches.front();
+  const auto is_first_of_model = [&](std::size_t run) {
+    return run == 0 || batch.model_of_run[run - 1] != batch.model_of_run[run];
+  };
+
+  YokedModels yoked{.first_showings = std::vector<Dataset>(models.size())};
+  std::map<std::size_t, Predictor> predictors;
+  for (std::size_t run = 0; run < batch.runs.size(); ++run) {
+    if (!is_first_of_model(run)) continue;
+    const std::size_t model = batch.model_of_run[run];
+    yoked.first_showings[model].session = batch.runs[run].session;
+    if (!known[model])
+      predictors.try_emplace(model, person.trials, plan, batch.runs[run].session, showings(model));
   }
-  std::vector<std::size_t> done(model_of_run.size());
-  visit_simulation(batches, [&](std::size_t run, Observation trial, const Outcome& outcome) {
+  std::vector<std::size_t> done(batch.runs.size());
+  visit_simulation(batches, [&](std::size_t run, Observation trial, Role role, const Outcome& outcome) {
     // The person may have gone on since they were read.
-    if (outcome.status != status::ok || done[run] == person.trials.size()) return;
-    const std::size_t model = model_of_run[run];
-    predictors[model].add(done[run]++, trial);
-    if ((run == 0 || model_of_run[run - 1] != model) && kept.contains(models[model].label)) {
-      replayed.first_showings[model].add(std::move(trial), outcome, &study.experiment());
-    }
+    if (!is_usable(role, outcome.fate) || done[run] == person.trials.size()) return;
+    const std::size_t model = batch.model_of_run[run];
+    if (!known[model]) predictors.at(model).add(done[run], trial);
+    ++done[run];
+    if (is_first_of_model(run) && options.kept.contains(model))
+      yoked.first_showings[model].add(std::move(trial), role, outcome, &study.experiment());
   });
-  for (Predictor& predictor : predictors) replayed.predictions.push_back(predictor.finish());
-  return replayed;
+  for (std::size_t model = 0; model < models.size(); ++model) {
+    yoked.predictions.push_back(known[model] ? std::move(*known[model]) : predictors.at(model).finish());
+  }
+  return yoked;
 }
 
 void keep_scorable(Observations& person, const AnalysisPlan& plan, std::span<Predictions> predictions) {

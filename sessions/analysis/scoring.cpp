@@ -25,17 +25,34 @@ double probability_of(const std::string& option, const Prediction& prediction, s
          (static_cast<double>(prediction.responses.size()) + prior_count);
 }
 
+// Whole conditions after an adaptive procedure, or else whole blocks, or single trials if there is only one
+// of those.
 std::vector<int> fold_of_each(const Observations& person, const AnalysisPlan& plan) {
-  for (const auto unit : {&Observation::track, &Observation::block, &Observation::seq}) {
-    if (unit == &Observation::track && plan.varied.empty()) continue;
-    std::map<std::size_t, int> number_of;
-    std::vector<int> fold;
-    for (const Observation& trial : person) {
-      fold.push_back(number_of.emplace(trial.*unit, number_of.size()).first->second % folds);
-    }
-    if (number_of.size() > 1 || unit == &Observation::seq) return fold;
-  }
-  return {};
+  std::vector<int> fold;
+  const auto deal = [&](const auto& unit_of) {
+    std::map<std::string, int> number_of;
+    fold.clear();
+    for (const Observation& trial : person)
+      fold.push_back(number_of.emplace(unit_of(trial), number_of.size()).first->second % folds);
+    return number_of.size() > 1;
+  };
+  if (plan.is_adaptive && deal([&](const Observation& trial) { return condition_of(plan, trial); }))
+    return fold;
+  if (deal([](const Observation& trial) { return std::to_string(trial.block); })) return fold;
+  for (std::size_t i = 0; i < fold.size(); ++i) fold[i] = static_cast<int>(i % folds);
+  return fold;
+}
+
+double without_lapses(double likelihood, const Prediction& prediction, double by_chance) {
+  const double rate = prediction.lapse_is_fixed || prediction.lapse_rate >= 1 ? 0 : prediction.lapse_rate;
+  return std::max(0.0, likelihood - rate * by_chance) / (1 - rate);
+}
+
+// A fixed rate is in the predictions already. The least on the grid keeps one surprise from scoring minus
+// infinity.
+std::vector<double> lapses_to_try(const Prediction& prediction) {
+  if (!prediction.lapse_is_fixed) return {lapses.begin(), lapses.end()};
+  return {std::max(0.0, lapses.front() - prediction.lapse_rate)};
 }
 
 double on_scale(const AnalysisPlan& plan, double number) {
@@ -57,16 +74,18 @@ Range range_of(const Observations& person, const AnalysisPlan& plan) {
 // The likelihood of each trial before lapses: one column, or one for each report noise.
 Eigen::ArrayXXd likelihoods(const Observations& person, const AnalysisPlan& plan,
                             const Predictions& predictions, const Eigen::ArrayXd& chance) {
-  const bool needs_noise = !is_discrete(plan) && !predictions.front().log_density;
+  const bool needs_noise = !is_discrete(plan) && !predictions.front().density;
   const Range range = needs_noise ? range_of(person, plan) : Range{};
   Eigen::ArrayXXd table(person.size(), needs_noise ? 20 : 1);
   for (std::size_t i = 0; i < person.size(); ++i) {
     const Prediction& prediction = predictions[i];
     const auto row = static_cast<Eigen::Index>(i);
     if (is_discrete(plan)) {
-      table(row, 0) = probability_of(*person[i].response, prediction, plan.options.size(), 1);
-    } else if (prediction.log_density) {
-      table.row(row) = std::exp(*prediction.log_density);
+      const std::size_t options = plan.options.size();
+      const double probability = probability_of(*person[i].response.option(), prediction, options, 1);
+      table(row, 0) = without_lapses(probability, prediction, 1 / static_cast<double>(options));
+    } else if (prediction.density) {
+      table.row(row) = without_lapses(*prediction.density, prediction, chance[row]);
     } else if (prediction.numbers.empty()) {
       table.row(row) = chance[row];
     } else {
@@ -88,10 +107,10 @@ Eigen::ArrayXXd likelihoods(const Observations& person, const AnalysisPlan& plan
 
 }  // namespace
 
-bool is_discrete(const AnalysisPlan& plan) { return !plan.options.empty() && plan.task != "report"; }
+bool is_discrete(const AnalysisPlan& plan) { return plan.task_type().kind == AnswerKind::option; }
 
 std::optional<double> scored_number(const AnalysisPlan& plan, const Observation& trial) {
-  if (plan.range.low < plan.range.high) return trial.response ? parse_number(*trial.response) : std::nullopt;
+  if (plan.range.low < plan.range.high) return trial.response.number();
   return trial.number(plan.measure);
 }
 
@@ -102,8 +121,7 @@ std::vector<double> chance_log_likelihoods(const Observations& person, const Ana
   for (const Observation& trial : person) {
     // An import may record only right and wrong, of a task with any number of alternatives.
     if (plan.guess > 0 && trial.answer && is_discrete(plan)) {
-      values.push_back(
-          std::log(trial.response == trial.answer ? *plan.guess : (1 - *plan.guess) / (range.high - 1)));
+      values.push_back(std::log(trial.is_correct() ? *plan.guess : (1 - *plan.guess) / (range.high - 1)));
       continue;
     }
     values.push_back(-std::log(range.high - range.low) -
@@ -123,7 +141,7 @@ HeldOut held_out(const Observations& person, const AnalysisPlan& plan,
   for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
     const Eigen::ArrayXXd table = likelihoods(person, plan, candidates[candidate], chance);
     for (const auto& column : table.colwise()) {
-      for (const double lapse : lapses) {
+      for (const double lapse : lapses_to_try(candidates[candidate].front())) {
         const Eigen::ArrayXd logs = ((1 - lapse) * column + lapse * chance).log();
         Eigen::Array<double, folds, 1> without = Eigen::Array<double, folds, 1>::Constant(logs.sum());
         if (without[0] > best_total) {
@@ -142,9 +160,9 @@ HeldOut held_out(const Observations& person, const AnalysisPlan& plan,
   return result;
 }
 
-std::string condition_of(const Observation& trial, const AnalysisPlan& plan) {
+std::string stratum_of(const Observation& trial, const AnalysisPlan& plan) {
   // A bias towards one key also makes errors agree, unless each right answer is taken apart.
-  std::string condition = fmt::format("{}/{}", trial.track, trial.answer.value_or(""));
+  std::string condition = fmt::format("{}/{}", condition_of(plan, trial), trial.answer.value_or(""));
   for (const std::string& name : plan.varied) condition += "/" + to_text(trial.values.at(name));
   return condition;
 }
@@ -165,10 +183,10 @@ std::optional<Estimate> error_consistency(const Observations& person, const Anal
     for (std::size_t k = 0; k < plan.options.size(); ++k) {
       const auto category =
           static_cast<Eigen::Index>(trial.answer ? std::size_t{plan.options[k] == trial.answer} : k);
-      pair.own[category] += plan.options[k] == trial.response ? 1 : 0;
+      pair.own[category] += plan.options[k] == trial.response.option() ? 1 : 0;
       pair.others[category] += probability_of(plan.options[k], other[i], plan.options.size(), 0);
     }
-    conditions[condition_of(trial, plan)].push_back(std::move(pair));
+    conditions[stratum_of(trial, plan)].push_back(std::move(pair));
   }
   std::vector<double> beyond_chance;
   double room = 0;

@@ -11,10 +11,14 @@ namespace panum {
 struct Prediction {
   /// Of each option.
   std::map<std::string, double> probabilities;
-  /// At the person's own number, without lapses.
-  std::optional<double> log_density;
+  /// At the person's own number.
+  std::optional<double> density;
   std::vector<std::string> responses;
   std::vector<double> numbers;
+  /// The lapses that `probabilities` or `density` include. Scoring takes them out before it fits its own.
+  double lapse_rate = 0;
+  /// The user chose the model's lapse rate, so scoring fits none.
+  bool lapse_is_fixed = false;
 };
 
 /// One for each of the person's trials.
@@ -46,7 +50,7 @@ std::vector<double> chance_log_likelihoods(const Observations& person, const Ana
 std::optional<Estimate> error_consistency(const Observations& person, const AnalysisPlan& plan,
                                           const Predictions& other, Rng rng);
 
-/// The trials that count as one condition.
-std::string condition_of(const Observation& trial, const AnalysisPlan& plan);
+/// Trials that have the same condition, varied levels and right answer.
+std::string stratum_of(const Observation& trial, const AnalysisPlan& plan);
 
 }  // namespace panum

@@ -22,22 +22,22 @@ std::vector<StoredSession> select_sessions(const std::vector<std::filesystem::pa
   for (const std::filesystem::path& file : files) {
     const Database database(file);
     StoredStudies studies(database);
-    std::map<std::string, Study> analysed;
+    std::map<const Design*, std::shared_ptr<const Design>> analysed;
     for (Session& session : read(database)) {
       if (excluded.contains(session.id)) continue;
-      const Study study = studies.of(session);
-      const std::string& name = *experiments.insert(study.experiment().name).first;
+      const std::shared_ptr<const Design> stored = studies.design_of(session);
+      experiments.insert(stored->name);
       const std::string& wanted = selection.experiment;
-      if (!wanted.empty() && wanted != study.experiment().title() && wanted != name &&
-          wanted + ".toml" != name) {
-        continue;
+      const bool is_wanted = wanted.empty() || wanted == stored->title || wanted == stored->name ||
+                             wanted + ".toml" == stored->name;
+      if (!is_wanted) continue;
+      std::shared_ptr<const Design>& design = analysed[stored.get()];
+      if (!design) {
+        design = at_place("the sessions of " + stored->name + " (--experiment chooses among several)", [&] {
+          return std::make_shared<Design>(with_analysis(*stored, selection.analysis));
+        });
       }
-      const std::string key = read_assets_key(database, session.id);
-      if (!analysed.contains(key)) {
-        analysed.emplace(key, at_place("the sessions of " + name + " (--experiment chooses among several)",
-                                       [&] { return study.with_analysis(selection.analysis); }));
-      }
-      selected.push_back({file, session, analysed.at(key).with_ipd(session.ipd_mm)});
+      selected.push_back({.file = file, .session = session, .design = design});
     }
   }
   if (experiments.empty()) refuse("--exclude leaves no session");

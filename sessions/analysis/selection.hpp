@@ -3,6 +3,7 @@
 
 #include "sessions/core/study.hpp"
 #include "sessions/store/database.hpp"
+#include "sessions/store/stored_studies.hpp"
 
 namespace panum {
 
@@ -18,7 +19,8 @@ struct Selection {
 struct StoredSession {
   std::filesystem::path file;
   Session session;
-  Study study;
+  /// With the analysis that was asked for.
+  std::shared_ptr<const Design> design;
 };
 
 /// From those that `read` gives for each file. Refuses a name that matches nothing.

@@ -13,6 +13,7 @@ namespace panum {
 
 /// Whatever was typed. Each command reads the part that it declared.
 struct Arguments {
+  const Registry& registry;
   /// The first thing after the command: an experiment, a database, a rig or a name.
   std::string subject;
   std::vector<std::string> files, overrides, models;
@@ -53,6 +54,10 @@ struct Arguments {
   } sweep;
   std::size_t levels = 17, frames = 60;
   double seconds = 10;
+
+  [[nodiscard]] StudyRequest study() const {
+    return {.experiment = subject, .rig = rig, .overrides = overrides, .ipd_mm = ipd_mm};
+  }
 };
 
 /// Each returns the exit status.
@@ -92,6 +97,8 @@ int train_v1(const Arguments&);
 
 /// Tells the rule for commands what was typed, and how to ask if there is a terminal.
 void introduce_user(const Arguments& arguments);
+/// Returns 0, the exit status.
+int print_json(const Json& result);
 /// To standard error.
 void tell(const std::string& line);
 void show_progress(std::string_view work, std::size_t done, std::size_t total);

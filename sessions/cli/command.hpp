@@ -98,9 +98,9 @@ class Command {
     flag("--log-x", a_.axes.log_x, "on a logarithmic scale");
     text("--sigmoid", a_.axes.sigmoid, "norm, logistic or weibull");
     text("--guess", a_.axes.guess, "the proportion correct by chance, or free to fit it");
+    many("--by", a_.axes.by, "a name whose conditions are kept apart; may be repeated");
     return {x,
-            {many("--by", a_.axes.by, "a name whose conditions are kept apart; may be repeated"),
-             many("--set", a_.selection.analysis,
+            {many("--set", a_.selection.analysis,
                   "any other analysis.KEY=TOML, as in analysis.by=[]; may be repeated"),
              text("--experiment", a_.selection.experiment, "only the sessions with this title or file name"),
              many("--exclude", a_.selection.exclude,

@@ -2,6 +2,7 @@
 #include "paradigms/checks/audit.hpp"
 #include "paradigms/checks/survey.hpp"
 #include "sessions/cli/arguments.hpp"
+#include "sessions/lab/check.hpp"
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/run.hpp"
 #include "sessions/showcase/demo.hpp"
@@ -28,23 +29,15 @@ int report_sitting(bool finished, const std::string& database) {
 }
 
 int list_sessions(const Arguments& a) {
-  Json sessions = Json::array();
+  const std::vector<SessionOverview> overview = overview_of(a.subject);
+  if (a.json) return print_json(to_json(overview));
   TextRows rows{{"Session", "Observer", "Experiment", "Began (UTC)", "Eyes (mm)", "Usable trials", "State"}};
-  for (const SessionOverview& one : overview_of(a.subject)) {
+  for (const SessionOverview& one : overview) {
     const Session& session = one.session;
     rows.push_back({session.id, session.label(), one.experiment, one.started_utc,
                     to_text(Value(session.ipd_mm)), std::to_string(one.trials), one.state});
-    sessions.push_back({{"session", session.id},
-                        {"observer", session.observer},
-                        {"kind", session.kind},
-                        {"experiment", one.experiment},
-                        {"started_utc", one.started_utc},
-                        {"ipd_mm", session.ipd_mm},
-                        {"trials", one.trials},
-                        {"finished", one.finished}});
-    if (one.state == "closed" || one.state == "superseded") sessions.back()[one.state] = true;
   }
-  fmt::print("{}", a.json ? Json{{"sessions", sessions}}.dump() + "\n" : aligned(rows));
+  fmt::print("{}", aligned(rows));
   return 0;
 }
 
@@ -58,13 +51,14 @@ int demo(const Arguments& /*arguments*/) {
 int list(const Arguments& a) {
   if (!a.subject.empty()) return list_sessions(a);
   Json entries;
-  for (const auto& row : catalogue()) entries[row[0] + "s"].push_back({{"name", row[1]}, {"about", row[2]}});
-  fmt::print("{}", a.json ? entries.dump() + "\n" : aligned(catalogue()));
+  for (const auto& row : catalogue(a.registry))
+    entries[row[0] + "s"].push_back({{"name", row[1]}, {"about", row[2]}});
+  fmt::print("{}", a.json ? entries.dump() + "\n" : aligned(catalogue(a.registry)));
   return 0;
 }
 
 int reference(const Arguments& a) {
-  fmt::print("{}", panum::reference(a.subject));
+  fmt::print("{}", panum::reference(a.registry, a.subject));
   return 0;
 }
 
@@ -80,39 +74,23 @@ int init(const Arguments& a) {
 }
 
 int check(const Arguments& a) {
-  const Study study = Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm);
+  const Study study = a.study().open();
   const Experiment& experiment = study.experiment();
-  const Survey found = survey_for_people(study, Ordering::simulated(a.seed.value_or(1)), show_progress);
-  const std::vector<std::string> errors = found.impossible();
-  std::vector<std::string> warnings = found.warnings();
-  const auto audit = errors.empty() && !a.no_audit ? audit_monocular_cues(study) : std::nullopt;
-  if (const double clipped = errors.empty() ? crosstalk_clipping(study) : 0; clipped > 0) {
-    warnings.push_back(
-        fmt::format("crosstalk cannot be cancelled in up to {:.2g}% of a stimulus's pixels, which clip; "
-                    "lower the contrast, or raise the background",
-                    100 * clipped));
-  }
+  const CheckResult found =
+      check_study(study, {.seed = a.seed.value_or(1), .audits = !a.no_audit}, a.registry, show_progress);
   if (a.json) {
-    Json result{
-        {"trials", found.trials}, {"minutes", found.minutes}, {"impossible", errors}, {"warnings", warnings}};
-    if (experiment.track) result["procedure"] = experiment.track->describe();
-    if (audit) {
-      result["monocular"] = {{"accuracy", audit->accuracy},
-                             {"chance", audit->chance},
-                             {"cue_found", audit->leaks[left_eye] || audit->leaks[right_eye]}};
-    }
-    fmt::print("{}\n", result.dump());
+    print_json(to_json(found));
   } else {
     fmt::print("{}: {}{} in {}, about {:.0f} min, on {} ({:.1f} px/deg)\n", experiment.title(),
-               experiment.track ? "about " : "", count_of(found.trials, "trial"),
-               count_of(experiment.conditions(), "condition"), std::ceil(found.minutes),
+               experiment.is_adaptive() ? "about " : "", count_of(found.survey.trials, "trial"),
+               count_of(experiment.conditions.size(), "condition"), std::ceil(found.survey.minutes),
                study.apparatus().rig.name, study.apparatus().viewing.px_per_deg());
-    if (experiment.track) fmt::print("{}\n", experiment.track->describe());
-    for (const std::string& warning : warnings) fmt::print("warning: {}\n", warning);
-    if (audit) fmt::print("{}\n", audit->describe());
+    if (!found.procedure.empty()) fmt::print("{}\n", found.procedure);
+    for (const std::string& warning : found.warnings) fmt::print("warning: {}\n", warning);
+    if (found.audit) fmt::print("{}\n", found.audit->describe());
   }
   std::fflush(stdout);
-  require_possible(study, found);
+  require_possible(study, found.survey);
   return 0;
 }
 
@@ -121,23 +99,15 @@ int preview(const Arguments& a) {
   request.overwrite = a.overwrite;
   const Preview made = is_database(a.subject)
                            ? preview_stored(a.subject, a.participant.value_or(""), request)
-                           : preview_experiment(Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm),
-                                                a.seed.value_or(1), request);
-  const Json result{{"trial_id", made.trial.id},
-                    {"phase", made.phase},
-                    {"factors", Json::parse(made.trial.factors)},
-                    {"files", made.files}};
-  fmt::print("{}\n", a.json
-                         ? result.dump()
-                         : fmt::format("trial {}, phase {}: {}\n{}", request.trial, made.phase,
-                                       to_brief_text(values_of(result["factors"])), join(made.files, "\n")));
+                           : preview_experiment(a.study().open(), a.seed.value_or(1), request);
+  if (a.json) return print_json(to_json(made));
+  fmt::print("trial {}, phase {}: {}\n{}\n", request.trial, made.phase,
+             to_brief_text(values_of(Json::parse(made.trial.factors))), join(made.files, "\n"));
   return 0;
 }
 
 int run(const Arguments& a) {
-  return report_sitting(
-      run_session(Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm), run_options(a, a.database)),
-      a.database);
+  return report_sitting(run_session(a.study().open(), run_options(a, a.database), a.registry), a.database);
 }
 
 int resume(const Arguments& a) {

@@ -1,7 +1,9 @@
 // Commands that train and run models.
+#include "models/beast/beast.hpp"
 #include "models/beast/training.hpp"
 #include "models/v1/training.hpp"
 #include "sessions/cli/arguments.hpp"
+#include "sessions/simulate/command.hpp"
 #include "sessions/store/store.hpp"
 #include "sessions/sweep/slurm.hpp"
 #include "stimuli/base/io/files.hpp"
@@ -11,27 +13,20 @@
 namespace panum::command {
 
 int simulate(const Arguments& a) {
-  if (a.subject.empty() == a.yoke.empty()) refuse("give an experiment, or --yoke FILE");
-  const auto files = model_files({}, show_progress);
-  const SimulationOptions options{a.seed.value_or(1), a.observers};
-  std::vector<Batch> batches;
-  if (a.yoke.empty()) {
-    const Study study = Study::from_files(a.subject, a.overrides, a.rig, a.ipd_mm);
-    batches = plan_simulation(study, make_simulants(a.models, study, *files), options, show_progress);
-  } else {
-    batches = plan_yoked_file(a.yoke, a.models, *files, options);
-  }
-  Store store(a.database, Store::Commits::in_batches);
-  store.keeps_gaze = a.gaze;
-  const SimulationCount count = panum::simulate(batches, store, show_progress);
-  const Json result{{"sessions", count.sessions}, {"trials", count.trials}, {"already_there", count.skipped}};
-  fmt::print("{}\n", a.json ? result.dump()
-                            : fmt::format("simulated {} in {} into {}{}", count_of(count.trials, "trial"),
-                                          count_of(count.sessions, "session"), a.database,
-                                          count.skipped > 0
-                                              ? fmt::format("; {} there already (another --seed adds more)",
-                                                            count_of(count.skipped, "session"))
-                                              : ""));
+  const SimulateRequest request{.study = a.study(),
+                                .yoke = a.yoke,
+                                .models = a.models,
+                                .database = a.database,
+                                .observers = a.observers,
+                                .seed = a.seed.value_or(1),
+                                .keeps_gaze = a.gaze};
+  const SimulationCount count = panum::simulate(request, a.registry, show_progress);
+  if (a.json) return print_json(to_json(count));
+  fmt::print("simulated {} in {} into {}", count_of(count.trials, "trial"),
+             count_of(count.sessions, "session"), a.database);
+  if (count.skipped > 0)
+    fmt::print("; {} there already (another --seed adds more)", count_of(count.skipped, "session"));
+  fmt::print("\n");
   return 0;
 }
 
@@ -71,13 +66,13 @@ int train_v1(const Arguments& a) {
 
 int reproduce(const Arguments& a) {
   const std::vector<Claim> claims = panum::reproduce(a.subject, a.reproducing, a.out, show_progress);
-  Json result = Json::array();
-  for (const Claim& claim : claims) {
-    result.push_back({{"claim", claim.claim}, {"measured", claim.measured}, {"holds", claim.holds}});
-    if (!a.json) fmt::print("{}  {}: {}\n", claim.holds ? "holds" : "FAILS", claim.claim, claim.measured);
+  if (a.json) {
+    print_json(to_json(claims));
+  } else {
+    for (const Claim& claim : claims)
+      fmt::print("{}  {}: {}\n", claim.holds ? "holds" : "FAILS", claim.claim, claim.measured);
+    fmt::print("{}\n", (std::filesystem::path(a.out) / "index.html").string());
   }
-  fmt::print("{}\n", a.json ? Json{{"claims", result}}.dump()
-                            : (std::filesystem::path(a.out) / "index.html").string());
   return std::ranges::all_of(claims, &Claim::holds) ? 0 : 1;
 }
 
@@ -85,8 +80,8 @@ int arena(const Arguments& a) {
   ArenaRequest request = a.arena;
   request.seed = a.seed.value_or(1);
   request.overwrite = a.overwrite;
-  const AssetPointer weights =
-      model_files({}, show_progress)->get(a.weights.empty() ? std::string(default_beast_weights) : a.weights);
+  const AssetPointer weights = model_files(a.registry, {}, show_progress)
+                                   ->get(a.weights.empty() ? std::string(default_beast_weights) : a.weights);
   const double hit_rate =
       film_arena(Network::from_bytes(weights->bytes, weights->name), request, show_progress);
   fmt::print("the gaze landed within 10 deg of the nearest visible sphere in {:.0f}% of decisions\n",
@@ -95,14 +90,14 @@ int arena(const Arguments& a) {
 }
 
 int sweep_plan(const Arguments& a) {
-  const Sweep sweep = Sweep::plan(a.subject, a.out, a.sweep.shards);
+  const Sweep sweep = Sweep::plan(a.subject, a.out, a.sweep.shards, a.registry);
   fmt::print("planned {0} in {1}. Next: `panum sweep run {2}`, or `panum sweep run {2} --slurm`\n",
              count_of(sweep.jobs(), "job"), count_of(sweep.shards(), "shard"), a.out);
   return 0;
 }
 
 int sweep_run(const Arguments& a) {
-  const Sweep sweep(a.subject);
+  const Sweep sweep(a.subject, a.registry);
   if (a.sweep.slurm) {
     const auto submitted = submit_to_slurm(sweep);
     fmt::print("{}\n", submitted.empty() ? "nothing to submit" : "submitted shards " + as_ranges(submitted));
@@ -120,28 +115,20 @@ int sweep_run(const Arguments& a) {
 }
 
 int sweep_status(const Arguments& a) {
-  const Sweep sweep(a.subject);
-  const std::vector<std::size_t> submitted =
-      a.sweep.slurm ? submit_to_slurm(sweep) : std::vector<std::size_t>();
-  const std::vector<std::size_t> queued = shards_in_queue(sweep);
-  const std::vector<std::size_t> missing = sweep.missing_shards();
-  std::string text =
-      fmt::format("{} of {} finished", sweep.shards() - missing.size(), count_of(sweep.shards(), "shard"));
-  for (const auto& [what, shards] :
-       {std::pair("missing", &missing), {"in Slurm's queue", &queued}, {"submitted again", &submitted}}) {
-    if (!shards->empty()) text += fmt::format("; {}: {}", what, as_ranges(*shards));
+  const SweepStatus status = status_of(Sweep(a.subject, a.registry), a.sweep.slurm);
+  if (a.json) return print_json(to_json(status));
+  fmt::print("{} of {} finished", status.shards - status.missing.size(), count_of(status.shards, "shard"));
+  for (const auto& [what, shards] : {std::pair("missing", &status.missing),
+                                     {"in Slurm's queue", &status.queued},
+                                     {"submitted again", &status.submitted}}) {
+    if (!shards->empty()) fmt::print("; {}: {}", what, as_ranges(*shards));
   }
-  fmt::print("{}\n", a.json ? Json{{"shards", sweep.shards()},
-                                   {"missing", missing},
-                                   {"queued", queued},
-                                   {"submitted", submitted}}
-                                  .dump()
-                            : text);
+  fmt::print("\n");
   return 0;
 }
 
 int sweep_merge(const Arguments& a) {
-  const Sweep sweep(a.subject);
+  const Sweep sweep(a.subject, a.registry);
   const std::filesystem::path merged = sweep.merge();
   report_sweep(sweep, show_progress);
   fmt::print("{0}\n{1}/results.csv\n{1}/results.html\n", merged.string(), merged.parent_path().string());

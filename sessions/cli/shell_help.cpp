@@ -24,9 +24,9 @@ std::string manual_page(const std::vector<CommandHelp>& commands) {
          "/usr/share/doc/panum, and\n.BR \"panum reference\" .\n";
 }
 
-std::string bash_completion(const std::vector<CommandHelp>& commands) {
+std::string bash_completion(const std::vector<CommandHelp>& commands, const Registry& registry) {
   std::map<std::string, std::string> shipped;
-  for (const auto& row : catalogue()) shipped[row[0] == "oracle" ? "model" : row[0]] += row[1] + " ";
+  for (const auto& row : catalogue(registry)) shipped[row[0] == "oracle" ? "model" : row[0]] += row[1] + " ";
   std::string cases;
   // The deepest commands first, so that "sweep run" is matched before "sweep".
   for (auto command = commands.rbegin(); command != commands.rend(); ++command) {

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "models/api/registry.hpp"
+
 namespace panum {
 
 struct CommandHelp {
@@ -15,6 +17,6 @@ struct CommandHelp {
 };
 
 std::string manual_page(const std::vector<CommandHelp>& commands);
-std::string bash_completion(const std::vector<CommandHelp>& commands);
+std::string bash_completion(const std::vector<CommandHelp>& commands, const Registry& registry);
 
 }  // namespace panum

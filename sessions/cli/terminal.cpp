@@ -32,6 +32,11 @@ void introduce_user(const Arguments& arguments) {
   set_user(std::move(user));
 }
 
+int print_json(const Json& result) {
+  fmt::print("{}\n", result.dump());
+  return 0;
+}
+
 void tell(const std::string& line) {
   const std::lock_guard lock(printing);
   std::fprintf(stderr, "%s%s\n", std::exchange(line_is_open, false) ? "\r\033[K" : "", line.c_str());

@@ -23,10 +23,17 @@ class Observer {
 
   /// What it looks at, for reports.
   [[nodiscard]] virtual std::string senses() const = 0;
-  /// Whether one showing gives its chance of each answer, as `probability_` measures, or has no noise at all.
-  [[nodiscard]] virtual bool is_exact(const Task& /*task*/) const { return false; }
+  /// Observers that give the same text here can take the same trials, so only one of them is checked.
+  [[nodiscard]] virtual std::optional<std::string> abilities() const { return std::nullopt; }
+  /// Whether it adds noise of its own to what the model senses, so that no one showing can be exact.
+  [[nodiscard]] virtual bool has_noisy_senses() const { return false; }
+  /// The lapse rate in answers that are judged for the model; nothing if the model gives them itself.
+  [[nodiscard]] virtual std::optional<double> judged_lapse_rate(const Task& /*task*/) const {
+    return std::nullopt;
+  }
 };
 
+/// A simulated observer's probability of each option is stored as a measure, whose name starts with this.
 inline constexpr std::string_view probability_prefix = "probability_";
 
 }  // namespace panum

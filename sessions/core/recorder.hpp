@@ -7,12 +7,16 @@
 
 namespace panum {
 
+/// Of the database. Raise it with any change to the schema, add a migration, and keep a file of the old
+/// version in tests/fixtures.
+inline constexpr int format_version = 2;
+
 namespace kind {
 inline constexpr std::string_view human = "human", model = "model", oracle = "oracle";
 }
 
-/// By role: "experiment", "rig", "overrides", "format", "weights", an import's "rows", and "experiment/NAME"
-/// or "rig/NAME" for the files that those two name.
+/// By role: "design", "experiment", "rig", "overrides", "format", "weights", an import's "rows", and
+/// "experiment/NAME" or "rig/NAME" for the files that those two name.
 using SessionAssets = std::map<std::string, AssetPointer>;
 
 struct Session {
@@ -23,6 +27,8 @@ struct Session {
   double ipd_mm = 0;
   Seed order_seed = 0, noise_seed = 0;
   std::optional<std::string> yoked_to, job_hash;
+  /// Whatever else is known of the observer, by name.
+  Values facts;
 
   [[nodiscard]] bool is_human() const { return kind == kind::human; }
   [[nodiscard]] bool is_imported() const { return params.contains("imported_from"); }
@@ -39,6 +45,8 @@ struct Sitting {
   std::optional<double> measured_hz;
   std::optional<std::string> clock_source;
   std::string overrides;
+  /// Whatever else is known of it, by name.
+  Values facts;
 
   static Sitting now();
 };

@@ -1,29 +1,31 @@
 #include "sessions/core/study.hpp"
 
 #include "paradigms/checks/slips.hpp"
+#include "paradigms/reader/experiment_file.hpp"
 #include "paradigms/reader/format_1.hpp"
-#include "sessions/store/queries.hpp"
-#include "sessions/store/schema.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 
 namespace panum {
 namespace {
 
-Source shipped(std::string_view name, EmbeddedFiles files, std::string_view what) {
+Source shipped(std::string_view name, EmbeddedFiles files, std::string_view what,
+               const std::filesystem::path& folder = {}) {
   // It may be given a table with --set, from the current folder.
   return {Asset::make(fmt::format("{}.toml", name), std::string(find_named(files, name, what).bytes)),
-          Assets::in_folder({})};
+          Assets::in_folder(folder)};
 }
 
-Source find_source(const std::string& file_or_name, EmbeddedFiles files, std::string_view what) {
-  const std::filesystem::path path(file_or_name);
-  if (!std::filesystem::is_regular_file(path) && !path.has_extension() && !path.has_parent_path()) {
-    if (std::filesystem::is_regular_file(file_or_name + ".toml") &&
+Source find_source(const std::string& file_or_name, const std::filesystem::path& folder, EmbeddedFiles files,
+                   std::string_view what) {
+  const std::filesystem::path typed(file_or_name);
+  const std::filesystem::path path = folder / typed;
+  if (!std::filesystem::is_regular_file(path) && !typed.has_extension() && !typed.has_parent_path()) {
+    if (std::filesystem::is_regular_file(path.string() + ".toml") &&
         std::ranges::count(files, file_or_name, &EmbeddedFile::name) == 0) {
       refuse(R"(unknown {0} "{1}"; did you mean the file {1}.toml?)", what, file_or_name);
     }
-    return shipped(file_or_name, files, what);
+    return shipped(file_or_name, files, what, folder);
   }
   return {Asset::make(file_or_name, read_file(path, max_experiment_bytes)),
           Assets::in_folder(path.parent_path())};
@@ -58,14 +60,11 @@ Source shipped_experiment(std::string_view name) {
   return shipped(name, embedded_experiments(), "experiment");
 }
 Source shipped_rig(std::string_view name) { return shipped(name, embedded_rigs(), "rig"); }
-Source find_experiment(const std::string& file_or_name) {
-  return find_source(file_or_name, embedded_experiments(), "experiment");
+Source find_experiment(const std::string& file_or_name, const std::filesystem::path& folder) {
+  return find_source(file_or_name, folder, embedded_experiments(), "experiment");
 }
-Source find_rig(const std::string& file_or_name) { return find_source(file_or_name, embedded_rigs(), "rig"); }
-
-const Apparatus& reference_apparatus() {
-  static const Apparatus apparatus(parse_rig(*shipped_rig(default_rig).file, {}), default_ipd_mm);
-  return apparatus;
+Source find_rig(const std::string& file_or_name, const std::filesystem::path& folder) {
+  return find_source(file_or_name, folder, embedded_rigs(), "rig");
 }
 
 Study::Study(Source experiment, std::vector<std::string> overrides, Source rig, double ipd_mm, Origin origin)
@@ -73,16 +72,25 @@ Study::Study(Source experiment, std::vector<std::string> overrides, Source rig, 
       experiment_source_(std::move(experiment)),
       rig_source_(std::move(rig)),
       overrides_(std::move(overrides)),
-      experiment_(read_experiment(overrides_)),
+      experiment_(read_experiment()),
       apparatus_(read_rig(), checked_ipd(ipd_mm), experiment_source_.folder) {}
 
-std::shared_ptr<Experiment> Study::read_experiment(const std::vector<std::string>& overrides) const {
+Study::Study(const Design& design, double ipd_mm)
+    : origin_(Origin::stored),
+      rig_source_(shipped_rig(default_rig)),
+      experiment_(
+          std::make_shared<Experiment>(Experiment{.name = design.name, .assets = experiment_source_.folder})),
+      apparatus_(read_rig(), checked_ipd(ipd_mm)) {
+  design_->design = std::make_shared<Design>(design);
+}
+
+std::shared_ptr<Experiment> Study::read_experiment() const {
   const Asset& file = *experiment_source_.file;
   auto experiment =
-      std::make_shared<Experiment>(parse_experiment(file, overrides, experiment_source_.folder));
+      std::make_shared<Experiment>(parse_experiment(file, overrides_, experiment_source_.folder));
   if (origin_ == Origin::stored_in_format_1) restore_format_1_settings(*experiment);
   if (origin_ == Origin::files) {
-    refuse_slips_in_overrides(*experiment, file, overrides);
+    refuse_slips_in_overrides(*experiment, file, overrides_);
     refuse_slips_in_expressions(*experiment);
     refuse_slips_in_trials(*experiment);
   }
@@ -122,27 +130,23 @@ Study Study::with_ipd(double ipd_mm) const {
   return other;
 }
 
-Study Study::with_analysis(const std::vector<std::string>& assignments) const {
+Study Study::with_design(std::shared_ptr<const Design> design) const {
   Study other = *this;
-  if (assignments.empty()) return other;
-  std::vector<std::string> overrides = overrides_;
-  for (const std::string& assignment : assignments) {
-    if (!overrides.emplace_back(assignment).starts_with("analysis.")) {
-      refuse("--set {}: these trials have been run, so only analysis.KEY can be set", assignment);
-    }
-  }
-  const auto changed = read_experiment(overrides);
-  other.experiment_ = changed;
-  // The stored groups were chosen for the stored x, and would pool over it.
-  const bool sets_groups =
-      std::ranges::any_of(assignments, [](const std::string& a) { return a.starts_with("analysis.by"); });
-  if (!sets_groups && other.analysis_plan().x != analysis_plan().x) changed->analysis.by.reset();
+  other.design_ = std::make_shared<LazyDesign>();
+  other.design_->design = std::move(design);
   return other;
 }
 
+const Design& Study::design() const {
+  const std::lock_guard lock(design_->mutex);
+  if (!design_->design) design_->design = std::make_shared<Design>(design_of(*experiment_));
+  return *design_->design;
+}
+
 SessionAssets Study::assets() const {
+  SessionAssets assets{{"design", design_asset(design())}};
+  if (!experiment_source_.file) return assets;
   experiment_source_.folder->seal();
-  SessionAssets assets;
   for (const auto& [role, source] :
        {std::pair<std::string, Source>("experiment", experiment_source_), {"rig", rig_source_}}) {
     assets[role] = source.file;
@@ -155,15 +159,10 @@ SessionAssets Study::assets() const {
   return assets;
 }
 
-Seed Study::experiment_hash() const { return hash(Json(overrides_).dump(), hash_of(experiment_source_)); }
-Seed Study::rig_hash() const { return hash_of(rig_source_); }
-
-Study StoredStudies::of(const Session& session) {
-  const std::string key = read_assets_key(database_, session.id);
-  if (!read_.contains(key)) {
-    read_.emplace(key, Study::from_assets(read_assets(database_, session.id), session.ipd_mm));
-  }
-  return read_.at(key).with_ipd(session.ipd_mm);
+Seed Study::experiment_hash() const {
+  if (!experiment_source_.file) return hash(design().to_stored());
+  return hash(Json(overrides_).dump(), hash_of(experiment_source_));
 }
+Seed Study::rig_hash() const { return hash_of(rig_source_); }
 
 }  // namespace panum

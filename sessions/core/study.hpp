@@ -1,14 +1,9 @@
 #pragma once
 
-#include "sessions/analysis/observations.hpp"
+#include "sessions/core/design.hpp"
 #include "sessions/core/recorder.hpp"
 
 namespace panum {
-
-class Database;
-
-inline constexpr double default_ipd_mm = 65, min_ipd_mm = 30, max_ipd_mm = 100;
-inline constexpr std::string_view default_rig = "reference";
 
 /// A file, or the name of a shipped one, with the folder that its own paths start from.
 struct Source {
@@ -16,13 +11,11 @@ struct Source {
   std::shared_ptr<const Assets> folder = std::make_shared<Assets>();
 };
 
-Source find_experiment(const std::string& file_or_name);
-Source find_rig(const std::string& file_or_name);
+/// A file's path starts from `folder`, which is by default the current one.
+Source find_experiment(const std::string& file_or_name, const std::filesystem::path& folder = {});
+Source find_rig(const std::string& file_or_name, const std::filesystem::path& folder = {});
 Source shipped_experiment(std::string_view name);
 Source shipped_rig(std::string_view name);
-
-/// The default rig, for the default eyes.
-const Apparatus& reference_apparatus();
 
 /// An experiment on a rig, for one pair of eyes, and everything that they were made from.
 class Study {
@@ -35,6 +28,8 @@ class Study {
   static Study from_files(const std::string& experiment, const std::vector<std::string>& overrides = {},
                           const std::string& rig = std::string(default_rig), double ipd_mm = default_ipd_mm);
   static Study from_assets(const SessionAssets& assets, double ipd_mm);
+  /// For imported trials. Its experiment is empty, and its rig is the default one.
+  Study(const Design& design, double ipd_mm);
 
   [[nodiscard]] const Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] const Apparatus& apparatus() const { return apparatus_; }
@@ -42,8 +37,9 @@ class Study {
   /// Refuses a stored study whose photometer readings this Panum will not use. All else works without them.
   void require_calibration() const;
   [[nodiscard]] Study with_ipd(double ipd_mm) const;
-  /// With other `analysis.` settings, which change neither its trials nor its hash.
-  [[nodiscard]] Study with_analysis(const std::vector<std::string>& assignments) const;
+  /// With a design that was stored, or whose analysis was changed. That changes neither its trials nor its
+  /// hash.
+  [[nodiscard]] Study with_design(std::shared_ptr<const Design> design) const;
 
   /// Call it once every trial has been checked, since a trial may name a file. No other file can be read
   /// after it.
@@ -52,10 +48,11 @@ class Study {
   [[nodiscard]] Seed experiment_hash() const;
   [[nodiscard]] Seed rig_hash() const;
 
-  [[nodiscard]] AnalysisPlan analysis_plan() const;
+  [[nodiscard]] const Design& design() const;
+  [[nodiscard]] const AnalysisPlan& analysis_plan() const { return design().plan; }
 
  private:
-  [[nodiscard]] std::shared_ptr<Experiment> read_experiment(const std::vector<std::string>& overrides) const;
+  [[nodiscard]] std::shared_ptr<Experiment> read_experiment() const;
   [[nodiscard]] Rig read_rig() const;
 
   Origin origin_;
@@ -63,17 +60,24 @@ class Study {
   std::vector<std::string> overrides_;
   std::shared_ptr<const Experiment> experiment_;
   Apparatus apparatus_;
+
+  // Worked out when it is first needed, since that resolves a trial, which `check` must be the first to do.
+  struct LazyDesign {
+    std::mutex mutex;
+    std::shared_ptr<const Design> design;
+  };
+  std::shared_ptr<LazyDesign> design_ = std::make_shared<LazyDesign>();
 };
 
-/// Reads each distinct study in a file once.
-class StoredStudies {
- public:
-  explicit StoredStudies(const Database& database) : database_(database) {}
-  Study of(const Session& session);
+/// A study as a command names it.
+struct StudyRequest {
+  /// Each is a file, or the name of a shipped one.
+  std::string experiment, rig{default_rig};
+  /// Each is `path=TOML`.
+  std::vector<std::string> overrides;
+  double ipd_mm = default_ipd_mm;
 
- private:
-  const Database& database_;
-  std::map<std::string, Study> read_;
+  [[nodiscard]] Study open() const { return Study::from_files(experiment, overrides, rig, ipd_mm); }
 };
 
 }  // namespace panum

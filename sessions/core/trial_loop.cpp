@@ -1,108 +1,144 @@
 #include "sessions/core/trial_loop.hpp"
 
 #include <tbb/parallel_for.h>
+#include <atomic>
 
 namespace panum {
+
 namespace {
 
-struct PlayedTrial {
-  std::size_t seq;
+struct NumberedTrial {
+  std::size_t seq = 0;
   ScheduledTrial scheduled;
   Values previous_factors;
-  std::vector<std::optional<Outcome>> outcomes;  // one for each seat
+};
+
+std::optional<NumberedTrial> take_next(TrialList& list, LoopState& state) {
+  std::optional<ScheduledTrial> scheduled = list.next();
+  if (!scheduled) return std::nullopt;
+  Values previous = std::exchange(state.previous_factors, scheduled->trial.answer_key.factors);
+  return NumberedTrial{
+      .seq = ++state.seq, .scheduled = std::move(*scheduled), .previous_factors = std::move(previous)};
+}
+
+Outcome play(const NumberedTrial& trial, Renderer& renderer, const SessionRun& run, const Study& study) {
+  const std::span measures = study.experiment().measures;
+  Outcome outcome =
+      run.observer->perform(renderer, trial.scheduled, Rng(run.session.noise_seed, "trial", trial.seq));
+  if (outcome.fate == Fate::interrupted) {
+    outcome.response = {};
+    outcome.rt_s.reset();
+  }
+  const bool eyes_start_at_rest = !run.observer->is_person();
+  outcome.measures.merge(
+      measure_gaze(measures, trial.scheduled.trial.answer_key.factors, outcome, eyes_start_at_rest));
+  outcome.measures.merge(measure_stimulus(measures, renderer, trial.previous_factors));
+  return outcome;
+}
+
+void save_simulated(const SessionRun& run, const NumberedTrial& trial, const Outcome& outcome,
+                    Recorder& recorder) {
+  recorder.attempt(run.session.id, trial.seq, trial.scheduled);
+  recorder.outcome(run.session.id, trial.seq, trial.scheduled, outcome);
+}
+
+void save_persons(const SessionRun& run, const NumberedTrial& trial, const Outcome& outcome,
+                  Recorder& recorder) {
+  try {
+    recorder.outcome(run.session.id, trial.seq, trial.scheduled, outcome);
+  } catch (const std::runtime_error& error) {
+    if (!outcome.response) throw;
+    fail("{}. The response to attempt {} was \"{}\"; `panum resume` will show that trial again", error.what(),
+         trial.seq, *outcome.response.text());
+  }
+  run.observer->recorded(trial.scheduled, outcome);
+}
+
+struct PlayedTrial {
+  NumberedTrial trial;
+  /// One for each session; nothing if it had the trial already.
+  std::vector<std::optional<Outcome>> outcomes;
   std::exception_ptr error;
 };
 
-void play(PlayedTrial& turn, std::span<const SessionRun> runs, const Study& study, bool adaptive) {
-  const Trial& trial = turn.scheduled.trial;
-  const std::span measures = study.experiment().measures;
-  Renderer renderer(trial.shown, study.apparatus());
-  const Values of_stimulus = measure_stimulus(measures, renderer, turn.previous_factors);
-  for (const SessionRun& run : runs) {
-    std::optional<Outcome>& outcome = turn.outcomes.emplace_back();
-    if (turn.seq <= run.recorded && !adaptive) continue;
-    // A staircase may reach levels that could not be checked beforehand.
-    if (adaptive) {
-      at_place(fmt::format("trial {} ({})", turn.seq, to_text(trial.answer_key.factors)),
-               [&] { run.observer->check(renderer, trial); });
-    }
-    Outcome done =
-        run.observer->perform(renderer, turn.scheduled, Rng(run.session.noise_seed, "trial", turn.seq));
-    if (done.status == status::ok) done.status = turn.scheduled.role;
-    if (done.status == status::interrupted) {
-      std::tie(done.response, done.rt_s) = std::pair(std::nullopt, std::nullopt);
-    }
-    done.measures.merge(measure_gaze(measures, trial.answer_key.factors, done, !run.observer->is_person()));
-    done.measures.insert(of_stimulus.begin(), of_stimulus.end());
-    outcome = std::move(done);
+std::vector<PlayedTrial> take_some(TrialList& list, LoopState& state, std::size_t most) {
+  std::vector<PlayedTrial> trials;
+  while (trials.size() < most) {
+    std::optional<NumberedTrial> trial = take_next(list, state);
+    if (!trial) break;
+    list.record({});
+    if (!state.is_mine || state.is_mine(trial->seq)) trials.push_back({.trial = std::move(*trial)});
   }
+  return trials;
 }
 
-void save(const SessionRun& run, const PlayedTrial& turn, const Outcome& outcome, Recorder& recorder) {
-  const bool person = run.observer->is_person();
-  if (!person) recorder.attempt(run.session.id, turn.seq, turn.scheduled);
-  try {
-    recorder.outcome(run.session.id, turn.seq, turn.scheduled, outcome);
-  } catch (const std::runtime_error& error) {
-    if (!person || !outcome.response) throw;
-    fail("{}. The response to attempt {} was \"{}\"; `panum resume` will show that trial again", error.what(),
-         turn.seq, *outcome.response);
-  }
-  run.observer->recorded(turn.scheduled, outcome);
+void lower_to(std::atomic<std::size_t>& least, std::size_t value) {
+  std::size_t seen = least;
+  while (value < seen && !least.compare_exchange_weak(seen, value)) continue;
+}
+
+// Every trial before the first that fails is played, whichever thread meets the failure.
+void play_all(std::vector<PlayedTrial>& trials, std::span<const SessionRun> runs, const Study& study) {
+  std::atomic<std::size_t> first_failure = trials.size();
+  tbb::parallel_for(std::size_t{0}, trials.size(), [&](std::size_t i) {
+    if (i > first_failure) return;
+    PlayedTrial& played = trials[i];
+    try {
+      Renderer renderer(played.trial.scheduled.trial.shown, study.apparatus());
+      for (const SessionRun& run : runs) {
+        std::optional<Outcome>& outcome = played.outcomes.emplace_back();
+        if (played.trial.seq > run.recorded) outcome = play(played.trial, renderer, run, study);
+      }
+    } catch (...) {
+      played.error = std::current_exception();
+      lower_to(first_failure, i);
+    }
+  });
 }
 
 }  // namespace
 
-bool run_trials(Procedure& procedure, std::span<const SessionRun> runs, const Study& study,
-                Recorder& recorder, LoopState state) {
-  Observer& first = *runs.front().observer;
-  const bool person = first.is_person();
-  const bool one_by_one = person || procedure.adaptive();
-  const std::size_t batch_size = one_by_one ? 1 : std::clamp<std::size_t>(8192 / runs.size(), 16, 256);
-  std::vector<bool> stopped(runs.size());
-  for (std::vector<PlayedTrial> batch;; batch.clear()) {
-    while (batch.size() < batch_size) {
-      std::optional<ScheduledTrial> scheduled = procedure.next();
-      if (!scheduled) break;
-      if (!one_by_one) procedure.record(scheduled->role, std::nullopt);
-      Values previous = std::exchange(state.previous_factors, scheduled->trial.answer_key.factors);
-      ++state.seq;
-      if (!state.is_mine || state.is_mine(state.seq)) {
-        batch.push_back({state.seq, std::move(*scheduled), std::move(previous), {}, nullptr});
-      }
+bool run_in_sequence(TrialList& list, const SessionRun& run, const Study& study, Recorder& recorder,
+                     LoopState state) {
+  Observer& observer = *run.observer;
+  while (const std::optional<NumberedTrial> next = take_next(list, state)) {
+    const Trial& trial = next->scheduled.trial;
+    if (!observer.ready_for(next->scheduled)) return false;
+    if (observer.is_person()) recorder.attempt(run.session.id, next->seq, next->scheduled);
+    Renderer renderer(trial.shown, study.apparatus());
+    // A staircase may reach levels that could not be checked beforehand.
+    if (study.experiment().is_adaptive()) {
+      at_place(fmt::format("trial {} ({})", next->seq, to_text(trial.answer_key.factors)),
+               [&] { observer.check(renderer, trial); });
     }
-    if (batch.empty()) return std::ranges::count(stopped, true) == 0;
-
-    if (person) {
-      if (!first.ready_for(batch[0].scheduled)) return false;
-      recorder.attempt(runs[0].session.id, batch[0].seq, batch[0].scheduled);
-      play(batch[0], runs, study, procedure.adaptive());  // on this thread, which holds the display
-    } else {
-      std::atomic<std::size_t> first_failure = batch.size();
-      tbb::parallel_for(std::size_t{0}, batch.size(), [&](std::size_t i) {
-        try {
-          if (i < first_failure) play(batch[i], runs, study, procedure.adaptive());
-        } catch (...) {
-          batch[i].error = std::current_exception();
-          for (std::size_t seen = first_failure; i < seen && !first_failure.compare_exchange_weak(seen, i);) {
-          }
-        }
-      });
-    }
-
-    for (const PlayedTrial& turn : batch) {
-      if (turn.error) std::rethrow_exception(turn.error);
-      for (std::size_t s = 0; s < runs.size(); ++s) {
-        if (turn.seq <= runs[s].recorded) continue;
-        const Outcome& outcome = *turn.outcomes[s];
-        stopped[s] = stopped[s] || outcome.status == status::interrupted;
-        if (stopped[s] && !person) continue;
-        save(runs[s], turn, outcome, recorder);
-      }
-    }
-    if (std::ranges::count(stopped, false) == 0) return false;
-    if (one_by_one) procedure.record(batch[0].outcomes[0]->status, batch[0].outcomes[0]->response);
+    const Outcome outcome = play(*next, renderer, run, study);
+    if (observer.is_person()) save_persons(run, *next, outcome, recorder);
+    if (outcome.fate == Fate::interrupted) return false;
+    // A simulation that is continued plays its stored trials again, to bring the procedure to where it was.
+    if (!observer.is_person() && next->seq > run.recorded) save_simulated(run, *next, outcome, recorder);
+    list.record(outcome);
   }
+  return true;
+}
+
+bool run_in_parallel(TrialList& list, std::span<const SessionRun> runs, const Study& study,
+                     Recorder& recorder, LoopState state) {
+  const std::size_t trials_at_once = std::clamp<std::size_t>(8192 / runs.size(), 16, 256);
+  std::vector<bool> has_stopped(runs.size());
+  while (std::ranges::count(has_stopped, false) > 0) {
+    std::vector<PlayedTrial> trials = take_some(list, state, trials_at_once);
+    if (trials.empty()) break;
+    play_all(trials, runs, study);
+    for (const PlayedTrial& played : trials) {
+      if (played.error) std::rethrow_exception(played.error);
+      for (std::size_t i = 0; i < runs.size(); ++i) {
+        const std::optional<Outcome>& outcome = played.outcomes[i];
+        if (outcome && outcome->fate == Fate::interrupted) has_stopped[i] = true;
+        if (outcome && !has_stopped[i]) save_simulated(runs[i], played.trial, *outcome, recorder);
+      }
+    }
+  }
+  return std::ranges::count(has_stopped, true) == 0;
 }
 
 }  // namespace panum

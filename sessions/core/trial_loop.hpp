@@ -1,4 +1,4 @@
-// People and models share this loop.
+// The two loops that give trials to observers. People and models share the playing of a trial.
 #pragma once
 
 #include <functional>
@@ -9,6 +9,7 @@
 
 namespace panum {
 
+/// A session, and the observer who takes its trials.
 struct SessionRun {
   Session session;
   std::shared_ptr<Observer> observer;
@@ -23,9 +24,15 @@ struct LoopState {
   std::function<bool(std::size_t seq)> is_mine;
 };
 
-/// Gives each trial to every seat, drawing it once. A person, or an adaptive procedure, takes one seat only.
-/// Returns true when the list is done, and false if an observer stopped first.
-bool run_trials(Procedure& procedure, std::span<const SessionRun> runs, const Study& study,
-                Recorder& recorder, LoopState state = {});
+// Each returns true when the list is done, and false if the observers stopped first.
+
+/// One trial after another, on this thread, with each outcome recorded before the next trial is chosen. For a
+/// person, or an adaptive procedure.
+bool run_in_sequence(TrialList& list, const SessionRun& run, const Study& study, Recorder& recorder,
+                     LoopState state = {});
+
+/// A fixed list for simulated observers, many trials at once. Each is drawn once for all the sessions.
+bool run_in_parallel(TrialList& list, std::span<const SessionRun> runs, const Study& study,
+                     Recorder& recorder, LoopState state = {});
 
 }  // namespace panum

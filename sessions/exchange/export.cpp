@@ -8,6 +8,7 @@
 #include "sessions/exchange/withdrawal.hpp"
 #include "sessions/store/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
@@ -110,7 +111,7 @@ struct Exporter {
         return session.is_human() && s->is_human() && s->observer == session.observer;
       });
       if (subject == subjects.end()) subject = subjects.insert(subject, &session);
-      const std::string title = studies.of(session).experiment().title();
+      const std::string title = studies.design_of(session)->title;
       auto known = std::ranges::find(titles, title);
       if (known == titles.end()) known = titles.insert(known, title);
       std::string task = title.substr(0, 60);

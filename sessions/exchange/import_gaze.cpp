@@ -1,10 +1,10 @@
 #include "sessions/exchange/import_gaze.hpp"
 
-#include "sessions/analysis/dataset.hpp"
+#include "engine/devices/marker.hpp"
 #include "sessions/exchange/recordings.hpp"
-#include "sessions/lab/person.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
@@ -200,7 +200,7 @@ class GazeImport {
   void attach(Stretch& stretch) {
     stretch.is_done = true;
     const Experiment& experiment = stretch.study->experiment();
-    Outcome timeline = read_timeline(store_, stretch.session, stretch.seq, phase_names(experiment));
+    Outcome timeline = read_timeline(store_, stretch.session, stretch.seq, experiment.phase_names());
     const std::vector<GazeSample> earlier = std::exchange(timeline.gaze, take_gaze(stretch));
     const bool was_imported =
         store_.count("SELECT count(*) FROM amendment WHERE session = ? AND seq = ? AND kind LIKE 'gaze%'",

@@ -17,8 +17,9 @@ std::string hash_of_reading(const TrialTable& table, const TableSession& session
   Seed seed = hash(fmt::format("{} {} {}", column_key(join(names, "|")), m.log_x, m.ipd_mm));
   for (const Row* row : session.trials) {
     const Outcome outcome = table.outcome_in(*row);
-    seed = derive_seed(seed, fmt::format("{} {} {}", outcome.status, folded(outcome.response.value_or("")),
-                                         outcome.rt_s.value_or(-1)));
+    seed = derive_seed(seed,
+                       fmt::format("{} {} {}", status_of(table.role_in(*row), outcome.fate),
+                                   folded(outcome.response.text().value_or("")), outcome.rt_s.value_or(-1)));
   }
   return hex(seed);
 }
@@ -68,7 +69,7 @@ class Import {
     assets["rows"] = rows_asset(table_, own);
     store_.begin(session, assets, Sitting::now());
     for (std::size_t i = 0; i < own.trials.size(); ++i) {
-      const auto [scheduled, outcome] = table_.read(*own.trials[i], i, study_.experiment());
+      const auto [scheduled, outcome] = table_.read(*own.trials[i], i);
       store_.attempt(session.id, i + 1, scheduled);
       store_.outcome(session.id, i + 1, scheduled, outcome);
     }
@@ -149,11 +150,10 @@ Imported import_trials(const std::filesystem::path& table_file, const ColumnMapp
   require_utf8(mapping.id, "--id");
   TrialTable table(read_table(read_file(table_file, Table::max_bytes), as_utf8(table_file.string())),
                    mapping);
-  const Study study({Asset::make("imported.toml", table.experiment())}, {}, shipped_rig(default_rig),
-                    mapping.ipd_mm);
+  const Study study(table.design(), mapping.ipd_mm);
   for (const TableSession& session : table.sessions()) {
     for (const Row* row : session.trials) {
-      table.read(*row, 0, study.experiment());  // before the database is touched
+      table.read(*row, 0);  // before the database is touched
     }
   }
   return Import(table, study, database).run();

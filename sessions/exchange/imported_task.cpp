@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "engine/tasks/task_types.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
+#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {
@@ -157,29 +159,28 @@ std::optional<std::string> ImportedTask::answer_in(const Row& row) const {
   return mapping_.answer.empty() ? std::nullopt : option_in(row, mapping_.answer);
 }
 
-std::string ImportedTask::toml() const {
+Task ImportedTask::task() const {
   if (!mapping_.distance_cm.empty()) {
-    if (!range_ || range_->low < 0.1) {
+    if (!range_ || range_->low < 0.1)
       refuse("{}: --distance-cm needs a --response column of distances above 0", table_.file_name);
-    }
-    return fmt::format("[task]\ntype = \"distance\"\nmin_cm = {}\nmax_cm = {}\n", std::min(1.0, range_->low),
-                       std::max(1000.0, range_->high));
+    return make_task("distance",
+                     {{"min_cm", std::min(1.0, range_->low)}, {"max_cm", std::max(1000.0, range_->high)}});
   }
-  if (range_) {
-    return fmt::format("[task]\ntype = \"magnitude\"\nmin = {}\nmax = {}\n", range_->low, range_->high);
-  }
-  Options options;
-  for (const auto& entry : options_) options.insert(entry.second);
-  // A JSON string is also a TOML one.
-  std::string text = "[task]\ntype = \"choice\"\n";
-  if (!mapping_.correct.empty() || !mapping_.answer.empty()) {
-    // There is one, and each row brings its own.
-    text += "answer = \"\"\n";
-  }
-  for (char key = 'a'; const std::string& option : options) {
-    text += fmt::format("keys.{} = \"{}\"\n", Json(option).dump(), key++);
-  }
-  return text;
+  if (range_) return make_task("magnitude", {{"min", range_->low}, {"max", range_->high}});
+  Task choice = make_task("choice");
+  for (const auto& entry : options_) choice.keys[entry.second] = "";
+  return choice;
+}
+
+Phase ImportedTask::stimulus_in(const Row& row) const {
+  Phase phase{.name = "imported", .duration_ms = 1000};
+  if (mapping_.distance_cm.empty()) return phase;
+  const std::size_t column = table_.column(mapping_.distance_cm);
+  const double distance_cm = std::max(1.0, table_.number(row, column));
+  phase.layers.push_back(at_place(table_.place(row, column), [&] {
+    return make_layer("disc", {{"distance_cm", distance_cm}, {"fixate", true}});
+  }));
+  return phase;
 }
 
 }  // namespace panum

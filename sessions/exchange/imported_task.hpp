@@ -1,6 +1,7 @@
 // The question that another program's table of responses implies.
 #pragma once
 
+#include "engine/trial/trial.hpp"
 #include "sessions/exchange/column_mapping.hpp"
 #include "sessions/exchange/row_kinds.hpp"
 
@@ -13,8 +14,10 @@ class ImportedTask {
   [[nodiscard]] std::optional<std::string> response_in(const Row& row) const;
   [[nodiscard]] std::optional<std::string> answer_in(const Row& row) const;
 
-  /// The [task] section of an experiment.
-  [[nodiscard]] std::string toml() const;
+  [[nodiscard]] Task task() const;
+  [[nodiscard]] bool has_answer() const { return !mapping_.correct.empty() || !mapping_.answer.empty(); }
+  /// All that is known of the stimulus: a point to fixate, if the table gives distances.
+  [[nodiscard]] Phase stimulus_in(const Row& row) const;
   /// As an analysis's `guess`; empty if the options give it.
   [[nodiscard]] const std::string& guess() const { return guess_; }
 

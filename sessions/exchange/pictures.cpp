@@ -1,6 +1,7 @@
 #include "sessions/exchange/pictures.hpp"
 
 #include "sessions/store/queries.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/io/png.hpp"
 
@@ -80,7 +81,7 @@ Preview preview_experiment(const Study& study, Seed seed, const PreviewRequest& 
   Schedule schedule(study.experiment(), Ordering::simulated(seed));
   std::size_t number = 1;
   // An adaptive track stays at its first level.
-  for (; const auto scheduled = schedule.next(); schedule.record(status::timeout, std::nullopt), ++number) {
+  for (; const auto scheduled = schedule.next(); schedule.record({.fate = Fate::timeout}), ++number) {
     if (number == request.trial) return write_preview(*scheduled, study.apparatus(), request);
   }
   refuse("--trial {} is not among {}'s trials, which count from 1 to {}", request.trial,
@@ -94,7 +95,11 @@ Preview preview_stored(const std::filesystem::path& file, const std::string& obs
     if (!observer.empty() && observer != session.observer && observer != session.id) continue;
     std::optional<ScheduledTrial> scheduled;
     for_each_result(
-        database, session.id, [&](const Result& result) { return scheduled = result.scheduled(), false; },
+        database, session.id,
+        [&](const Result& result) {
+          scheduled = result.scheduled();
+          return false;
+        },
         request.trial - 1);
     if (!scheduled || request.trial == 0) {
       refuse("--trial {} is not among {}'s attempts, which count from 1 to {}", request.trial,
@@ -103,6 +108,13 @@ Preview preview_stored(const std::filesystem::path& file, const std::string& obs
     return write_preview(*scheduled, StoredStudies(database).of(session).apparatus(), request);
   }
   refuse("{} has no session or observer \"{}\"", file.string(), observer);
+}
+
+Json to_json(const Preview& preview) {
+  return {{"trial_id", preview.trial.id},
+          {"phase", preview.phase},
+          {"factors", Json::parse(preview.trial.factors)},
+          {"files", preview.files}};
 }
 
 }  // namespace panum

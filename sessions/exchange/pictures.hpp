@@ -32,4 +32,6 @@ Preview preview_experiment(const Study& study, Seed seed, const PreviewRequest& 
 Preview preview_stored(const std::filesystem::path& file, const std::string& observer,
                        const PreviewRequest& request);
 
+Json to_json(const Preview& preview);
+
 }  // namespace panum

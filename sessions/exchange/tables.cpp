@@ -1,8 +1,11 @@
 #include "sessions/exchange/tables.hpp"
 
+#include "engine/tasks/task_types.hpp"
+#include "models/library/built_in.hpp"
 #include "sessions/core/observer.hpp"
 #include "sessions/core/study.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -26,19 +29,27 @@ TidyTable from_sql(const Database& database, std::string name, const std::string
           }};
 }
 
-std::string meaning_of_measure(const std::string& name) {
-  static const std::map<std::string, std::string> known{
-      {"estimate_cm", "the model's estimate of distance, before gain and response noise"},
-      {"measured_half_deg", "the noisy half vergence angle that the model sensed"},
+// A name that ends in * is a prefix.
+std::map<std::string, std::string> known_measures() {
+  std::map<std::string, std::string> known{
       {"turn_azimuth_deg", "where the model turned, rightwards"},
       {"turn_elevation_deg", "where the model turned, upwards"},
       {"gaze_rejected", "why measures of gaze are missing: blink, saccade or no_samples"},
       {"gaze_noise_arcmin", "SD of vergence in the 100 ms before onset"},
-      {nonius_point_measure, "the offset at which the lines would have looked aligned to the model"},
-      {"switches", "changes from one reported percept to another"}};
-  if (name.starts_with(probability_prefix)) return "the simulated observer's chance of that response";
-  if (name.starts_with("share_")) return "share of the time with only that option's key held";
-  return known.contains(name) ? known.at(name) : "reported by the model";
+      {std::string(probability_prefix) + "*", "the simulated observer's chance of that response"}};
+  for (const TaskType& type : task_types()) known.insert(type.measures.begin(), type.measures.end());
+  for (const ModelType& type : built_in_models()) known.insert(type.measures.begin(), type.measures.end());
+  return known;
+}
+
+std::string meaning_of_measure(const std::string& name) {
+  static const std::map<std::string, std::string> known = known_measures();
+  for (const auto& [pattern, meaning] : known) {
+    const bool matches =
+        pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
+    if (matches) return meaning;
+  }
+  return "reported by the model";
 }
 
 // The experiments' own columns in their order, then whatever else observers reported.
@@ -51,13 +62,11 @@ std::vector<Column> own_columns(const Database& database, bool& numeric_response
   };
   StoredStudies studies(database);
   for (const Session& session : read_sessions(database)) {
-    const Study study = studies.of(session);
-    for (const std::string& name : study.experiment().columns) {
-      add(name, "a factor, table column, varied level or draw of the experiment");
-    }
-    for (const Measure& measure : study.experiment().measures) add(measure.name, measure.describe());
-    const Task& task = study.experiment().task.fixed;
-    numeric_responses = numeric_responses && (task.keys.empty() || task.is("rating"));
+    const std::shared_ptr<const Design> design = studies.design_of(session);
+    for (const DesignColumn& column : design->columns)
+      add(column.name, "a factor, table column, varied level or draw of the experiment");
+    for (const DesignMeasure& measure : design->measures) add(measure.name, measure.meaning);
+    numeric_responses = numeric_responses && design->has_numeric_responses();
   }
   for (const auto& [table, json] :
        {std::pair("trial", "factors"), {"outcome", "measures"}, {"amendment", "measures"}}) {
@@ -139,7 +148,7 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
         "(SELECT {} FROM session_asset JOIN asset ON hash = asset WHERE session = s.id AND role = '{}')",
         what, role);
   };
-  return {
+  std::vector<TidyTable> tables{
       trials_table(database),
       from_sql(
           database, "sessions",
@@ -147,8 +156,9 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
                       "noise_seed, yoked_to, (SELECT min(started_utc) FROM sitting WHERE session = s.id), "
                       "EXISTS (SELECT 1 FROM event WHERE session = s.id AND kind = 'finished'), (SELECT "
                       "max(overrides) FROM sitting WHERE session = s.id) FROM session s WHERE id = ?",
-                      asset("experiment", "name"), asset("overrides", "CAST(bytes AS TEXT)"),
-                      asset("rig", "name")),
+                      fmt::format("coalesce({}, {})", asset("experiment", "name"),
+                                  asset("design", "json_extract(CAST(bytes AS TEXT), '$.name')")),
+                      asset("overrides", "CAST(bytes AS TEXT)"), asset("rig", "name")),
           {session,
            {"observer", "text", "as in trials"},
            {"kind", "text", "as in trials"},
@@ -202,6 +212,31 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
            {"kind", "text", "such as check, note, message, paused, early_key, held_key, hold or release"},
            {"detail", "text", "the key, option or text"}}),
   };
+  if (database.count("SELECT 1 FROM sample WHERE channel != 'gaze'") > 0) {
+    tables.push_back(from_sql(database, "samples",
+                              "SELECT session, seq, channel, t_us, v1, v2, v3, v4 FROM sample WHERE session "
+                              "= ? AND channel != 'gaze' ORDER BY seq, channel, t_us",
+                              {session,
+                               seq,
+                               {"channel", "text", "setting, for the course of an adjustment"},
+                               {"t_us", "integer", clock},
+                               {"v1", "number", "the value from then on"},
+                               {"v2", "number", "a channel's second value, if it has one"},
+                               {"v3", "number", "its third"},
+                               {"v4", "number", "its fourth"}}));
+  }
+  if (database.count("SELECT 1 FROM fact") > 0) {
+    tables.push_back(
+        from_sql(database, "facts",
+                 "SELECT session, about, n, name, iif(json_type(value) = 'text', json_extract(value, '$'), "
+                 "value) FROM fact WHERE session = ? ORDER BY about, n, name",
+                 {session,
+                  {"about", "text", "session, sitting or event"},
+                  {"n", "integer", "the sitting's or the event's number"},
+                  {"name", "text", "such as check, passed, overridden or offset_arcmin"},
+                  {"value", "text", "a word, a number, true or false"}}));
+  }
+  return tables;
 }
 
 }  // namespace panum

@@ -25,7 +25,7 @@ struct TidyTable {
   [[nodiscard]] std::vector<std::string> names() const;
 };
 
-/// trials, sessions, sittings, frames, gaze and events.
+/// trials, sessions, sittings, frames, gaze and events; and samples and facts, if the file has any.
 std::vector<TidyTable> tidy_tables(const Database& database);
 
 }  // namespace panum

@@ -9,9 +9,6 @@
 namespace panum {
 namespace {
 
-// A JSON string is also a TOML one.
-std::string toml_text(const std::string& text) { return Json(text).dump(); }
-
 // Letters of other scripts stay as they are.
 std::string usable_name(const std::string& column) {
   std::string name = column_key(column);
@@ -75,6 +72,7 @@ TrialTable::TrialTable(Table table, ColumnMapping mapping)
     everyones.insert(everyones.end(), session.trials.begin(), session.trials.end());
   }
   choose_columns(trials);
+  find_conditions();
   unify_labels();
   task_.emplace(table_, mapping_, trials);
   if (!mapping_.rt.empty()) rt_units_per_s_ = rt_units_per_s(table_, everyones, mapping_);
@@ -100,24 +98,16 @@ void TrialTable::add_notes(const Rows& trials) {
     notes_.push_back(fmt::format("marked as practice, and so not analysed: {}",
                                  count_of(static_cast<std::size_t>(practice), "row")));
   }
+  std::vector<std::string> apart;
   std::vector<std::string> pooled;
-  for (const auto& [column, name] : kept_) {
-    constexpr std::size_t most_conditions = 8;
-    std::set<std::string> values;
-    for (const Row* row : trials) {
-      if (values.size() <= most_conditions && !practice_->has(*row)) values.insert(row->cells[column].text);
-    }
-    const auto is_it = [&, column = column](const std::string& other) {
-      return table_.find(other) == column;
-    };
-    if (values.size() > 1 && values.size() <= most_conditions && !is_it(x()) &&
-        std::ranges::none_of(mapping_.by, is_it)) {
-      pooled.push_back(name);
-    }
+  for (const std::size_t column : possible_conditions_) {
+    (std::ranges::count(apart_, column) > 0 ? apart : pooled).push_back(kept_.at(column));
   }
-  if (!pooled.empty()) {
+  if (mapping_.by.empty() && !apart.empty()) {
+    notes_.push_back("fits keep these conditions apart, unless --by names others: " + join(apart, ", "));
+  }
+  if (!pooled.empty())
     notes_.push_back("fits pool over these, unless --by names them: " + join(pooled, ", "));
-  }
 }
 
 // PsychoPy and jsPsych write rows for instructions and breaks too, with a key press and nothing that was
@@ -216,12 +206,28 @@ void TrialTable::choose_columns(const std::vector<Rows>& trials) {
       join(left_out, ", "));
 }
 
+void TrialTable::find_conditions() {
+  ConditionSearch search;
+  if (!x().empty()) search.x = table_.column(x());
+  for (const auto& entry : kept_) search.candidates.push_back(entry.first);
+  for (const TableSession& session : sessions_) {
+    Rows& rows = search.sessions.emplace_back(session.trials);
+    std::erase_if(rows, [&](const Row* row) { return practice_->has(*row); });
+  }
+  const ConditionColumns found = find_condition_columns(table_, search);
+  for (const std::string& name : mapping_.by) apart_.push_back(table_.column(name));
+  // Without a level, the analysis is chosen later, and any of them could be its x.
+  if (mapping_.by.empty() && search.x) apart_ = found.apart;
+  possible_conditions_ = found.apart;
+  possible_conditions_.insert(possible_conditions_.end(), found.doubtful.begin(), found.doubtful.end());
+  if (mapping_.by.empty()) likely_conditions_ = found.apart;
+}
+
 // "Left" and "left" in a column of conditions would be fitted apart. Single letters may differ on purpose.
 void TrialTable::unify_labels() {
-  std::vector<std::string> conditions = mapping_.by;
-  if (!x().empty()) conditions.push_back(x());
-  for (const std::string& name : conditions) {
-    const std::size_t column = table_.column(name);
+  std::vector<std::size_t> conditions = apart_;
+  if (!x().empty()) conditions.push_back(table_.column(x()));
+  for (const std::size_t column : conditions) {
     std::map<std::string, std::string> first_spelling;
     for (Row& row : table_.rows) {
       Cell& label = row.cells[column];
@@ -251,36 +257,54 @@ std::string TrialTable::factor(const std::string& column) const {
   return found->second;
 }
 
-std::string TrialTable::experiment() const {
-  std::string text = fmt::format("title = {}\nchecks = []\n\n[factors]\n", toml_text(file_name()));
-  for (const auto& entry : kept_) text += toml_text(entry.second) + " = [0]\n";
-  text += "\n[[phase]]\nname = \"imported\"\nduration_ms = 1000\n";
-  if (!mapping_.distance_cm.empty()) {
-    text += fmt::format("layer = [{{ type = \"disc\", fixate = true, distance_cm = \"= max(1, {})\" }}]\n",
-                        factor(mapping_.distance_cm));
+Design TrialTable::design() const {
+  Design design{.name = file_name(),
+                .title = file_name(),
+                .has_stimuli = false,
+                .has_blocks = !mapping_.block.empty(),
+                .has_answer = task_->has_answer()};
+  design.set_task(task_->task());
+  for (const auto& [column, name] : kept_) {
+    const bool is_condition =
+        std::ranges::count(apart_, column) > 0 || std::ranges::count(likely_conditions_, column) > 0;
+    design.columns.push_back({.name = name, .varies = is_condition});
   }
-  std::vector<std::string> by;
-  for (const std::string& name : mapping_.by) by.push_back(factor(name));
-  text +=
-      fmt::format("\n{}\n[analysis]\nlog_x = {}\nby = {}\n", task_->toml(), mapping_.log_x, Json(by).dump());
-  if (!mapping_.distance_cm.empty()) {
-    text += fmt::format("distance = {}\n", toml_text(factor(mapping_.distance_cm)));
+  for (const std::size_t column : possible_conditions_)
+    design.possible_conditions.push_back(kept_.at(column));
+  for (const std::size_t column : apart_) design.condition_columns.push_back(factor(table_.columns[column]));
+
+  AnalysisSettings& analysis = design.analysis;
+  analysis.by = design.condition_columns;
+  analysis.given["log_x"] = mapping_.log_x;
+  if (!x().empty()) {
+    analysis.given["x"] = factor(x());
+    design.condition_columns.push_back(factor(x()));
   }
-  if (!x().empty()) text += fmt::format("x = {}\n", toml_text(factor(x())));
-  if (!task_->guess().empty()) text += fmt::format("guess = {}\n", toml_text(task_->guess()));
-  return text;
+  if (!mapping_.distance_cm.empty()) analysis.given["distance"] = factor(mapping_.distance_cm);
+  if (!task_->guess().empty()) analysis.given["guess"] = task_->guess();
+  design.plan = plan_for(design);
+  return design;
+}
+
+std::optional<std::string> TrialTable::exported_status(const Row& row) const {
+  if (!is_export_) return std::nullopt;
+  return one_of(table_, row, "status",
+                {"ok", "practice", "catch", "timeout", "unfused", "bad_timing", "voided", "interrupted"});
+}
+
+Role TrialTable::role_in(const Row& row) const {
+  const std::optional<std::string> status = exported_status(row);
+  if (!status) return practice_->has(row) ? Role::practice : Role::main;
+  return status == name_of(Role::practice) || status == name_of(Role::catch_trial) ? role_named(*status)
+                                                                                   : Role::main;
 }
 
 Outcome TrialTable::outcome_in(const Row& row) const {
-  Outcome outcome;
-  outcome.response = task_->response_in(row);
-  if (!outcome.response) outcome.status = status::timeout;
-  if (practice_->has(row)) outcome.status = status::practice;
-  if (is_export_) {
-    outcome.status =
-        one_of(table_, row, "status",
-               {"ok", "practice", "catch", "timeout", "unfused", "bad_timing", "voided", "interrupted"});
-  }
+  Outcome outcome{.response = Response::from_text(task_->response_in(row), false)};
+  const std::optional<std::string> status = exported_status(row);
+  // Practice is set aside as such, answered or not.
+  if (role_in(row) == Role::main)
+    outcome.fate = status ? fate_named(*status) : (outcome.response ? Fate::ok : Fate::timeout);
   if (mapping_.rt.empty()) return outcome;
   const std::size_t column = table_.column(mapping_.rt);
   if (const std::optional<Cell> time = entry_in(table_, row, column)) {
@@ -308,30 +332,31 @@ std::string TrialTable::fingerprint(const TableSession& session) const {
   return surprises >= fewest_surprises && !is_export_ ? hex(seed) : "";
 }
 
-std::pair<ScheduledTrial, Outcome> TrialTable::read(const Row& row, std::size_t number,
-                                                    const Experiment& experiment) {
-  TrialChoice choice{.stream = "imported", .repetition = row.number};
+std::pair<ScheduledTrial, Outcome> TrialTable::read(const Row& row, std::size_t number) {
+  Trial trial{.shown = {.seed = row.number, .phases = {task_->stimulus_in(row)}},
+              .task = task_->task(),
+              .answer_key = {.answer = task_->answer_in(row)}};
   for (const auto& [column, name] : kept_) {
-    choice.condition[name] = row.cells[column].is_missing() ? Value("") : row.cells[column].value();
+    trial.answer_key.factors[name] = row.cells[column].is_missing() ? Value("") : row.cells[column].value();
   }
-  if (!mapping_.distance_cm.empty()) std::ignore = table_.number(row, table_.column(mapping_.distance_cm));
-  Trial trial = resolve(experiment, choice);
-  trial.answer_key.answer = task_->answer_in(row);
-
-  std::vector<Value> condition;
-  for (const std::string& name : mapping_.by) condition.push_back(cell(row, name).value());
-  if (!x().empty()) condition.push_back(cell(row, x()).value());
-  const std::size_t track = tracks_.emplace(condition, tracks_.size()).first->second;
-  // With no blocks given, runs of twenty trials are held out together.
-  std::size_t block = number / 20 + 1;
+  std::vector<Value> values;
+  for (const std::size_t column : apart_) values.push_back(table_.usable(row, column).value());
+  if (!x().empty()) values.push_back(cell(row, x()).value());
+  const std::size_t condition = conditions_.emplace(values, conditions_.size()).first->second;
+  std::size_t block = stand_in_block(number);
   if (!mapping_.block.empty()) {
     const Cell& given = cell(row, mapping_.block);
     const bool is_own_number = is_export_ && given.number >= 0 && given.number < 1e9;
     block = is_own_number ? static_cast<std::size_t>(*given.number)
                           : blocks_.emplace(given.text, blocks_.size() + 1).first->second;
   }
-  TrialRecord record = record_of(trial, *experiment.assets);
-  return {ScheduledTrial{number, block, track, std::string(status::ok), std::move(trial), std::move(record)},
+  TrialRecord record = record_of(trial, Assets());
+  return {{.slot = number,
+           .block = block,
+           .condition = condition,
+           .role = role_in(row),
+           .trial = std::move(trial),
+           .record = std::move(record)},
           outcome_in(row)};
 }
 

@@ -1,7 +1,8 @@
-// Another program's table as an experiment with no stimulus, so that fits, comparisons and exports treat it
-// like any other.
+// Another program's table as a design and trials with no stimulus, so that fits, comparisons and exports
+// treat it like any other.
 #pragma once
 
+#include "sessions/exchange/condition_columns.hpp"
 #include "sessions/exchange/imported_task.hpp"
 
 namespace panum {
@@ -30,9 +31,10 @@ class TrialTable {
   /// The columns that the database gets, other than the IDs.
   [[nodiscard]] std::vector<std::size_t> stored_columns() const;
 
-  [[nodiscard]] std::string experiment() const;
+  [[nodiscard]] Design design() const;
   /// `number` counts the session's trials from 0.
-  std::pair<ScheduledTrial, Outcome> read(const Row& row, std::size_t number, const Experiment& experiment);
+  std::pair<ScheduledTrial, Outcome> read(const Row& row, std::size_t number);
+  [[nodiscard]] Role role_in(const Row& row) const;
   [[nodiscard]] Outcome outcome_in(const Row& row) const;
   /// The same for a session's levels and responses however they were saved, and whoever they are put down to.
   /// Empty if they are so few or so regular that another session could have the same.
@@ -48,8 +50,10 @@ class TrialTable {
   [[nodiscard]] bool is_trial(const Row& row) const;
   [[nodiscard]] std::string participant_of(const Row& row) const;
   [[nodiscard]] std::string factor(const std::string& column) const;
+  [[nodiscard]] std::optional<std::string> exported_status(const Row& row) const;
   void find_sessions();
   void choose_columns(const std::vector<Rows>& trials);
+  void find_conditions();
   void unify_labels();
   void add_notes(const Rows& trials);
 
@@ -65,7 +69,10 @@ class TrialTable {
   double rt_units_per_s_ = 1;
   /// Each kept column's name as a factor.
   std::map<std::size_t, std::string> kept_;
-  std::map<std::vector<Value>, std::size_t> tracks_;
+  std::map<std::vector<Value>, std::size_t> conditions_;
+  /// The columns of `--by`, or else those that were found.
+  std::vector<std::size_t> apart_;
+  std::vector<std::size_t> likely_conditions_, possible_conditions_;
   std::map<std::string, std::size_t> blocks_;
 };
 

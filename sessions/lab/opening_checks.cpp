@@ -1,4 +1,6 @@
+#include "engine/tasks/task_types.hpp"
 #include "paradigms/procedures/schedule.hpp"
+#include "paradigms/reader/experiment_file.hpp"
 #include "sessions/lab/room.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/base/text.hpp"
@@ -9,14 +11,17 @@ namespace {
 struct Verdict {
   bool passed;
   std::string detail;
+  Values facts;
 };
 
 Verdict judge(const std::string& name, const std::vector<double>& scores) {
   if (name == "alignment") {
     constexpr double limit_arcmin = 30;
     const bool passed = std::abs(mean(scores)) <= limit_arcmin;
-    return {passed, fmt::format("the lines looked aligned at {} arcmin{}", mean(scores),
-                                passed ? "" : "; adjust the mirrors or offset_px")};
+    return {passed,
+            fmt::format("the lines looked aligned at {} arcmin{}", mean(scores),
+                        passed ? "" : "; adjust the mirrors or offset_px"),
+            {{"offset_arcmin", mean(scores)}}};
   }
   const auto right = static_cast<std::size_t>(std::ranges::count(scores, 1));
   const std::size_t slips = name == "sides" ? 0 : 1;
@@ -37,12 +42,12 @@ std::optional<Verdict> try_once(const std::string& name, const Experiment& check
   if (!room.say(check.instructions.at(0), background)) return std::nullopt;
   std::vector<double> scores;
   for (Schedule schedule(check, {fresh_seed()}); const auto trial = schedule.next_trial();
-       schedule.record(status::ok, {})) {
+       schedule.record({})) {
     const Outcome outcome = room.show(trial->shown, trial->task);
-    if (outcome.status == status::interrupted) return std::nullopt;
+    if (outcome.fate == Fate::interrupted) return std::nullopt;
     scores.push_back(trial->answer_key.answer
-                         ? static_cast<double>(outcome.response == trial->answer_key.answer)
-                         : *parse_number(*outcome.response));
+                         ? static_cast<double>(outcome.response.option() == trial->answer_key.answer)
+                         : outcome.response.number().value());
   }
   return judge(name, scores);
 }
@@ -56,7 +61,9 @@ bool run_opening_check(const std::string& name, const Room& room) {
   while (const auto verdict = try_once(name, check, room)) {
     const std::string result =
         fmt::format("{}: {}: {}", name, verdict->passed ? "passed" : "FAILED", verdict->detail);
-    room.log("check", result);
+    Values facts{{"check", name}, {"passed", verdict->passed}};
+    facts.insert(verdict->facts.begin(), verdict->facts.end());
+    room.log({.kind = "check", .detail = result, .facts = facts});
     room.tell("check " + result);
     if (verdict->passed) return true;
     room.tell("on the participant's keyboard, R repeats it, C goes on regardless, and Escape stops");
@@ -66,11 +73,15 @@ bool run_opening_check(const std::string& name, const Room& room) {
             result),
         check.settings.number("background"), room.apparatus);
     question.phases[0].until_key.clear();
-    Task task(find_named(task_types(), "choice", "task type"));
+    Task task = make_task("choice");
     task.keys = {{"repeat", "r"}, {"continue", "c"}};
     const Outcome decision = room.show(question, task);
-    if (decision.response == "continue") room.log("check", name + ": the operator went on regardless");
-    if (decision.response != "repeat") return decision.response.has_value();
+    if (decision.response == "continue") {
+      room.log({.kind = "check",
+                .detail = name + ": the operator went on regardless",
+                .facts = {{"check", name}, {"overridden", true}}});
+    }
+    if (decision.response != "repeat") return static_cast<bool>(decision.response);
   }
   return false;
 }

@@ -1,22 +1,10 @@
 #include "sessions/lab/person.hpp"
 
+#include "engine/tasks/task_types.hpp"
 #include "engine/trial/feasibility.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
-
-std::optional<Marker> Marker::find_in(std::string_view message) {
-  const std::size_t at = message.find("PANUM ");
-  if (at == std::string_view::npos) return std::nullopt;
-  const std::vector<std::string> words = split(trim(message.substr(at)), ' ');
-  if (words.size() != 4) return std::nullopt;
-  const auto sitting = parse_number(words[2]);
-  const auto time_us = parse_number(words[3]);
-  if (!sitting || !time_us || *sitting < 1 || *sitting > 1e9 || std::abs(*time_us) > 1e15) {
-    return std::nullopt;
-  }
-  return Marker{words[1], static_cast<std::size_t>(*sitting), std::llround(*time_us)};
-}
 
 Person::Person(const Experiment& experiment, Room room, const std::unique_ptr<Tracker>& tracker,
                Marker sitting, std::function<void()> between_trials)
@@ -78,30 +66,34 @@ Outcome Person::perform(Renderer& renderer, const ScheduledTrial& scheduled, Rng
 }
 
 void Person::recorded(const ScheduledTrial& scheduled, const Outcome& outcome) {
-  if (outcome.status == status::interrupted) return;
+  if (outcome.fate == Fate::interrupted) return;
   const std::optional<std::string>& answer = scheduled.trial.answer_key.answer;
-  if (answer && outcome.status == status::ok) {
+  if (answer && is_usable(scheduled.role, outcome.fate)) {
     ++scored_;
-    right_ += outcome.response == answer ? 1U : 0U;
+    right_ += outcome.response.option() == answer ? 1U : 0U;
   }
   for (const FrameRecord& frame : outcome.frames) {
     late_frames_ += frame.is_late(room_.apparatus.rig.frame_hz()) ? 1U : 0U;
   }
   room_.tell(fmt::format("trial {} of {}{}: {}, {}; in this sitting {}{}", scheduled.slot + 1,
-                         experiment_.track ? "about " : "", experiment_.expected_trials(), outcome.status,
-                         outcome.response.value_or("no response"),
+                         experiment_.is_adaptive() ? "about " : "", experiment_.expected_trials(),
+                         status_of(scheduled.role, outcome.fate),
+                         outcome.response.text().value_or("no response"),
                          scored_ > 0 ? fmt::format("{} of {} right, ", right_, scored_) : "",
                          count_of(late_frames_, "late frame")));
 
   const std::string& feedback = experiment_.settings.text("feedback");
   if (answer && outcome.response &&
-      (feedback == "all" || (feedback == "practice" && scheduled.role == status::practice))) {
+      (feedback == "all" || (feedback == "practice" && scheduled.role == Role::practice))) {
     const double background = scheduled.trial.shown.background;
     const Presentation verdict{
         background,
         0,
-        {{"feedback", 400, "", {text_on(outcome.response == answer ? "Correct" : "Wrong", background)}}}};
-    std::ignore = room_.show(verdict, Task());
+        {{"feedback",
+          400,
+          "",
+          {text_on(outcome.response.option() == answer ? "Correct" : "Wrong", background)}}}};
+    std::ignore = room_.show(verdict, no_question());
   }
 }
 

@@ -1,20 +1,11 @@
 #pragma once
 
+#include "engine/devices/marker.hpp"
 #include "engine/devices/tracker.hpp"
 #include "sessions/core/observer.hpp"
 #include "sessions/lab/room.hpp"
 
 namespace panum {
-
-/// The text that ties a moment in an eye tracker's own recording to a sitting's clock.
-struct Marker {
-  std::string session;
-  std::size_t sitting = 0;
-  Microseconds time_us = 0;
-
-  [[nodiscard]] std::string text() const { return fmt::format("PANUM {} {} {}", session, sitting, time_us); }
-  static std::optional<Marker> find_in(std::string_view message);
-};
 
 /// A participant for one sitting: instructions, checks and rests, then each trial on the screen.
 class Person final : public Observer {

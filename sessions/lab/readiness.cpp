@@ -6,9 +6,10 @@
 
 namespace panum {
 
-Survey survey_for_people(const Study& study, const Ordering& ordering, const Progress& progress) {
+Survey survey_for_people(const Study& study, const Ordering& ordering, const Registry& registry,
+                         const Progress& progress) {
   const Experiment& experiment = study.experiment();
-  check_model_settings(experiment);
+  check_model_settings(experiment, registry);
   for (const std::string& page : experiment.instructions) {
     at_place(experiment.name + ": instructions",
              [&] { return message_screen(page, 0.5, study.apparatus(), experiment.font()); });

@@ -1,4 +1,5 @@
 // The rig tools that open the display.
+#include "engine/tasks/task_types.hpp"
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/rig_tools.hpp"
 #include "sessions/lab/room.hpp"
@@ -60,12 +61,11 @@ void show_rig_card(const Rig& rig, const Tell& tell) {
   tell(
       "Each eye should read its own name, the right way round. On the glass, each ruler should be 100 mm "
       "long. Space ends.");
-  with_screen(apparatus, tell, [&](auto show) { show({0.5, 0, {card}}, Task()); });
+  with_screen(apparatus, tell, [&](auto show) { show({0.5, 0, {card}}, no_question()); });
 }
 
 void measure_levels(const Rig& rig, int levels, const std::filesystem::path& readings, const Tell& tell) {
-  Task reading(find_named(task_types(), "magnitude", "task type"));
-  reading.settings = Parameters(reading.type->parameters, {{"min", 0.0}, {"max", 1e9}});
+  const Task reading = make_task("magnitude", {{"min", 0.0}, {"max", 1e9}});
   std::vector<PerEye<std::string>> typed(static_cast<std::size_t>(levels));
   const auto level_at = [&](std::size_t i) {
     return std::round(255.0 * static_cast<double>(i) / (levels - 1));
@@ -86,12 +86,12 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
       const std::string prompt =
           fmt::format("Photometer at the {} eye.\nType each reading, then Return.\n\nPress Space to begin.",
                       eye_name(eye));
-      stopped = show(message_screen(prompt, 0.5, {plain, default_ipd_mm}), Task()).status != status::ok;
+      stopped = show(message_screen(prompt, 0.5, {plain, default_ipd_mm}), no_question()).fate != Fate::ok;
       for (std::size_t i = 0; i < typed.size() && !stopped; ++i) {
         const Outcome outcome = show({level_at(i) / 255, 0, {{"level", 50, "", {}}}}, reading);
-        stopped = outcome.status != status::ok;
+        stopped = outcome.fate != Fate::ok;
         if (stopped) return;
-        typed[i][eye] = outcome.response.value();
+        typed[i][eye] = outcome.response.text().value();
         tell(fmt::format("{} eye, level {}: {}", eye_name(eye), level_at(i), typed[i][eye]));
         std::string table = "level,left,right\n";
         for (std::size_t row = 0; row < typed.size(); ++row) {
@@ -124,7 +124,7 @@ RigVerdict test_rig(const Rig& rig, double seconds) {
           "dead_leaves", {{"field_deg", field_deg}, {"refresh_frames", static_cast<double>(lifetime)}});
       const Presentation shown{0.5, 0, {{"test", 500 * seconds, "", {leaves}}}};
       const Outcome outcome =
-          present(Renderer(shown, apparatus), Task(), screen,
+          present(Renderer(shown, apparatus), no_question(), screen,
                   refresh.problem.empty() ? Timing::verified : Timing::unverified, controls);
       const auto late = std::ranges::count_if(
           outcome.frames, [&](const FrameRecord& f) { return f.is_late(rig.frame_hz()); });

@@ -2,6 +2,7 @@
 
 #include "engine/present/messages.hpp"
 #include "engine/present/presenter.hpp"
+#include "engine/tasks/task_types.hpp"
 #include "sessions/lab/console.hpp"
 
 namespace panum {
@@ -13,15 +14,16 @@ struct Room {
   const Apparatus& apparatus;
   Timing timing;
   Tell tell;
-  std::function<void(const std::string& kind, const std::string& detail)> log;
+  /// Stores an event, at the present time.
+  std::function<void(Event event)> log;
 
   /// Each returns false, or an interrupted outcome, if the operator stepped in.
   [[nodiscard]] Outcome show(const Presentation& shown, const Task& task) const {
     return present(Renderer(shown, apparatus), task, screen, timing, controls);
   }
   [[nodiscard]] bool say(const std::string& text, double background, const std::string& font = {}) const {
-    log("message", text);
-    return show(message_screen(text, background, apparatus, font), Task()).status != status::interrupted;
+    log({.kind = "message", .detail = text});
+    return show(message_screen(text, background, apparatus, font), no_question()).fate != Fate::interrupted;
   }
 };
 

@@ -6,6 +6,7 @@
 #include "sessions/lab/sitting.hpp"
 #include "sessions/store/participant_ids.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -18,7 +19,7 @@ Ordering ordering_of(const Session& session, const Study& study) {
   return {.seed = session.order_seed,
           .latin_row =
               row == session.params.end() ? 0 : static_cast<std::size_t>(std::get<double>(row->second)) - 1,
-          .max_repeats = study.apparatus().rig.max_repeats,
+          .max_retries = study.apparatus().rig.max_repeats,
           .draw_seed = draws == session.params.end() ? std::nullopt
                                                      : std::optional(parse_hex(to_text(draws->second)))};
 }
@@ -133,8 +134,7 @@ std::optional<Session> unfinished_session(const Database& database, const RunOpt
   StoredStudies studies(database);
   std::string choices;
   for (const Session& session : sessions) {
-    choices +=
-        fmt::format("\n  {}  {}  {}", session.id, session.observer, studies.of(session).experiment().name);
+    choices += fmt::format("\n  {}  {}  {}", session.id, session.observer, studies.design_of(session)->name);
   }
   refuse("several sessions are unfinished; choose one with --participant or --session:{}", choices);
 }
@@ -150,7 +150,7 @@ Schedule restore_schedule(const Database& database, const Session& session, cons
                           Values* last_factors) {
   Schedule schedule(study.experiment(), ordering_of(session, study));
   for_each_result(database, session.id, [&](const Result& result) {
-    if (result.status == status::interrupted) return true;
+    if (result.fate == Fate::interrupted) return true;
     const std::optional<ScheduledTrial> scheduled = schedule.next();
     const bool is_same = scheduled && (scheduled->record.id == result.trial.id ||
                                        differ_only_in_versions(scheduled->record, result.trial));
@@ -162,13 +162,13 @@ Schedule restore_schedule(const Database& database, const Session& session, cons
           result.seq, database.path().string());
     }
     if (last_factors != nullptr) *last_factors = scheduled->trial.answer_key.factors;
-    schedule.record(result.status, result.response);
+    schedule.record(result.outcome(scheduled->trial.task.kind() == AnswerKind::number));
     return true;
   });
   return schedule;
 }
 
-bool run_session(const Study& study, const RunOptions& options) {
+bool run_session(const Study& study, const RunOptions& options, const Registry& registry) {
   const std::string& participant = options.participant.value();
   require_utf8(participant, "--participant");
   if (trim(participant).empty()) refuse("--participant is empty");
@@ -187,7 +187,7 @@ bool run_session(const Study& study, const RunOptions& options) {
                   .order_seed = order_seed};
   // Not from the ID, which is the same when someone is tested again into a new file.
   if (study.experiment().has_own_draws() && !options.seed) session.params["draw_seed"] = hex(fresh_seed());
-  const Survey found = survey_for_people(study, ordering_of(session, study));
+  const Survey found = survey_for_people(study, ordering_of(session, study), registry);
   require_possible(study, found);
   for (const std::string& warning : found.warnings()) options.tell("warning: " + warning);
   return run_sitting(study, session, options, store);

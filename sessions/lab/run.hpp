@@ -3,8 +3,10 @@
 #include <filesystem>
 
 #include "engine/present/presenter.hpp"
+#include "models/api/registry.hpp"
 #include "sessions/core/study.hpp"
 #include "sessions/lab/console.hpp"
+#include "sessions/store/queries.hpp"
 
 namespace panum {
 
@@ -19,7 +21,7 @@ struct RunOptions {
 
 /// Each returns whether the session is now finished. Nothing is written until the experiment has been checked
 /// and the display has opened.
-bool run_session(const Study& study, const RunOptions& options);
+bool run_session(const Study& study, const RunOptions& options, const Registry& registry);
 /// Nothing if every session was finished already.
 std::optional<bool> resume_session(const RunOptions& options,
                                    const std::optional<std::string>& session_id = {});

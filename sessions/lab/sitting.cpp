@@ -1,5 +1,6 @@
 #include "sessions/lab/sitting.hpp"
 
+#include "engine/tasks/task_types.hpp"
 #include "sessions/core/trial_loop.hpp"
 #include "sessions/lab/person.hpp"
 #include "sessions/lab/readiness.hpp"
@@ -25,15 +26,17 @@ class SittingLoop {
     with_display(rig, controls_, [&](Screen& screen, const DisplayFacts& facts) {
       begin(screen, facts);
       finished = sit({screen, controls_, study_.apparatus(), options_.timing, options_.tell,
-                      [&](const std::string& kind, const std::string& detail) { log(kind, detail); }});
+                      [&](Event event) { log(std::move(event)); }});
     });
     return finished;
   }
 
  private:
-  void log(const std::string& kind, const std::string& detail) {
-    store_->event(session_.id, {now_us(), kind, detail});
+  void log(Event event) {
+    event.time_us = now_us();
+    store_->event(session_.id, event);
   }
+  void log(const std::string& kind, const std::string& detail) { log({.kind = kind, .detail = detail}); }
 
   void require_distinct_keys(const DisplayFacts& facts) const {
     const auto& keys = study_.experiment().task.fixed.keys;
@@ -90,7 +93,7 @@ class SittingLoop {
     };
     const auto person = std::make_shared<Person>(study_.experiment(), room, tracker_,
                                                  Marker{session_.id, sitting_number_, 0}, between_trials);
-    const std::array runs{SessionRun{session_, person, 0}};
+    const SessionRun sitting{.session = session_, .observer = person};
     options_.tell(std::string(Console::help));
     options_.tell("ready");
     bool finished = false;
@@ -99,7 +102,7 @@ class SittingLoop {
       state.seq = count_attempts(*store_, session_.id);
       Schedule schedule = restore_schedule(*store_, session_, study_, &state.previous_factors);
       try {
-        finished = run_trials(schedule, runs, study_, *store_, std::move(state));
+        finished = run_in_sequence(schedule, sitting, study_, *store_, std::move(state));
       } catch (const InputError& error) {
         refuse(
             "{}. Every finished trial is saved; `panum close {}` ends the session, so that a mended one can "
@@ -147,7 +150,7 @@ class SittingLoop {
     Presentation pause =
         message_screen("Paused.\n\nClick on this screen, then press any key.", background_, room.apparatus);
     pause.phases[0].until_key = any_key;
-    std::ignore = room.show(pause, Task());
+    std::ignore = room.show(pause, no_question());
   }
 
   bool restart_tracker() {

@@ -24,10 +24,8 @@ void add_curves(const Comparison& c, Page& page) {
       "Curves of {} and of each model on the same trials, with 95% intervals. Points are set slightly apart "
       "along x.",
       group_name(c));
-  if (c.plan.score == AnalysisPlan::Score::vergence) {
-    caption +=
-        " Vergence is the offset at which the nonius lines looked aligned; 1 is the whole step. A model's is "
-        "read from its eyes.";
+  if (c.plan.score == AnalysisPlan::Score::gain) {
+    caption += " " + c.plan.gain().explanation;
   }
   if (c.binned) caption += " Levels are grouped into bins of about equal count.";
   if (c.curves.empty()) page.notice("There are too few usable trials for a curve of " + group_name(c) + ".");
@@ -36,15 +34,16 @@ void add_curves(const Comparison& c, Page& page) {
 
 void add_traces(const Comparison& c, Page& page) {
   std::map<std::pair<std::string, Value>, Panel> panels;
+  const std::string step = c.plan.column_of(step_quantity);
   const auto add = [&](const std::string& name, std::size_t colour, const Observations& trials,
                        const std::vector<Trace>& traces) {
     std::map<std::pair<std::string, Value>, std::vector<std::pair<const Trace*, double>>> cells;
     for (std::size_t i = 0; i < traces.size(); ++i) {
       const auto x = trials[i].values.find(c.plan.x);
-      const double sign = c.plan.x != c.plan.step && trials[i].number(c.plan.step).value_or(0) < 0 ? -1 : 1;
+      const double sign = c.plan.x != step && trials[i].number(step).value_or(0) < 0 ? -1 : 1;
       if (traces[i].rejected.empty()) {
-        cells[{c.plan.panel(trials[i]), x == trials[i].values.end() ? Value("") : x->second}].emplace_back(
-            &traces[i], sign);
+        cells[{panel_of(c.plan, trials[i]), x == trials[i].values.end() ? Value("") : x->second}]
+            .emplace_back(&traces[i], sign);
       }
     }
     for (const auto& [where, members] : cells) {
@@ -130,17 +129,13 @@ void add_exclusions(const Comparison& c, Page& page) {
   std::map<Value, std::array<double, 2>> unfused;
   for (const Participant& person : c.people) {
     std::vector<std::string> reasons;
-    std::string catches;
+    const auto right = std::ranges::count_if(person.catches, &Observation::is_correct);
+    const std::string catches =
+        person.catches.empty() ? "" : fmt::format("{} of {}", right, person.catches.size());
     for (const auto& [reason, trials] : person.excluded) {
       reasons.push_back(fmt::format("{} {}", trials.size(), reason));
-      if (reason == status::catch_trial) {
-        catches = fmt::format(
-            "{} of {}",
-            std::ranges::count_if(trials, [](const Observation& t) { return t.response == t.answer; }),
-            trials.size());
-      }
       for (const Observation& trial : trials) {
-        if (reason == status::unfused && trial.values.contains(c.plan.x)) {
+        if (reason == name_of(Fate::unfused) && trial.values.contains(c.plan.x)) {
           ++unfused[trial.values.at(c.plan.x)][0];
         }
       }
@@ -194,14 +189,21 @@ void add_provenance(const Comparison& c, Page& page) {
     }
   }
   page.table(sessions);
-  TextRows models{{"Model", "What it sensed", "Parameters"}};
+  TextRows models{{"Model", "Following", "What it sensed", "Parameters"}};
   for (const ModelResult& model : c.models) {
-    Values params = model.session.params;
-    params.erase("senses");
-    params.erase("observer_number");
-    models.push_back({model.name(), to_text(model.session.params.at("senses")), to_text(params)});
+    const auto differ = [](const Session& one, const Session& other) { return one.params != other.params; };
+    const bool is_same_for_all = std::ranges::adjacent_find(model.sessions, differ) == model.sessions.end();
+    for (std::size_t p = 0; p < (is_same_for_all ? 1 : model.sessions.size()); ++p) {
+      Values params = model.sessions[p].params;
+      const std::string senses = to_text(params.at("senses"));
+      params.erase("senses");
+      params.erase("observer_number");
+      models.push_back(
+          {model.name(), is_same_for_all ? "everyone" : c.people[p].label(), senses, to_text(params)});
+    }
   }
   page.table(models);
+  if (c.imported) return;
   page.paragraph(fmt::format("Experiment {} (content {}), rig {} (content {}).", c.study.experiment().name,
                              hex(c.study.experiment_hash()), c.study.apparatus().rig.name,
                              hex(c.study.rig_hash())));
@@ -256,7 +258,7 @@ TextRows ranking_rows(const Comparison& c) {
 }
 
 Page comparison_page(const Comparison& c) {
-  Page page(c.study.experiment().title());
+  Page page(c.study.design().title);
   page.finding(finding_of(c));
   for (const std::string& notice : c.notices) page.notice(notice);
   page.heading("Curves");
@@ -281,6 +283,32 @@ Page comparison_page(const Comparison& c) {
   page.paragraph(methods_of(c));
   add_provenance(c, page);
   return page;
+}
+
+Json to_json(const Comparison& c) {
+  Json result{{"finding", finding_of(c)},
+              {"notices", c.notices},
+              {"participants", c.people.size()},
+              {"ranking", Json::array()},
+              {"ceilings", Json::array()}};
+  if (c.chance) result["chance_loglik_per_trial"] = c.chance->value;
+  for (const ModelResult* model : c.ranking()) {
+    Json& entry =
+        result["ranking"].emplace_back(Json{{"model", model->label}, {"kind", model->sessions.front().kind}});
+    put_estimate(entry, "loglik_per_trial", model->log_likelihood);
+    put_estimate(entry, "behind_best", model->behind_best);
+    if (model->kappa) put_estimate(entry, "kappa", *model->kappa);
+    for (std::size_t p = 0; p < c.people.size() && !model->fitted[p].empty(); ++p) {
+      entry["fitted"].push_back(
+          {{"observer", c.people[p].sessions[0].observer}, {"values", json_of(model->fitted[p])}});
+    }
+  }
+  for (const Ceiling& ceiling : c.ceilings) {
+    Json& entry = result["ceilings"].emplace_back(Json{{"name", ceiling.name}});
+    put_estimate(entry, "loglik_per_trial", ceiling.log_likelihood);
+    if (ceiling.kappa) put_estimate(entry, "kappa", *ceiling.kappa);
+  }
+  return result;
 }
 
 }  // namespace panum

@@ -13,4 +13,6 @@ std::string methods_of(const Comparison& comparison);
 
 Page comparison_page(const Comparison& comparison);
 
+Json to_json(const Comparison& comparison);
+
 }  // namespace panum

@@ -30,7 +30,7 @@ std::string describe_layer(const LayerTemplate& layer) {
 
 std::string describe_design(const Experiment& experiment) {
   std::vector<std::string> crossed;
-  for (const Factor& factor : experiment.factors) {
+  for (const Factor& factor : experiment.conditions.factors) {
     std::vector<std::string> levels;
     for (const Value& level :
          std::span(factor.levels).first(std::min<std::size_t>(factor.levels.size(), 16))) {
@@ -42,10 +42,11 @@ std::string describe_design(const Experiment& experiment) {
   if (experiment.settings.has("conditions")) {
     std::vector<std::string> rows;
     for (const Values& row :
-         std::span(experiment.rows).first(experiment.rows.size() <= 8 ? experiment.rows.size() : 0)) {
+         std::span(experiment.conditions.rows)
+             .first(experiment.conditions.rows.size() <= 8 ? experiment.conditions.rows.size() : 0)) {
       rows.push_back(to_brief_text(row));
     }
-    crossed.push_back(fmt::format("the {} of {}{}", count_of(experiment.rows.size(), "row"),
+    crossed.push_back(fmt::format("the {} of {}{}", count_of(experiment.conditions.rows.size(), "row"),
                                   experiment.settings.text("conditions"),
                                   rows.empty() ? "" : " (" + join(rows, "; ") + ")"));
   }
@@ -54,7 +55,7 @@ std::string describe_design(const Experiment& experiment) {
 }
 
 std::string describe_task(const Task& task) {
-  if (task.is("choice") || task.is("yes_no")) {
+  if (task.type->is_described_by_options) {
     return fmt::format("The answer was {}, given by key. ", join(names_of(task.keys), " or "));
   }
   return fmt::format("The task: {} ", task.type->summary);
@@ -130,21 +131,20 @@ std::string methods_of(const Comparison& comparison) {
             fmt::format("Each trial showed {}, on a background of {} of the display's white. ",
                         join(phases, ", then "), renderer.shown().background) +
             describe_task(comparison.example.task) + describe_design(experiment);
-    text += experiment.track
-                ? experiment.track->describe() + " "
-                : fmt::format("The {} were shuffled within each of {}. ",
-                              count_of(experiment.conditions(), "condition"),
-                              count_of(experiment.count("repeats") * experiment.count("passes"), "block"));
+    text += experiment.procedure->describe() + " ";
+    if (const std::size_t passes = experiment.count("passes"); passes > 1) {
+      text += fmt::format("The very same trials were shown {} times, each time in a new order. ", passes);
+    }
   }
   return text +
          fmt::format(
-             "Each model took the same trials in the same order. Its chance of each response was "
+             "Each model took the same trials in the same order. Its probability of each response was "
              "exact where it has a likelihood, and otherwise estimated from {} repeats. Models were "
              "ranked by log likelihood on held-out {} (in up to five folds), with a lapse rate, and any "
              "parameters named for fitting, chosen on the other folds. Intervals are 95%, from "
              "resampling participants and then trials. Analysis was by Panum {}.",
-             comparison.repeats, experiment.track && experiment.conditions() > 1 ? "tracks" : "blocks",
-             version());
+             comparison.showings,
+             experiment.is_adaptive() && experiment.conditions.size() > 1 ? "tracks" : "blocks", version());
 }
 
 }  // namespace panum

@@ -2,7 +2,8 @@
 
 #include <tbb/parallel_for.h>
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <fstream>
 
 #include "stimuli/base/error.hpp"
@@ -98,9 +99,10 @@ void Page::table(const TextRows& rows) {
 }
 
 void Page::picture(std::string_view png, const std::string& caption) {
-  namespace base64 = boost::beast::detail::base64;
-  std::string encoded(base64::encoded_size(png.size()), '\0');
-  base64::encode(encoded.data(), png.data(), png.size());
+  namespace iterators = boost::archive::iterators;
+  using Base64 = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  std::string encoded(Base64(png.data()), Base64(png.data() + png.size()));
+  encoded.append((3 - png.size() % 3) % 3, '=');
   html_.back() += fmt::format(
       "<figure><img alt=\"{0}\" src=\"data:image/png;base64,{1}\"><figcaption>{0}</figcaption></figure>\n",
       escaped(caption), encoded);

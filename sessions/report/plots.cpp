@@ -19,7 +19,7 @@ std::vector<Panel> curve_panels(std::span<const NamedCurves> observers, const An
     const bool numeric =
         std::ranges::all_of(levels, [](const Value& x) { return std::holds_alternative<double>(x); });
     panel.log_x = plan.log_x && numeric && std::get<double>(*levels.begin()) > 0;
-    if (plan.score == AnalysisPlan::Score::share) panel.y_range = {0, 1};
+    if (plan.score == AnalysisPlan::Score::proportion) panel.y_range = {0, 1};
     std::map<Value, double> place_of;
     for (const Value& x : levels) {
       const double at = numeric ? std::get<double>(x) : static_cast<double>(place_of.size());

@@ -1,3 +1,4 @@
+#include "models/beast/beast.hpp"
 #include "models/beast/training.hpp"
 #include "sessions/analysis/dataset.hpp"
 #include "sessions/showcase/beast_trials.hpp"
@@ -35,7 +36,7 @@ std::vector<Panel> retina_pair(const std::vector<Sphere>& spheres) {
 class Beasts {
  public:
   Beasts(const ReproduceOptions& options, Page& page, const Progress& progress)
-      : files_(model_files({}, progress)),
+      : files_(model_files(standard_models(), {}, progress)),
         weights_(options.weights.empty() ? std::string(default_beast_weights) : options.weights),
         network_(Network::from_bytes(files_->get(weights_)->bytes, weights_)),
         page_(page),
@@ -178,8 +179,8 @@ class Beasts {
   [[nodiscard]] std::string model() const { return "beast:weights=" + weights_; }
 
   static Estimate share(const Observations& trials, bool (*test)(const Observation&)) {
-    return estimate_share(static_cast<double>(std::ranges::count_if(trials, test)),
-                          static_cast<double>(trials.size()), Rng(0));
+    return estimate_proportion(static_cast<double>(std::ranges::count_if(trials, test)),
+                               static_cast<double>(trials.size()), Rng(0));
   }
 
   [[nodiscard]] Observations pairs(const Values& factors, std::size_t trials = 2000,

@@ -20,7 +20,7 @@ inline double turn_from_deg(const Observation& trial, const glm::dvec3& target) 
 inline bool hits_near(const Observation& trial) {
   return turn_from_deg(trial, direction_in(trial, "near")) <= 10;
 }
-inline bool chooses_near(const Observation& trial) { return trial.response == trial.answer; }
+inline bool chooses_near(const Observation& trial) { return trial.is_correct(); }
 
 /// Closer to the point between the spheres than to either.
 inline bool chooses_ghost(const Observation& trial) {

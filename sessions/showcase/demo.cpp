@@ -28,13 +28,14 @@ void take_part(const Desktop& desktop, const std::filesystem::path& database, co
                   "right.\n\nPress Space to begin.''']",
                   distance_mm / 10)};
   run_session({shipped_experiment("dead-leaves-correlation"), shorter, rig, default_ipd_mm},
-              {database, "you", {}, Timing::unverified, tell});
+              {database, "you", {}, Timing::unverified, tell}, standard_models());
 }
 
 void stand_in(const std::filesystem::path& database, const Progress& progress) {
   const Study study(shipped_experiment("dead-leaves-contrast"), {}, shipped_rig(default_rig), default_ipd_mm);
   Store store(database, Store::Commits::at_the_end);
-  simulate(plan_simulation(study, {make_simulant("v1:normalisation=cross", study, {})}, {}), store, progress);
+  simulate(plan_simulation(study, make_simulants(parse_models({"v1:normalisation=cross"}), study, {}), {}),
+           store, progress);
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ std::filesystem::path run_demo(const Tell& tell, const Progress& progress) {
     tell("There is no display, so a simulated observer stands in for you.");
     stand_in(database, progress);
   }
-  Comparison comparison = compare({{database}}, progress);
+  Comparison comparison = compare({.files = {database}}, standard_models(), progress);
   if (desktop) {
     comparison.notices.emplace_back(
         "This is a demonstration: the screen's size is as the monitor claims, and the distance and eye "

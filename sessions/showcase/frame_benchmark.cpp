@@ -42,7 +42,6 @@ FrameBenchmark benchmark_frame(int frames) {
     result.gl_renderer = facts.gl_renderer;
     result.wall_ms = median_ms([&](int frame) {
       screen.load(0, ahead.next());
-      ahead.release();
       screen.flip(0, false, 0);
       if (frame > 0) return;
       result.first_frame_unix_s =

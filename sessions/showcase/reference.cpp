@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "engine/tasks/task_types.hpp"
 #include "models/api/model.hpp"
+#include "paradigms/procedures/procedure_types.hpp"
 #include "sessions/simulate/oracles.hpp"
 #include "sessions/sweep/slurm.hpp"
 #include "stimuli/base/text.hpp"
@@ -16,7 +18,7 @@ struct Entry {
   ParameterTable parameters;
 };
 
-std::vector<Entry> entries() {
+std::vector<Entry> entries(const Registry& registry) {
   std::vector<Entry> all{
       {"Experiments", "experiment",
        "The top level of an experiment file, besides its sections and three lists: `instructions` (pages of "
@@ -47,12 +49,6 @@ std::vector<Entry> entries() {
        "catch",
        "`[catch]`, besides `set`, a table of values in place of the usual ones.",
        {catch_parameter()}},
-      {"Experiments", "quest+",
-       "`[procedure]` with this type, besides `vary`, `levels`, `success`, and a list of values for each of "
-       "the function's parameters.",
-       quest_parameters()},
-      {"Experiments", "staircase",
-       "`[procedure]` with this type, besides `vary`, `step_sizes` and `success`.", staircase_parameters()},
       {"Experiments", "measures", "Each entry of `[measures]`, besides `window_ms`.", measure_parameters()},
       {"Experiments", "analysis", "`[analysis]`, besides the lists `by` and `models`.",
        analysis_parameters()},
@@ -60,10 +56,11 @@ std::vector<Entry> entries() {
   const auto add = [&](const char* group, const auto& types) {
     for (const auto& type : types) all.push_back({group, type.name, type.summary, type.parameters});
   };
+  add("Procedures", procedure_types());
   add("Layers", layer_types());
   add("Tasks", task_types());
-  add("Models", model_types());
-  add("Models", oracle_types());
+  for (const auto& type : registry.types())
+    all.push_back({"Models", type->name, type->summary, type->parameters});
   all.insert(all.end(),
              {{"Rigs", "rig", "The top level of a rig file, besides `resolution_px` and `size_mm`.",
                rig_parameters()},
@@ -76,21 +73,30 @@ std::vector<Entry> entries() {
   return all;
 }
 
+std::string meaning_of(const Parameter& parameter) {
+  std::string text = parameter.help;
+  if (parameter.is_nuisance) text += "; a nuisance parameter";
+  if (const auto& grid = parameter.fit_grid)
+    text += fmt::format("; `--fit` tries {} values from {} to {}", grid->count, grid->low, grid->high);
+  return text;
+}
+
 std::string markdown(const Entry& entry) {
   std::string text = fmt::format("### {}\n\n{}\n", entry.name, entry.summary);
   if (!entry.parameters.empty()) text += "\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
   for (const Parameter& p : entry.parameters) {
     text += fmt::format("| `{}` | {} | {} | {} |\n", p.name,
                         p.fallback ? to_text(*p.fallback) : (p.is_required ? "required" : "-"),
-                        replace_all(replace_all(p.allowed(), "a number from ", ""), "one of ", ""), p.help);
+                        replace_all(replace_all(p.allowed(), "a number from ", ""), "one of ", ""),
+                        meaning_of(p));
   }
   return text;
 }
 
 }  // namespace
 
-std::string reference(const std::string& name) {
-  const std::vector<Entry> all = entries();
+std::string reference(const Registry& registry, const std::string& name) {
+  const std::vector<Entry> all = entries(registry);
   if (!name.empty()) {
     std::set<std::string> names;
     std::vector<std::string> found;  // nonius is a layer and a task
@@ -111,7 +117,7 @@ std::string reference(const std::string& name) {
   return text;
 }
 
-TextRows catalogue() {
+TextRows catalogue(const Registry& registry) {
   TextRows rows;
   for (const EmbeddedFile& file : embedded_experiments()) {
     const std::string_view title = file.bytes.substr(file.bytes.find("\ntitle = \"") + 10);
@@ -121,8 +127,8 @@ TextRows catalogue() {
     rows.push_back(
         {"rig", std::string(file.name), std::string(file.bytes.substr(2, file.bytes.find('\n') - 2))});
   }
-  for (const ModelType& type : model_types()) rows.push_back({"model", type.name, type.summary});
-  for (const OracleType& type : oracle_types()) rows.push_back({"oracle", type.name, type.summary});
+  for (const auto& type : registry.types())
+    rows.push_back({type->is_oracle ? "oracle" : "model", type->name, type->summary});
   return rows;
 }
 

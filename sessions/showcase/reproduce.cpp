@@ -49,4 +49,11 @@ std::vector<Claim> reproduce(const std::string& source, const ReproduceOptions& 
   return claims;
 }
 
+Json to_json(const std::vector<Claim>& claims) {
+  Json list = Json::array();
+  for (const Claim& claim : claims)
+    list.push_back({{"claim", claim.claim}, {"measured", claim.measured}, {"holds", claim.holds}});
+  return {{"claims", list}};
+}
+
 }  // namespace panum

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "sessions/report/page.hpp"
+#include "stimuli/base/json.hpp"
 #include "stimuli/base/progress.hpp"
 
 namespace panum {
@@ -33,5 +34,7 @@ Claim add_viguier_fit(Page& page);
 /// Writes index.html and its figures into `folder`.
 std::vector<Claim> reproduce(const std::string& source, const ReproduceOptions& options,
                              const std::filesystem::path& folder, const Progress& progress);
+
+Json to_json(const std::vector<Claim>& claims);
 
 }  // namespace panum

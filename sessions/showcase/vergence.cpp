@@ -157,13 +157,14 @@ class Vergences {
                  {levels("size_arcmin", steps), "factors.field_deg=[20]",
                   fmt::format("repeats={}", std::max<std::size_t>(32, textures_))},
                  {models[0], models[2]}, true);
-    Figure tuning{"tuning",
-                  "Tuning: the first velocity of the eyes against the step, and the share of trials that end "
-                  "within 10% of the step after 2 s.",
-                  2,
-                  {{"", "step (arcmin)", "initial velocity (arcmin/s)", {}, true},
-                   {"", "step (arcmin)", "share of trials on target", {}, true, Range{0, 1}}}};
-    Figure traces{"traces", "Closed-loop vergence as a share of the step, with 95% bands.", 2, {}};
+    Figure tuning{
+        "tuning",
+        "Tuning: the first velocity of the eyes against the step, and the proportion of trials that end "
+        "within 10% of the step after 2 s.",
+        2,
+        {{"", "step (arcmin)", "initial velocity (arcmin/s)", {}, true},
+         {"", "step (arcmin)", "proportion of trials on target", {}, true, Range{0, 1}}}};
+    Figure traces{"traces", "Closed-loop vergence as a proportion of the step, with 95% bands.", 2, {}};
     for (std::size_t m = 0; m < models.size(); ++m) {
       Series& series =
           tuning.panels[0].series.emplace_back(Series{models[m], Series::joined_points, m + 1, {}});

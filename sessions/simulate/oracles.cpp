@@ -6,13 +6,13 @@ namespace {
 class Oracle : public Observer {
  public:
   explicit Oracle(const Study& study) : success_(study.experiment().success) {
-    if (const AnalysisPlan plan = study.analysis_plan(); !success_ && !plan.option.empty()) {
+    if (const AnalysisPlan& plan = study.analysis_plan(); !success_ && !plan.option.empty()) {
       success_ = plan.option;
     }
   }
 
   void check(const Renderer& /*renderer*/, const Trial& trial) const override {
-    if (trial.task.type->mode != ResponseMode::key) {
+    if (trial.task.kind() != AnswerKind::option) {
       refuse("it can only choose among options, and this is a {} task", trial.task.type->name);
     }
   }
@@ -57,7 +57,7 @@ class Scripted final : public Oracle {
     Outcome outcome = answer(
         scheduled.trial, scheduled.slot < script_.size() && script_[scheduled.slot] == '1' ? 1 : 0, noise);
     outcome.measures.clear();
-    if (scheduled.slot >= script_.size()) outcome.status = status::interrupted;
+    if (scheduled.slot >= script_.size()) outcome.fate = Fate::interrupted;
     return outcome;
   }
 
@@ -68,9 +68,10 @@ class Scripted final : public Oracle {
 class PsychometricOracle final : public Oracle {
  public:
   PsychometricOracle(const Parameters& parameters, const Study& study) : Oracle(study) {
-    const AnalysisPlan plan = study.analysis_plan();
-    x_ = parameters.has("x") ? parameters.text("x")
-                             : (plan.score == AnalysisPlan::Score::vergence ? plan.offset : plan.x);
+    const AnalysisPlan& plan = study.analysis_plan();
+    x_ = parameters.has("x")
+             ? parameters.text("x")
+             : (plan.score == AnalysisPlan::Score::gain ? plan.column_of(plan.gain().probe) : plan.x);
     const double guess =
         counts_an_option() || plan.options.empty() ? 0 : 1.0 / static_cast<double>(plan.options.size());
     curve_ = {sigmoid_named(parameters.text("sigmoid")),
@@ -104,8 +105,6 @@ class PsychometricOracle final : public Oracle {
                   noise);
   }
 
-  [[nodiscard]] bool is_exact(const Task& /*task*/) const override { return true; }
-
  private:
   std::string x_;
   Psychometric curve_;
@@ -121,20 +120,25 @@ std::unique_ptr<Observer> make(const Parameters& parameters, const Study& study)
 const std::vector<OracleType>& oracle_types() {
   using P = Parameter;
   static const std::vector<OracleType> types{
-      {"scripted",
-       "An oracle that is right and wrong as told, and stops when its script ends.",
-       {P::text("correct", P::required, "a string of 0 and 1, one for each trial")},
+      {{.name = "scripted",
+        .summary = "An oracle that is right and wrong as told, and stops when its script ends.",
+        .parameters = {P::text("correct", P::required, "a string of 0 and 1, one for each trial")},
+        .is_oracle = true},
        make<Scripted>},
-      {"psychometric",
-       "An oracle with a known psychometric function. It uses a logarithmic x if the analysis does.",
-       {
-           P::number("threshold", 1.0, -1e9, 1e9, "halfway up the curve"),
-           P::number("width", 1.0, 1e-9, 1e9, "from 5% to 95% of the way up"),
-           find_named(analysis_parameters(), "sigmoid", "key"),
-           P::number("lapse", 0.02, 0, 0.5, "failures at the top of the curve"),
-           P::number("guess", P::unset, 0, 0.5, "successes at the bottom; by default chance"),
-           P::text("x", P::unset, "the factor that it responds to; by default the analysis's"),
-       },
+      {{.name = "psychometric",
+        .summary =
+            "An oracle with a known psychometric function. It uses a logarithmic x if the analysis does.",
+        .parameters =
+            {
+                P::number("threshold", 1.0, -1e9, 1e9, "halfway up the curve"),
+                P::number("width", 1.0, 1e-9, 1e9, "from 5% to 95% of the way up"),
+                find_named(analysis_parameters(), "sigmoid", "key"),
+                P::number("lapse", 0.02, 0, 0.5, "failures at the top of the curve"),
+                P::number("guess", P::unset, 0, 0.5, "successes at the bottom; by default chance"),
+                P::text("x", P::unset, "the factor that it responds to; by default the analysis's"),
+            },
+        .is_deterministic = true,
+        .is_oracle = true},
        make<PsychometricOracle>},
   };
   return types;

@@ -2,14 +2,14 @@
 // labels them as oracles.
 #pragma once
 
+#include "models/api/model_type.hpp"
 #include "sessions/core/observer.hpp"
 #include "sessions/core/study.hpp"
 
 namespace panum {
 
 struct OracleType {
-  std::string name, summary;
-  ParameterTable parameters;
+  ModelType type;
   std::unique_ptr<Observer> (*make)(const Parameters& parameters, const Study& study);
 };
 

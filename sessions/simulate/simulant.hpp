@@ -1,45 +1,41 @@
 #pragma once
 
-#include "models/api/model.hpp"
+#include "models/api/registry.hpp"
 #include "sessions/core/observer.hpp"
 #include "sessions/core/study.hpp"
-#include "stimuli/base/progress.hpp"
 
 namespace panum {
 
 /// A model or an oracle, ready to take one study's trials.
 struct Simulant {
-  std::string label;  // as typed
-  std::string name, kind;
-  int version = 1;
-  Parameters parameters;
+  ModelSpec spec;
   AssetPointer weights;
   std::shared_ptr<Observer> observer;
 
+  [[nodiscard]] const std::string& label() const { return spec.label; }
+  /// Whether one showing of a trial gives all that scoring needs.
+  [[nodiscard]] bool is_exact() const { return spec.type->is_deterministic && !observer->has_noisy_senses(); }
   /// Of all that its replies depend on.
   [[nodiscard]] Seed hash() const;
 };
 
-/// What a missing `weights` asks for from the Assets.
-inline constexpr std::string_view default_beast_weights = "(the default beast)";
-/// Files from `folder`, and the default beast, which is trained on first use and cached.
-std::shared_ptr<const Assets> model_files(const std::filesystem::path& folder = {},
+/// The built-in models and the oracles. Copy it to add your own.
+const Registry& standard_models();
+
+/// Weights files from `folder`, and each model's default weights.
+std::shared_ptr<const Assets> model_files(const Registry& registry, const std::filesystem::path& folder = {},
                                           const Progress& progress = no_progress);
 
-/// `name`, or `name:key=value,key=value`. What is typed wins over the experiment's settings for that model.
-Simulant make_simulant(const std::string& typed, const Study& study, const Assets& files);
-/// Also checks the experiment's settings for the models that are not named.
-std::vector<Simulant> make_simulants(const std::vector<std::string>& typed, const Study& study,
-                                     const Assets& files);
+Simulant make_simulant(ModelSpec spec, const Study& study, const Assets& files);
+/// What is asked for wins over the experiment's settings for that model. Other programs start in `folder`.
+std::vector<Simulant> make_simulants(const std::vector<ModelRequest>& requests, const Study& study,
+                                     const Assets& files, const Registry& registry = standard_models(),
+                                     const std::filesystem::path& folder = {});
 
-/// A model that is linked into a lab's own program.
+/// For a lab's program that calls `simulate` itself, with a model that has no parameters.
 Simulant own_simulant(const std::string& name, int version, ModelFactory factory);
 
-/// The parameters of the model or oracle that `typed` names.
-const ParameterTable& parameters_of(const std::string& typed);
-/// `typed` with one more parameter, which wins over any earlier value.
-std::string with_parameter(const std::string& typed, const std::string& name, const Value& value);
-/// Refuses settings in the experiment that no model has.
-void check_model_settings(const Experiment& experiment);
+/// Refuses settings in the experiment that no model has. It starts no program.
+void check_model_settings(const Experiment& experiment, const Registry& registry);
 
 }  // namespace panum

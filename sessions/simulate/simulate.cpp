@@ -7,16 +7,19 @@
 #include <mutex>
 #include <set>
 
+#include "engine/tasks/task_types.hpp"
 #include "paradigms/checks/hidden_layers.hpp"
 #include "paradigms/checks/survey.hpp"
+#include "sessions/simulate/determinism.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
 namespace {
 
 // Reads a page at a time through a connection of its own, so the file may also be the one being written.
-class StoredTrials final : public Procedure {
+class StoredTrials final : public TrialList {
  public:
   StoredTrials(std::filesystem::path file, std::string session, std::size_t trials)
       : file_(std::move(file)), session_(std::move(session)), left_(trials) {}
@@ -27,7 +30,7 @@ class StoredTrials final : public Procedure {
           Database(file_), session_,
           [&](const Result& result) {
             last_seq_ = result.seq;
-            if (result.completed()) page_.push_back(result.scheduled());
+            if (result.fate == Fate::ok) page_.push_back(result.scheduled());
             return page_.size() < std::min<std::size_t>(left_, 1024);
           },
           last_seq_);
@@ -35,10 +38,7 @@ class StoredTrials final : public Procedure {
     }
     return page_.empty() ? std::nullopt : std::optional(page_.front());
   }
-  void record(std::string_view /*status*/, const std::optional<std::string>& /*response*/) override {
-    page_.pop_front();
-  }
-  [[nodiscard]] bool adaptive() const override { return false; }
+  void record(const Outcome& /*outcome*/) override { page_.pop_front(); }
 
  private:
   std::filesystem::path file_;
@@ -47,18 +47,27 @@ class StoredTrials final : public Procedure {
   std::deque<ScheduledTrial> page_;
 };
 
-void check_trial(const Study& study, const std::vector<Simulant>& models, const Trial& trial,
+// One of each kind, since a fit or a sweep may have thousands that can do the same.
+std::vector<const Simulant*> models_to_check(const std::vector<Simulant>& models) {
+  std::vector<const Simulant*> distinct;
+  std::set<std::string> seen;
+  for (const Simulant& model : models) {
+    const std::optional<std::string> abilities = model.observer->abilities();
+    if (!abilities || seen.insert(*abilities).second) distinct.push_back(&model);
+  }
+  return distinct;
+}
+
+void check_trial(const Study& study, const std::vector<const Simulant*>& models, const Trial& trial,
                  std::size_t number) {
   const Renderer renderer(trial.shown, study.apparatus());
   check_measures(study.experiment(), renderer);
-  std::set<std::string_view> checked;
-  for (const Simulant& model : models) {
-    // What a built-in model can do does not depend on its parameters.
-    if (model.kind == kind::model && model.name != "external" && !checked.insert(model.name).second) continue;
+  for (const Simulant* const one : models) {
+    const Simulant& model = *one;
     try {
       model.observer->check(renderer, trial);
     } catch (const InputError& error) {
-      refuse("model {} cannot take {}", model.label,
+      refuse("model {} cannot take {}", model.label(),
              Problem{{Finding::cannot_show, error.what()}, {number}, trial.answer_key.factors}.describe());
     }
   }
@@ -77,17 +86,15 @@ void add_run(Batch& batch, std::size_t model_index, std::size_t observer, Seed o
              const std::optional<std::string>& yoked_to, const SimulationOptions& options) {
   const Simulant& model = batch.models[model_index];
   const Study& study = batch.study;
-  Session session{"",
-                  model.kind,
-                  model.label,
-                  model.parameters.with_defaults(),
-                  study.apparatus().viewing.ipd_mm,
-                  order_seed,
-                  0,
-                  yoked_to,
-                  {}};
-  session.params["model"] = model.name;
-  session.params["model_version"] = static_cast<double>(model.version);
+  const ModelType& type = *model.spec.type;
+  Session session{.kind = std::string(type.is_oracle ? kind::oracle : kind::model),
+                  .observer = model.label(),
+                  .params = model.spec.parameters.with_defaults(),
+                  .ipd_mm = study.apparatus().viewing.ipd_mm,
+                  .order_seed = order_seed,
+                  .yoked_to = yoked_to};
+  session.params["model"] = type.name;
+  session.params["model_version"] = static_cast<double>(type.version);
   session.params["senses"] = model.observer->senses();
   session.params["observer_number"] = static_cast<double>(observer + 1);
   // Noise differs between models, and between a stand-in and its yoked twin, or they would seem to agree.
@@ -97,10 +104,9 @@ void add_run(Batch& batch, std::size_t model_index, std::size_t observer, Seed o
       hex(hash(fmt::format("{} {} {} {} {} {}{}", study.experiment_hash(), study.rig_hash(), session.ipd_mm,
                            order_seed, session.noise_seed, batch.expected_trials, batch.revisions)));
   // An external model's code may have changed since it was last run, and nothing here would show it.
-  const std::string salt =
-      options.salt.empty() && model.name == "external" ? hex(fresh_seed()) : options.salt;
-  session.id = "s" + hex(hash(model.label, hash(*session.job_hash + salt)));
-  batch.runs.push_back({std::move(session), model.observer, 0});
+  const std::string salt = options.salt.empty() && type.declare ? hex(fresh_seed()) : options.salt;
+  session.id = "s" + hex(hash(model.label(), hash(*session.job_hash + salt)));
+  batch.runs.push_back({.session = std::move(session), .observer = model.observer});
   batch.model_of_run.push_back(model_index);
 }
 
@@ -111,13 +117,13 @@ void check_size(const std::vector<Simulant>& models, const SimulationOptions& op
   }
   std::set<std::string_view> labels;
   for (const Simulant& model : models) {
-    if (!labels.insert(model.label).second) {
-      refuse("the model {} is named twice; use --observers for more of one model", model.label);
+    if (!labels.insert(model.label()).second) {
+      refuse("the model {} is named twice; use --observers for more of one model", model.label());
     }
   }
 }
 
-// Lets cohorts on several threads share one recorder.
+// Lets batches on several threads share one recorder.
 class InTurn final : public Recorder {
  public:
   InTurn(Recorder& recorder, const Progress& progress) : recorder_(recorder), progress_(progress) {}
@@ -154,10 +160,11 @@ class InTurn final : public Recorder {
 std::vector<Batch> plan_simulation(const Study& study, const std::vector<Simulant>& models,
                                    const SimulationOptions& options, const Progress& progress) {
   check_size(models, options);
+  const std::vector<const Simulant*> distinct = models_to_check(models);
   HiddenLayers hidden;
   std::set<std::string> revisions;
   const auto check = [&](const Trial& trial, std::size_t number) {
-    check_trial(study, models, trial, number);
+    check_trial(study, distinct, trial, number);
     if (!study.is_stored()) hidden.look_at(Renderer(trial.shown, study.apparatus()), trial.task);
     add_revised_layers(trial, *study.apparatus().assets, revisions);
   };
@@ -166,9 +173,9 @@ std::vector<Batch> plan_simulation(const Study& study, const std::vector<Simulan
     refuse("{}: {}", study.experiment().name, join(lines, "\n"));
   }
   if (study.experiment().has_own_draws()) revisions.emplace(" own draws");
-  if (study.experiment().has_copies()) revisions.emplace(" fresh copies");
+  if (study.experiment().conditions.has_copies()) revisions.emplace(" fresh copies");
 
-  const bool adaptive = study.experiment().track != nullptr;
+  const bool adaptive = study.experiment().is_adaptive();
   const std::size_t expected = study.experiment().expected_trials();
   std::vector<Batch> batches;
   for (std::size_t observer = 0; observer < options.observers; ++observer) {
@@ -178,8 +185,12 @@ std::vector<Batch> plan_simulation(const Study& study, const std::vector<Simulan
         const auto schedule = [order](const Study& s) {
           return std::make_unique<Schedule>(s.experiment(), order);
         };
-        batches.push_back(
-            {study, schedule, adaptive, expected, {}, {}, models, fmt::to_string(fmt::join(revisions, ""))});
+        batches.push_back({.study = study,
+                           .trials = schedule,
+                           .adaptive = adaptive,
+                           .expected_trials = expected,
+                           .models = models,
+                           .revisions = fmt::to_string(fmt::join(revisions, ""))});
       }
       add_run(batches.back(), model, observer, order.seed, std::nullopt, options);
     }
@@ -190,30 +201,41 @@ std::vector<Batch> plan_simulation(const Study& study, const std::vector<Simulan
 Batch plan_yoked(const std::filesystem::path& file, const Session& original, const Study& study,
                  const std::vector<Simulant>& models, const SimulationOptions& options) {
   check_size(models, options);
+  const std::vector<const Simulant*> distinct = models_to_check(models);
   std::size_t trials = 0;
   Seed order_hash = 0;
+  constexpr std::size_t trials_shown_twice = 16;
+  std::size_t main_trials = 0;
+  Task task = no_question();
   for_each_result(Database(file), original.id, [&](const Result& result) {
-    if (!result.completed()) return true;
-    check_trial(study, models, trial_of(result.trial), result.seq);
+    if (result.fate != Fate::ok) return true;
+    const Trial trial = trial_of(result.trial);
+    check_trial(study, distinct, trial, result.seq);
+    task = trial.task;
+    if (result.role == Role::main && ++main_trials <= trials_shown_twice) {
+      const ScheduledTrial scheduled = result.scheduled();
+      for (const Simulant& model : models) require_deterministic(model, scheduled, study);
+    }
     order_hash = hash(result.trial.id, order_hash);
     ++trials;
     return true;
   });
-  const auto replay = [file, id = original.id, trials](const Study& /*study*/) {
+  const auto stored = [file, id = original.id, trials](const Study& /*study*/) {
     return std::make_unique<StoredTrials>(file, id, trials);
   };
-  Batch batch{study, replay, false, trials, {}, {}, models};
+  Batch batch{.study = study, .trials = stored, .expected_trials = trials, .models = models};
   for (std::size_t model = 0; model < models.size(); ++model) {
-    const bool once = options.needs_no_repeats && options.needs_no_repeats(models[model]);
-    for (std::size_t observer = 0; observer < (once ? 1 : options.observers); ++observer) {
+    const std::size_t showings = options.showings ? options.showings(model) : options.observers;
+    for (std::size_t observer = 0; observer < showings; ++observer) {
       add_run(batch, model, observer, order_hash, original.id, options);
+      batch.runs.back().session.facts = scoring_facts(models[model], task);
     }
   }
   return batch;
 }
 
-std::vector<Batch> plan_yoked_file(const std::filesystem::path& file, const std::vector<std::string>& models,
-                                   const Assets& files, const SimulationOptions& options) {
+std::vector<Batch> plan_yoked_file(const std::filesystem::path& file, const MakeSimulants& make,
+                                   const SimulationOptions& options) {
   const Database database(file);
   StoredStudies studies(database);
   std::map<Seed, std::vector<Simulant>> simulants;
@@ -221,7 +243,7 @@ std::vector<Batch> plan_yoked_file(const std::filesystem::path& file, const std:
   for (const Session& original : read_originals(database)) {
     const Study study = studies.of(original);
     std::vector<Simulant>& made = simulants[study.experiment_hash()];
-    if (made.empty()) made = make_simulants(models, study, files);
+    if (made.empty()) made = make(study);
     Batch batch = plan_yoked(file, original, study, made, options);
     if (batch.expected_trials > 0) batches.push_back(std::move(batch));
   }
@@ -258,14 +280,20 @@ SimulationCount simulate(const std::vector<Batch>& batches, Recorder& recorder, 
     if (!batches[c].adaptive) {
       state.is_mine = [&](std::size_t seq) { return (first_unit[c] + seq) % shard.count == shard.index; };
     }
-    // In a group of its own, so that another cohort's failure cannot cancel half of a batch; and isolated, so
-    // that a waiting thread does not start further cohorts.
+    // In a group of its own, so that another batch's failure cannot cancel half of this one; and isolated, so
+    // that a waiting thread does not start further batches.
     tbb::task_group_context own(tbb::task_group_context::isolated);
     tbb::this_task_arena::isolate([&] {
       tbb::parallel_for(
           0, 1,
           [&](int) {
-            run_trials(*batches[c].procedure(batches[c].study), runs[c], batches[c].study, shared, state);
+            const Batch& batch = batches[c];
+            const std::unique_ptr<TrialList> trials = batch.trials(batch.study);
+            if (batch.adaptive) {
+              run_in_sequence(*trials, runs[c].front(), batch.study, shared, state);
+            } else {
+              run_in_parallel(*trials, runs[c], batch.study, shared, state);
+            }
           },
           own);
     });
@@ -281,6 +309,14 @@ SimulationCount simulate(const std::vector<Batch>& batches, Recorder& recorder, 
   count.trials = shared.done;
   progress("simulating trials", count.trials, count.trials);
   return count;
+}
+
+Values scoring_facts(const Simulant& model, const Task& task) {
+  const Parameter* lapse = model.spec.type->lapse_parameter();
+  const double own_rate = lapse != nullptr ? model.spec.parameters.number_or(lapse->name, 0) : 0;
+  return {{model_fact::is_exact, model.is_exact()},
+          {model_fact::lapse_rate, model.observer->judged_lapse_rate(task).value_or(own_rate)},
+          {model_fact::lapse_is_fixed, lapse != nullptr && model.spec.was_chosen(*lapse)}};
 }
 
 }  // namespace panum

@@ -1,25 +1,29 @@
 #include "sessions/statistics/estimate.hpp"
 
+#include <boost/math/special_functions/beta.hpp>
+#include <boost/random/beta_distribution.hpp>
+
 #include "stimuli/base/statistics.hpp"
 
 namespace panum {
 namespace {
 
-// Marsaglia and Tsang (2000).
-double draw_gamma(double shape, Rng& rng) {
-  const double boost = shape < 1 ? std::pow(rng.uniform(), 1 / shape) : 1;
-  const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
-  while (true) {
-    const double z = rng.normal();
-    const double v = std::pow(1 + z / std::sqrt(9 * d), 3);
-    if (v > 0 && std::log(rng.uniform()) < z * z / 2 + d - d * v + d * std::log(v)) return boost * d * v;
-  }
-}
+// Boost's distributions, unlike the standard library's, are the same on every system.
+struct RandomBits {
+  using result_type = std::uint32_t;
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return UINT32_MAX; }
+  result_type operator()() { return static_cast<result_type>(rng.below(std::size_t{1} << 32)); }
+
+  Rng rng;
+};
 
 }  // namespace
 
 Range Estimate::interval() const {
-  return {std::min(value, quantile(draws, 0.025)), std::max(value, quantile(draws, 0.975))};
+  const Range central =
+      exact_interval ? *exact_interval : Range{quantile(draws, 0.025), quantile(draws, 0.975)};
+  return {std::min(value, central.low), std::max(value, central.high)};
 }
 
 Estimate estimate_mean(std::span<const double> values, Rng rng) {
@@ -35,12 +39,13 @@ Estimate estimate_mean(std::span<const double> values, Rng rng) {
   return estimate;
 }
 
-Estimate estimate_share(double successes, double trials, Rng rng) {
+Estimate estimate_proportion(double successes, double trials, Rng rng) {
   Estimate estimate{successes / trials, std::vector<double>(Estimate::draw_count)};
-  for (double& draw : estimate.draws) {
-    const double some = draw_gamma(successes + 0.5, rng);
-    draw = some / (some + draw_gamma(trials - successes + 0.5, rng));
-  }
+  const boost::random::beta_distribution<> jeffreys(successes + 0.5, trials - successes + 0.5);
+  RandomBits bits{rng};
+  for (double& draw : estimate.draws) draw = jeffreys(bits);
+  estimate.exact_interval = {.low = boost::math::ibeta_inv(jeffreys.alpha(), jeffreys.beta(), 0.025),
+                             .high = boost::math::ibeta_inv(jeffreys.alpha(), jeffreys.beta(), 0.975)};
   return estimate;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct Estimate {
 
   double value = 0;
   std::vector<double> draws;
+  /// Where it is known without the draws.
+  std::optional<Range> exact_interval;
 
   /// The central 95%.
   [[nodiscard]] Range interval() const;
@@ -24,7 +27,7 @@ struct Estimate {
 /// Resamples the values.
 Estimate estimate_mean(std::span<const double> values, Rng rng);
 /// Draws from the Jeffreys posterior, which unlike resampling has a width when every trial is a success.
-Estimate estimate_share(double successes, double trials, Rng rng);
+Estimate estimate_proportion(double successes, double trials, Rng rng);
 /// The mean over participants. Resamples them, and then takes a draw of each one's own.
 Estimate estimate_group(std::span<const Estimate> participants, Rng rng);
 

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "sessions/store/format_1.hpp"
 #include "sessions/store/schema.hpp"
 #include "stimuli/base/error.hpp"
 #include "stimuli/base/io/files.hpp"
@@ -55,6 +56,7 @@ Database::Database(const std::filesystem::path& path, int flags) : path_(path) {
       refuse("{} has format version {}, from a newer Panum; this one reads up to {}", path.string(), found,
              format_version);
     }
+    if (format() == 1) view_format_1_as_current(*this);
   } catch (const SQLite::Exception& error) {
     if (error.getErrorCode() == SQLITE_NOTADB) refuse("{} is not a Panum database", path.string());
     if (error.getErrorCode() == SQLITE_CORRUPT) refuse_damaged(path, error.what());

@@ -29,6 +29,8 @@ MergeSql merge_sql(const Database& database, std::string_view table) {
     if (table == "sitting" && (name == "started_utc" || name == "build")) {
       test = fmt::format("({} OR clock_source IS NULL)", test);
     }
+    // Each release works a design out for itself, and the first stands.
+    if (table == "session_asset" && name == "asset") test = fmt::format("({} OR role = 'design')", test);
     equal.push_back(std::move(test));
   }
   return {fmt::format("INSERT OR IGNORE INTO {} VALUES({})", table, join(values, ", ")),
@@ -47,8 +49,7 @@ std::string needed_by_sessions(std::string_view table) {
 }
 
 Query rows_of(const Database& database, std::string_view table, const std::optional<Extract>& only) {
-  const bool needs_migrating = table == "gaze_sample" && database.format() == 1;
-  const std::string all = needs_migrating ? gaze_samples_of_format_1 : fmt::format("SELECT * FROM {}", table);
+  const std::string all = fmt::format("SELECT * FROM {}", table);
   if (!only) return database.query(all);
   const std::string needed = all + " WHERE " + needed_by_sessions(table);
   const std::string sessions = Json(only->sessions).dump();
@@ -95,6 +96,7 @@ std::size_t Store::merge(const Database& other, const std::optional<Extract>& on
         }
       }
     }
+    if (other.format() == 1) add_missing_designs();
   });
   other.execute("COMMIT");
   return added;

@@ -1,7 +1,7 @@
 #include "sessions/store/overview.hpp"
 
-#include "sessions/analysis/selection.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/stored_studies.hpp"
 
 namespace panum {
 namespace {
@@ -17,13 +17,33 @@ std::string state_of(const Database& database, const std::string& session) {
 std::vector<SessionOverview> overview_of(const std::filesystem::path& file) {
   const Database database(file);
   std::vector<SessionOverview> sessions;
-  for (const StoredSession& stored : select_sessions({file}, {}, read_sessions)) {
-    const std::string& id = stored.session.id;
-    sessions.push_back({stored.session, stored.study.experiment().name,
-                        read_sittings(database, id).at(0).started_utc, count_usable(database, id),
-                        is_finished(database, id), state_of(database, id)});
+  StoredStudies studies(database);
+  for (const Session& session : read_sessions(database)) {
+    sessions.push_back({.session = session,
+                        .experiment = studies.design_of(session)->name,
+                        .started_utc = read_sittings(database, session.id).at(0).started_utc,
+                        .trials = count_usable(database, session.id),
+                        .finished = is_finished(database, session.id),
+                        .state = state_of(database, session.id)});
   }
   return sessions;
+}
+
+Json to_json(const std::vector<SessionOverview>& overview) {
+  Json sessions = Json::array();
+  for (const SessionOverview& one : overview) {
+    const Session& session = one.session;
+    sessions.push_back({{"session", session.id},
+                        {"observer", session.observer},
+                        {"kind", session.kind},
+                        {"experiment", one.experiment},
+                        {"started_utc", one.started_utc},
+                        {"ipd_mm", session.ipd_mm},
+                        {"trials", one.trials},
+                        {"finished", one.finished}});
+    if (one.state == closed_event || one.state == superseded_event) sessions.back()[one.state] = true;
+  }
+  return {{"sessions", sessions}};
 }
 
 }  // namespace panum

@@ -19,4 +19,6 @@ struct SessionOverview {
 /// In the order in which they were added.
 std::vector<SessionOverview> overview_of(const std::filesystem::path& file);
 
+Json to_json(const std::vector<SessionOverview>& overview);
+
 }  // namespace panum

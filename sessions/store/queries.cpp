@@ -4,14 +4,36 @@
 
 namespace panum {
 
+namespace {
+
+Values read_facts(const Database& database, const std::string& session, std::string_view about,
+                  std::size_t n) {
+  Values facts;
+  for (auto row = database.query("SELECT name, value FROM fact WHERE session = ? AND about = ? AND n = ?",
+                                 session, about, n);
+       row.executeStep();) {
+    facts[row.getColumn(0).getString()] = Json::parse(row.getColumn(1).getString()).get<Value>();
+  }
+  return facts;
+}
+
+}  // namespace
+
 std::vector<Session> read_sessions(const Database& database) {
   std::vector<Session> sessions;
   if (!database.has_tables()) return sessions;
   for (auto row = database.query("SELECT * FROM session ORDER BY rowid"); row.executeStep();) {
     const auto text = [&](int column) { return row.getColumn(column).getString(); };
-    sessions.push_back({text(0), text(1), text(2), values_of(Json::parse(text(3))),
-                        row.getColumn(4).getDouble(), parse_hex(text(5)), parse_hex(text(6)),
-                        optional_text(row.getColumn(7)), optional_text(row.getColumn(8))});
+    sessions.push_back({.id = text(0),
+                        .kind = text(1),
+                        .observer = text(2),
+                        .params = values_of(Json::parse(text(3))),
+                        .ipd_mm = row.getColumn(4).getDouble(),
+                        .order_seed = parse_hex(text(5)),
+                        .noise_seed = parse_hex(text(6)),
+                        .yoked_to = optional_text(row.getColumn(7)),
+                        .job_hash = optional_text(row.getColumn(8)),
+                        .facts = read_facts(database, text(0), "session", 0)});
   }
   return sessions;
 }
@@ -41,9 +63,13 @@ std::vector<Sitting> read_sittings(const Database& database, const std::string& 
   std::vector<Sitting> sittings;
   for (auto row = database.query("SELECT * FROM sitting WHERE session = ? ORDER BY n", session);
        row.executeStep();) {
-    sittings.push_back({row.getColumn(2).getString(), row.getColumn(3).getString(),
-                        optional_text(row.getColumn(4)), optional_number(row.getColumn(5)),
-                        optional_text(row.getColumn(6)), row.getColumn(7).getString()});
+    sittings.push_back({.started_utc = row.getColumn(2).getString(),
+                        .build = row.getColumn(3).getString(),
+                        .gl_renderer = optional_text(row.getColumn(4)),
+                        .measured_hz = optional_number(row.getColumn(5)),
+                        .clock_source = optional_text(row.getColumn(6)),
+                        .overrides = row.getColumn(7).getString(),
+                        .facts = read_facts(database, session, "sitting", whole_number(row.getColumn(1)))});
   }
   return sittings;
 }
@@ -83,7 +109,7 @@ std::string read_assets_key(const Database& database, const std::string& session
 SessionAssets read_assets(const Database& database, const std::string& session) {
   SessionAssets assets;
   for (auto row = database.query("SELECT role, name, bytes FROM session_asset JOIN asset ON hash = asset "
-                                 "WHERE session = ? AND role NOT IN ('weights', 'source', 'rows')",
+                                 "WHERE session = ? AND role NOT IN ('weights', 'source', 'rows', 'design')",
                                  session);
        row.executeStep();) {
     assets[row.getColumn(0).getString()] =
@@ -102,23 +128,28 @@ AssetPointer read_asset(const Database& database, const std::string& session, st
 
 void for_each_result(const Database& database, const std::string& session,
                      const std::function<bool(Result&)>& visit, std::size_t after_seq) {
-  for (auto row = database.query("SELECT seq, sitting, slot, block, track, status, response, rt_s, trial_id, "
-                                 "spec, r.factors, r.answer, measures FROM results r JOIN trial t ON t.id = "
-                                 "trial_id WHERE session = ? AND seq > ? ORDER BY seq",
-                                 session, after_seq);
+  for (auto row =
+           database.query("SELECT seq, sitting, slot, block, track, fate, response, rt_s, trial_id, "
+                          "spec, r.factors, r.answer, measures, role FROM results r JOIN trial t ON t.id = "
+                          "trial_id WHERE session = ? AND seq > ? ORDER BY seq",
+                          session, after_seq);
        row.executeStep();) {
     const auto text = [&](int column) { return row.getColumn(column).getString(); };
     const auto whole = [&](int column) { return whole_number(row.getColumn(column)); };
-    Result result{whole(0),
-                  whole(1),
-                  whole(2),
-                  whole(3),
-                  whole(4),
-                  text(5),
-                  optional_text(row.getColumn(6)),
-                  optional_number(row.getColumn(7)),
-                  {text(8), text(9), text(10), optional_text(row.getColumn(11))},
-                  text(12)};
+    Result result{.seq = whole(0),
+                  .sitting = whole(1),
+                  .slot = whole(2),
+                  .block = whole(3),
+                  .condition = whole(4),
+                  .role = role_named(text(13)),
+                  .fate = fate_named(text(5)),
+                  .response = optional_text(row.getColumn(6)),
+                  .rt_s = optional_number(row.getColumn(7)),
+                  .trial = {.id = text(8),
+                            .spec = text(9),
+                            .factors = text(10),
+                            .answer = optional_text(row.getColumn(11))},
+                  .measures = text(12)};
     if (!visit(result)) return;
   }
 }
@@ -152,10 +183,13 @@ Outcome read_timeline(const Database& database, const std::string& session, std:
 
 std::vector<Event> read_events(const Database& database, const std::string& session, std::string_view kind) {
   std::vector<Event> events;
-  for (auto row = database.query("SELECT t_us, detail FROM event WHERE session = ? AND kind = ? ORDER BY n",
-                                 session, kind);
+  for (auto row = database.query(
+           "SELECT t_us, detail, n FROM event WHERE session = ? AND kind = ? ORDER BY n", session, kind);
        row.executeStep();) {
-    events.push_back({row.getColumn(0).getInt64(), std::string(kind), row.getColumn(1).getString()});
+    events.push_back({.time_us = row.getColumn(0).getInt64(),
+                      .kind = std::string(kind),
+                      .detail = row.getColumn(1).getString(),
+                      .facts = read_facts(database, session, "event", whole_number(row.getColumn(2)))});
   }
   return events;
 }

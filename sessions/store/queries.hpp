@@ -2,6 +2,7 @@
 
 #include "sessions/core/recorder.hpp"
 #include "sessions/store/database.hpp"
+#include "stimuli/base/json.hpp"
 
 namespace panum {
 
@@ -26,26 +27,35 @@ std::size_t last_finished_attempt(const Database& database, const std::string& s
 
 /// Equal for sessions whose experiment, rig and their files are the same.
 std::string read_assets_key(const Database& database, const std::string& session);
-/// All but a model's weights and an import's rows.
+/// All but its design, a model's weights and an import's rows.
 SessionAssets read_assets(const Database& database, const std::string& session);
 /// Null if the session has none in that role.
 AssetPointer read_asset(const Database& database, const std::string& session, std::string_view role);
 
 /// A row of the `results` view.
 struct Result {
-  std::size_t seq = 0, sitting = 0, slot = 0, block = 0, track = 0;
-  std::string status;
+  std::size_t seq = 0, sitting = 0, slot = 0, block = 0, condition = 0;
+  Role role = Role::main;
+  Fate fate = Fate::ok;
   std::optional<std::string> response;
   std::optional<double> rt_s;
   TrialRecord trial;
   std::string measures;  // JSON
 
-  /// Answered, with nothing amiss.
-  [[nodiscard]] bool completed() const {
-    return status == status::ok || status == status::practice || status == status::catch_trial;
-  }
   [[nodiscard]] ScheduledTrial scheduled() const {
-    return {slot, block, track, status, trial_of(trial), trial};
+    return {.slot = slot,
+            .block = block,
+            .condition = condition,
+            .role = role,
+            .trial = trial_of(trial),
+            .record = trial};
+  }
+  /// Without its frames, gaze and events.
+  [[nodiscard]] Outcome outcome(bool is_number) const {
+    return {.fate = fate,
+            .response = Response::from_text(response, is_number),
+            .rt_s = rt_s,
+            .measures = values_of(Json::parse(measures))};
   }
 };
 
@@ -56,6 +66,7 @@ void for_each_result(const Database& database, const std::string& session,
 /// One trial's phase onsets and gaze, as they were when it ended.
 Outcome read_timeline(const Database& database, const std::string& session, std::size_t seq,
                       const std::vector<std::string>& phases);
+/// With their facts.
 std::vector<Event> read_events(const Database& database, const std::string& session, std::string_view kind);
 
 }  // namespace panum

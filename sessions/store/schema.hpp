@@ -6,16 +6,14 @@
 namespace panum {
 
 inline constexpr int application_id = 0x50414E55;  // "PANU"
-/// Raise it with any change below, add a migration, and keep a file of the old version in tests/fixtures.
-inline constexpr int format_version = 2;
 
 /// Each comes after the tables that it refers to.
-inline constexpr std::array<std::string_view, 11> table_names{
-    "asset",   "session",   "session_asset", "sitting",     "trial", "attempt",
-    "outcome", "amendment", "frame",         "gaze_sample", "event"};
+inline constexpr std::array<std::string_view, 13> table_names{
+    "asset",   "session",   "session_asset", "sitting", "trial", "attempt", "attempt_role",
+    "outcome", "amendment", "frame",         "sample",  "event", "fact"};
 
 // docs/database.md explains the columns.
-inline constexpr const char* schema = R"(
+inline constexpr const char* tables_since_format_1 = R"(
 CREATE TABLE asset(hash TEXT PRIMARY KEY, name TEXT NOT NULL, bytes BLOB NOT NULL) STRICT;
 CREATE TABLE session(
   id TEXT PRIMARY KEY, kind TEXT NOT NULL, observer TEXT NOT NULL, params TEXT NOT NULL, ipd_mm REAL NOT NULL,
@@ -45,22 +43,36 @@ CREATE TABLE event(
   kind TEXT NOT NULL, detail TEXT NOT NULL, PRIMARY KEY(session, n)) STRICT, WITHOUT ROWID;
 )";
 
-inline constexpr const char* gaze_table = R"(
-CREATE TABLE gaze_sample(
-  session TEXT, seq INTEGER, recording INTEGER, t_us INTEGER,
-  left_h_deg REAL, left_v_deg REAL, right_h_deg REAL, right_v_deg REAL,
-  PRIMARY KEY(session, seq, recording, t_us)) STRICT, WITHOUT ROWID;
+inline constexpr const char* tables_since_format_2 = R"(
+CREATE TABLE attempt_role(
+  session TEXT, seq INTEGER, role TEXT NOT NULL,
+  PRIMARY KEY(session, seq), FOREIGN KEY(session, seq) REFERENCES attempt) STRICT, WITHOUT ROWID;
+CREATE TABLE sample(
+  session TEXT, seq INTEGER, channel TEXT, recording INTEGER, t_us INTEGER, v1 REAL, v2 REAL, v3 REAL, v4 REAL,
+  PRIMARY KEY(session, seq, channel, recording, t_us)) STRICT, WITHOUT ROWID;
+CREATE TABLE fact(
+  session TEXT REFERENCES session, about TEXT, n INTEGER, name TEXT, value TEXT NOT NULL,
+  PRIMARY KEY(session, about, n, name)) STRICT, WITHOUT ROWID;
 )";
 
-inline constexpr const char* views = R"(
-CREATE VIEW gaze AS
-SELECT session, seq, t_us, left_h_deg, left_v_deg, right_h_deg, right_v_deg FROM gaze_sample g
-WHERE recording = (SELECT max(recording) FROM gaze_sample WHERE session = g.session AND seq = g.seq);
-CREATE VIEW results AS
+inline constexpr const char* gaze_view = R"(
+SELECT session, seq, t_us, v1 AS left_h_deg, v2 AS left_v_deg, v3 AS right_h_deg, v4 AS right_v_deg FROM sample g
+WHERE channel = 'gaze' AND recording = (
+  SELECT max(recording) FROM sample WHERE session = g.session AND seq = g.seq AND channel = 'gaze');
+)";
+
+inline constexpr const char* design_view = R"(
+SELECT session, CAST(bytes AS TEXT) AS json FROM session_asset JOIN asset ON hash = asset WHERE role = 'design';
+)";
+
+inline constexpr const char* results_view = R"(
 SELECT a.session, s.observer, s.kind, a.seq, a.trial AS trial_id,
   CASE WHEN v.kind IS NOT NULL THEN 'voided' ELSE coalesce(o.status, 'interrupted') END AS status,
   o.response, o.response = t.answer AS correct, o.rt_s, t.answer, a.sitting, a.slot, a.block, a.track, t.factors,
-  coalesce(json_patch(o.measures, g.measures), o.measures, '{}') AS measures
+  coalesce(json_patch(o.measures, g.measures), o.measures, '{}') AS measures,
+  coalesce((SELECT role FROM attempt_role r WHERE r.session = a.session AND r.seq = a.seq), 'main') AS role,
+  CASE WHEN v.kind IS NOT NULL THEN 'voided' WHEN o.status IN ('practice', 'catch') THEN 'ok'
+    ELSE coalesce(o.status, 'interrupted') END AS fate
 FROM attempt a
 JOIN session s ON s.id = a.session
 JOIN trial t ON t.id = a.trial
@@ -69,10 +81,5 @@ LEFT JOIN amendment v ON v.session = a.session AND v.seq = a.seq AND v.kind = 'v
 LEFT JOIN amendment g ON g.session = a.session AND g.seq = a.seq AND g.kind = (
   SELECT max(kind) FROM amendment WHERE session = a.session AND seq = a.seq AND kind BETWEEN 'gaze' AND 'gaze 9999');
 )";
-
-/// Format 1 had one recording for each trial, in a table where the `gaze` view is now. Queries on `gaze` and
-/// `results` read both formats, so a file is migrated only when something is written to it.
-inline constexpr const char* gaze_samples_of_format_1 =
-    "SELECT session, seq, 1, t_us, left_h_deg, left_v_deg, right_h_deg, right_v_deg FROM gaze";
 
 }  // namespace panum

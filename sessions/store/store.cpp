@@ -2,8 +2,10 @@
 
 #include <sqlite3.h>
 
+#include "sessions/store/format_1.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/schema.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 
@@ -27,14 +29,26 @@ Store::~Store() {
 
 void Store::bring_up_to_date() {
   if (!has_tables()) {
-    execute(fmt::format("{}{}{} PRAGMA application_id = {};", schema, gaze_table, views, application_id));
+    execute(fmt::format("{}{} PRAGMA application_id = {};", tables_since_format_1, tables_since_format_2,
+                        application_id));
   } else if (format() == 1) {
-    execute(fmt::format("DROP VIEW results; {} INSERT INTO gaze_sample {}; DROP TABLE gaze; {}", gaze_table,
-                        gaze_samples_of_format_1, views));
+    migrate_tables_of_format_1(*this);
   } else {
     return;
   }
-  execute(fmt::format("PRAGMA user_version = {}", format_version));
+  execute(fmt::format(
+      "CREATE VIEW gaze AS {} CREATE VIEW design AS {} CREATE VIEW results AS {} PRAGMA user_version = {}",
+      gaze_view, design_view, results_view, format_version));
+  add_missing_designs();
+}
+
+void Store::add_missing_designs() {
+  StoredStudies studies(*this);
+  for (const Session& session : read_sessions(*this)) {
+    if (count("SELECT count(*) FROM session_asset WHERE session = ? AND role = 'design'", session.id) > 0)
+      continue;
+    insert_asset(session.id, "design", *design_asset(*studies.design_of(session)));
+  }
 }
 
 void Store::write(const std::function<void()>& inserts) {
@@ -96,6 +110,32 @@ void Store::insert(const char* sql, const Args&... values) {
   statement.exec();
 }
 
+void Store::insert_asset(const std::string& session, const std::string& role, const Asset& asset) {
+  const std::string name = std::filesystem::path(asset.name).filename().string();
+  const std::string key = asset_key(name, asset.hash);
+  if (count("SELECT count(*) FROM asset WHERE hash = ?", key) == 0) {
+    SQLite::Statement statement = query("INSERT INTO asset VALUES(?, ?, ?)", key, name);
+    statement.bindNoCopy(3, asset.bytes.data(), static_cast<int>(asset.bytes.size()));
+    statement.exec();
+  }
+  insert("INSERT OR IGNORE INTO session_asset VALUES(?, ?, ?)", session, role, key);
+}
+
+void Store::insert_facts(const std::string& session, std::string_view about, std::size_t n,
+                         const Values& facts) {
+  for (const auto& [name, value] : facts) {
+    insert("INSERT OR IGNORE INTO fact VALUES(?, ?, ?, ?, ?)", session, about, n, name,
+           json_of(value).dump());
+  }
+}
+
+void Store::insert_sample(const std::string& session, std::size_t seq, const std::string& channel,
+                          std::size_t recording, const Sample& sample) {
+  const auto& [v1, v2, v3, v4] = sample.values;
+  insert("INSERT INTO sample VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", session, seq, channel, recording,
+         sample.time_us, v1, v2, v3, v4);
+}
+
 void Store::insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event) {
   if (!sitting_of_.contains(session)) {
     sitting_of_[session] = count("SELECT max(n) FROM sitting WHERE session = ?", session);
@@ -104,14 +144,17 @@ void Store::insert_event(const std::string& session, std::optional<std::size_t> 
       "INSERT INTO event VALUES(?1, (SELECT coalesce(max(n), 0) + 1 FROM event WHERE session = ?1), ?2, ?3, "
       "?4, ?5, ?6)",
       session, sitting_of_.at(session), seq, event.time_us, event.kind, event.detail);
+  if (event.facts.empty()) return;
+  insert_facts(session, "event", count("SELECT max(n) FROM event WHERE session = ?", session), event.facts);
 }
 
 void Store::insert_gaze(const std::string& session, std::size_t seq, std::size_t recording,
                         std::span<const GazeSample> gaze) {
   for (const GazeSample& sample : gaze) {
-    insert("INSERT INTO gaze_sample VALUES(?, ?, ?, ?, ?, ?, ?, ?)", session, seq, recording, sample.time_us,
-           sample.horizontal_deg[left_eye], sample.vertical_deg[left_eye], sample.horizontal_deg[right_eye],
-           sample.vertical_deg[right_eye]);
+    const Sample angles{sample.time_us,
+                        {sample.horizontal_deg[left_eye], sample.vertical_deg[left_eye],
+                         sample.horizontal_deg[right_eye], sample.vertical_deg[right_eye]}};
+    insert_sample(session, seq, "gaze", recording, angles);
   }
 }
 
@@ -122,20 +165,13 @@ std::optional<std::size_t> Store::begin(const Session& session, const SessionAss
     insert("INSERT OR IGNORE INTO session VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?)", session.id, session.kind,
            session.observer, json_of(session.params).dump(), session.ipd_mm, hex(session.order_seed),
            hex(session.noise_seed), session.yoked_to, session.job_hash);
-    for (const auto& [role, asset] : assets) {
-      const std::string name = std::filesystem::path(asset->name).filename().string();
-      const std::string key = asset_key(name, asset->hash);
-      if (count("SELECT count(*) FROM asset WHERE hash = ?", key) == 0) {
-        SQLite::Statement statement = query("INSERT INTO asset VALUES(?, ?, ?)", key, name);
-        statement.bindNoCopy(3, asset->bytes.data(), static_cast<int>(asset->bytes.size()));
-        statement.exec();
-      }
-      insert("INSERT OR IGNORE INTO session_asset VALUES(?, ?, ?)", session.id, role, key);
-    }
+    for (const auto& [role, asset] : assets) insert_asset(session.id, role, *asset);
+    insert_facts(session.id, "session", 0, session.facts);
     const std::size_t number = sitting_of_[session.id] =
         1 + count("SELECT count(*) FROM sitting WHERE session = ?", session.id);
     insert("INSERT INTO sitting VALUES(?, ?, ?, ?, ?, ?, ?, ?)", session.id, number, sitting.started_utc,
            sitting.build, sitting.gl_renderer, sitting.measured_hz, sitting.clock_source, sitting.overrides);
+    insert_facts(session.id, "sitting", number, sitting.facts);
   });
   return count_attempts(*this, session.id);
 }
@@ -153,16 +189,22 @@ void Store::attempt(const std::string& session, std::size_t seq, const Scheduled
     insert("INSERT OR IGNORE INTO trial VALUES(?, ?, ?, ?)", trial.id, trial.spec, trial.factors,
            trial.answer);
     insert("INSERT INTO attempt VALUES(?, ?, ?, ?, ?, ?, ?)", session, seq, sitting_of_.at(session),
-           scheduled.slot, scheduled.block, scheduled.track, trial.id);
+           scheduled.slot, scheduled.block, scheduled.condition, trial.id);
+    if (scheduled.role != Role::main)
+      insert("INSERT INTO attempt_role VALUES(?, ?, ?)", session, seq, name_of(scheduled.role));
   });
 }
 
 void Store::outcome(const std::string& session, std::size_t seq, const ScheduledTrial& scheduled,
                     const Outcome& outcome) {
   save([&] {
-    insert("INSERT INTO outcome VALUES(?, ?, ?, ?, ?, ?)", session, seq, outcome.status, outcome.response,
-           outcome.rt_s, json_of(outcome.measures).dump());
+    insert("INSERT INTO outcome VALUES(?, ?, ?, ?, ?, ?)", session, seq,
+           status_of(scheduled.role, outcome.fate), outcome.response.text(), outcome.rt_s,
+           json_of(outcome.measures).dump());
     for (const Event& event : outcome.events) insert_event(session, seq, event);
+    for (const auto& [channel, samples] : outcome.series) {
+      for (const Sample& sample : samples) insert_sample(session, seq, channel, 1, sample);
+    }
     if (!keeps_gaze) return;
     for (std::size_t n = 0; n < outcome.frames.size(); ++n) {
       const FrameRecord& frame = outcome.frames[n];
@@ -202,7 +244,8 @@ void Store::attach_gaze(const std::string& session, std::size_t seq, std::span<c
                         const Values& measures, const std::vector<std::string>& withdrawn) {
   write([&] {
     const std::size_t recording =
-        1 + count("SELECT max(recording) FROM gaze_sample WHERE session = ? AND seq = ?", session, seq);
+        1 + count("SELECT max(recording) FROM sample WHERE session = ? AND seq = ? AND channel = 'gaze'",
+                  session, seq);
     // The results view patches the outcome's measures with these, and null takes one away.
     Json patch = json_of(measures);
     for (const std::string& name : withdrawn) patch.emplace(name, nullptr);

@@ -60,11 +60,17 @@ class Store final : private WriterLock, public Database, public Recorder {
  private:
   /// Makes the tables, or migrates those of an earlier format.
   void bring_up_to_date();
+  /// For sessions that came from a file of format 1.
+  void add_missing_designs();
   void write(const std::function<void()>& inserts);
   /// With the commit, if every row has one.
   void save(const std::function<void()>& inserts);
   template <class... Args>
   void insert(const char* sql, const Args&... values);
+  void insert_asset(const std::string& session, const std::string& role, const Asset& asset);
+  void insert_facts(const std::string& session, std::string_view about, std::size_t n, const Values& facts);
+  void insert_sample(const std::string& session, std::size_t seq, const std::string& channel,
+                     std::size_t recording, const Sample& sample);
   void insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event);
   void insert_gaze(const std::string& session, std::size_t seq, std::size_t recording,
                    std::span<const GazeSample> gaze);

@@ -8,6 +8,7 @@
 #include "sessions/exchange/csv.hpp"
 #include "sessions/report/page.hpp"
 #include "sessions/store/queries.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "sessions/sweep/sweep.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -18,13 +19,13 @@ namespace {
 constexpr std::string_view fit_to_person = "loglik_per_trial";
 
 // What was measured: the experiment or the person followed, the condition, and the quantity.
-using Quantity = std::array<std::string, 3>;
+using Measured = std::array<std::string, 3>;
 // For each model, a value from each repeat.
-using Results = std::map<Quantity, std::map<std::size_t, std::vector<double>>>;
+using Results = std::map<Measured, std::map<std::size_t, std::vector<double>>>;
 
 // One experiment, or one person's session, with each model's repeats of it.
 struct SweptStudy {
-  Study study;
+  std::shared_ptr<const Design> design;
   std::vector<std::vector<Session>> repeats;
 };
 
@@ -41,30 +42,48 @@ std::vector<SweptStudy> read_swept_studies(const Sweep& sweep) {
     const auto [entry, is_new] =
         index_of.emplace(session.yoked_to.value_or(read_assets_key(merged, session.id)), studies.size());
     if (is_new) {
-      studies.push_back({stored.of(session), std::vector<std::vector<Session>>(sweep.models().size())});
+      studies.push_back(
+          {stored.design_of(session), std::vector<std::vector<Session>>(sweep.models().size())});
     }
     studies[entry->second].repeats[model_labelled.at(session.observer)].push_back(session);
   }
   return studies;
 }
 
-std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Study& study,
+Predictions predictions_of(const Sweep& sweep, const Database& people, const Dataset& person,
+                           const AnalysisPlan& plan, const std::vector<Session>& repeats) {
+  const Session& model = repeats.front();
+  const ModelType& type = *sweep.registry().find(to_text(model.params.at("model")));
+  if (type.likelihood) {
+    Values own = model.params;
+    std::erase_if(own, [&](const auto& entry) {
+      return std::ranges::count(type.parameters, entry.first, &Parameter::name) == 0;
+    });
+    auto known = predict_by_likelihood(type.likelihood(Parameters(type.parameters, own)), model.facts,
+                                       person.trials, read_sensed_trials(people, person), plan);
+    if (known) return std::move(*known);
+  }
+  const Database merged(sweep.folder() / "results.db");
+  Predictor predictor(person.trials, plan, model, repeats.size());
+  for (const Session& repeat : repeats) {
+    const Observations trials = read_dataset(merged, repeat, plan).trials;
+    for (std::size_t i = 0; i < trials.size(); ++i) predictor.add(i, trials[i]);
+  }
+  return predictor.finish();
+}
+
+std::vector<std::pair<Measured, double>> analyse(const Sweep& sweep, const Design& design,
                                                  const std::vector<Session>& repeats) {
   const Database merged(sweep.folder() / "results.db");
-  const AnalysisPlan plan = study.analysis_plan();
-  std::vector<std::pair<Quantity, double>> values;
+  const AnalysisPlan& plan = design.plan;
+  std::vector<std::pair<Measured, double>> values;
   for (const std::filesystem::path& file : sweep.yoked_files()) {
     const Database people(file);
     for (const Session& person : read_originals(people)) {
       if (person.id != repeats[0].yoked_to) continue;
-      Observations trials = read_dataset(people, person, study).trials;
-      Predictor predictor(trials, plan, repeats[0], repeats.size());
-      for (const Session& repeat : repeats) {
-        for (std::size_t i = 0; const Observation& trial : read_dataset(merged, repeat, study).trials) {
-          predictor.add(i++, trial);
-        }
-      }
-      Predictions predictions = predictor.finish();
+      Dataset dataset = read_dataset(people, person, plan);
+      Predictions predictions = predictions_of(sweep, people, dataset, plan, repeats);
+      Observations& trials = dataset.trials;
       keep_scorable(trials, plan, {&predictions, 1});
       if (trials.empty()) continue;
       values.push_back({{person.label(), "session " + person.id, std::string(fit_to_person)},
@@ -73,10 +92,11 @@ std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Study
   }
   for (const Session& repeat : repeats) {
     if (repeat.yoked_to) continue;
-    const Fits fits = fit_observer(read_dataset(merged, repeat, study).trials, plan, repeat.ipd_mm);
+    const Fits fits =
+        fit_observer(read_dataset(merged, repeat, plan).trials, plan, repeat.ipd_mm, sweep.registry());
     for (const FittedValue& value : fits.values) {
       if (value.interval) {
-        values.push_back({{study.experiment().name, value.condition, value.name}, value.value});
+        values.push_back({{design.name, value.condition, value.name}, value.value});
       }
     }
   }
@@ -84,7 +104,7 @@ std::vector<std::pair<Quantity, double>> analyse(const Sweep& sweep, const Study
 }
 
 // x is a model's first swept parameter that is a number, or else its first; the others make separate lines.
-void add_panels(const Quantity& quantity, const std::map<std::size_t, std::vector<double>>& by_model,
+void add_panels(const Measured& quantity, const std::map<std::size_t, std::vector<double>>& by_model,
                 const std::vector<SweepModel>& models, std::map<std::string, std::size_t>& colours,
                 Figure& figure) {
   std::map<std::string, Panel> panels;
@@ -102,7 +122,8 @@ void add_panels(const Quantity& quantity, const std::map<std::size_t, std::vecto
                 x_name, Panel{quantity[2] == fit_to_person || quantity[1].empty() ? quantity[0] : quantity[1],
                               x_name, quantity[2]})
             .first->second;
-    const std::string name = models[index].name + (rest.empty() ? "" : ": " + to_text(rest));
+    const std::string name = models[index].label.substr(0, models[index].label.find(':')) +
+                             (rest.empty() ? "" : ": " + to_text(rest));
     auto series = std::ranges::find(panel.series, name, &Series::name);
     if (series == panel.series.end()) {
       series = panel.series.insert(
@@ -126,9 +147,9 @@ void report_sweep(const Sweep& sweep, const Progress& progress) {
   for (const SweptStudy& one : studies) {
     progress("analysing the sweep", static_cast<std::size_t>(&one - studies.data()), studies.size());
     const std::vector<std::vector<Session>>& repeats = one.repeats;
-    std::vector<std::vector<std::pair<Quantity, double>>> values(repeats.size());
+    std::vector<std::vector<std::pair<Measured, double>>> values(repeats.size());
     tbb::parallel_for(std::size_t{0}, repeats.size(), [&](std::size_t m) {
-      if (!repeats[m].empty()) values[m] = analyse(sweep, one.study, repeats[m]);
+      if (!repeats[m].empty()) values[m] = analyse(sweep, *one.design, repeats[m]);
     });
     for (std::size_t m = 0; m < values.size(); ++m) {
       for (const auto& [quantity, value] : values[m]) results[quantity][m].push_back(value);

@@ -107,4 +107,19 @@ std::vector<std::size_t> submit_to_slurm(const Sweep& sweep) {
   return shards;
 }
 
+SweepStatus status_of(const Sweep& sweep, bool resubmit) {
+  SweepStatus status{.shards = sweep.shards()};
+  if (resubmit) status.submitted = submit_to_slurm(sweep);
+  status.queued = shards_in_queue(sweep);
+  status.missing = sweep.missing_shards();
+  return status;
+}
+
+Json to_json(const SweepStatus& status) {
+  return {{"shards", status.shards},
+          {"missing", status.missing},
+          {"queued", status.queued},
+          {"submitted", status.submitted}};
+}
+
 }  // namespace panum

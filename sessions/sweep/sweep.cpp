@@ -1,8 +1,10 @@
 #include "sessions/sweep/sweep.hpp"
 
-#include "paradigms/reader/reading.hpp"
+#include <set>
+
 #include "sessions/store/queries.hpp"
 #include "sessions/store/store.hpp"
+#include "sessions/store/stored_studies.hpp"
 #include "sessions/sweep/slurm.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
@@ -13,16 +15,34 @@ namespace {
 namespace fs = std::filesystem;
 constexpr int manifest_version = 2;
 
-std::vector<SweepModel> read_models(const toml::table& root) {
+// With those that an external model's program declares.
+ModelType type_in(const toml::table& table, const toml::node& name, const Registry& registry,
+                  const fs::path& folder) {
+  ModelType listed =
+      *at_place(place_of(name), [&] { return registry.find(to_text(value_of(name, "name"))); });
+  const auto is_listed = [&](const TomlEntry& entry) {
+    return entry.first == "name" || std::ranges::count(listed.parameters, entry.first, &Parameter::name) > 0;
+  };
+  if (!listed.declare || std::ranges::all_of(entries_of(table), is_listed)) return listed;
+  ModelRequest first{.label = listed.name, .name = listed.name};
+  for (const Parameter& parameter : listed.parameters) {
+    if (const toml::node* node = table.get(parameter.name))
+      first = first.with(parameter.name, levels_of(*node, parameter.name).front());
+  }
+  return *registry.resolve(first, {}, folder).type;
+}
+
+std::vector<SweepModel> read_models(const toml::table& root, const Registry& registry,
+                                    const fs::path& folder) {
   std::vector<SweepModel> models;
   for (const toml::node* node : items_of(&required_key(root, "model", "[[model]]"))) {
     const toml::table& table = table_of(*node, "model");
-    const toml::node& name_node = required_key(table, "name", "name = \"v1\"");
-    const std::string name = to_text(value_of(name_node, "name"));
-    const ParameterTable& parameters = *at_place(place_of(name_node), [&] { return &parameters_of(name); });
-    std::vector<SweepModel> settings{{name, name, {}}};
+    const toml::node& name =
+        required_key(table, "name", fmt::format("name = \"{}\"", registry.types().front()->name));
+    const ModelType type = type_in(table, name, registry, folder);
+    std::vector<SweepModel> settings{{.request = {.label = type.name, .name = type.name}}};
     for (const TomlEntry& entry : entries_of(table)) {
-      const Parameter* parameter = parameter_for(entry, parameters, {"name"});
+      const Parameter* parameter = parameter_for(entry, type.parameters, {"name"});
       if (parameter == nullptr) continue;
       const std::vector<Value> levels = levels_of(*entry.second, entry.first);
       if (settings.size() * levels.size() > max_simulated_sessions) {
@@ -31,9 +51,8 @@ std::vector<SweepModel> read_models(const toml::table& root) {
       for (const SweepModel& before : std::exchange(settings, {})) {
         for (const Value& level : levels) {
           at_place(place_of(*entry.second), [&] { return parameter->checked(level); });
-          SweepModel& model = settings.emplace_back(
-              SweepModel{with_parameter(before.label, entry.first, level), name, before.swept});
-          if (levels.size() > 1) model.swept[entry.first] = level;
+          settings.push_back({.request = before.request.with(entry.first, level), .swept = before.swept});
+          if (levels.size() > 1) settings.back().swept[entry.first] = level;
         }
       }
     }
@@ -42,15 +61,18 @@ std::vector<SweepModel> read_models(const toml::table& root) {
   return models;
 }
 
-std::vector<std::string> texts_in(const toml::table& root, const char* key) {
-  return texts_of(root.get(key), Parameter::text(key, Parameter::required, ""));
+// Format 1 kept only the label, as `--model` would take it.
+SweepModel stored_model(const Json& entry) {
+  const auto label = entry.at("label").get<std::string>();
+  SweepModel model{.request = ModelRequest::parse(entry.value("asked", label)),
+                   .label = label,
+                   .swept = values_of(entry.at("swept"))};
+  if (entry.contains("settings")) model.request.settings = values_of(entry.at("settings"));
+  return model;
 }
 
-std::vector<std::string> labels_of(const std::vector<SweepModel>& models) {
-  std::vector<std::string> labels;
-  labels.reserve(models.size());
-  for (const SweepModel& model : models) labels.push_back(model.label);
-  return labels;
+std::vector<std::string> texts_in(const toml::table& root, const char* key) {
+  return texts_of(root.get(key), Parameter::text(key, Parameter::required, ""));
 }
 
 std::vector<std::string> jobs_in(const std::vector<Batch>& batches) {
@@ -61,24 +83,6 @@ std::vector<std::string> jobs_in(const std::vector<Batch>& batches) {
   return jobs;
 }
 
-// Paths in a sweep file, and an external model's command, start from that file's folder.
-class InFolder {
- public:
-  explicit InFolder(const fs::path& folder) {
-    std::error_code gone;  // the frozen inputs do not need it
-    fs::current_path(folder, gone);
-  }
-  ~InFolder() {
-    std::error_code ignored;
-    fs::current_path(before_, ignored);
-  }
-  InFolder(const InFolder&) = delete;
-  InFolder& operator=(const InFolder&) = delete;
-
- private:
-  fs::path before_ = fs::current_path();
-};
-
 // Each experiment is kept as a session with no trials, and each file that a model names under the hash of its
 // name.
 void freeze(const std::vector<Study>& studies, const Assets& files, const fs::path& folder) {
@@ -88,16 +92,11 @@ void freeze(const std::vector<Study>& studies, const Assets& files, const fs::pa
   if (studies.empty()) return;
   Store store(folder / "inputs" / "experiments.db", Store::Commits::at_the_end);
   for (const Study& study : studies) {
-    store.begin({fmt::format("s{}", &study - studies.data()),
-                 std::string(kind::model),
-                 "frozen input",
-                 {},
-                 study.apparatus().viewing.ipd_mm,
-                 0,
-                 0,
-                 {},
-                 {}},
-                study.assets(), Sitting::now());
+    const Session frozen{.id = fmt::format("s{}", &study - studies.data()),
+                         .kind = std::string(kind::model),
+                         .observer = "frozen input",
+                         .ipd_mm = study.apparatus().viewing.ipd_mm};
+    store.begin(frozen, study.assets(), Sitting::now());
   }
   store.commit();
 }
@@ -115,7 +114,8 @@ const ParameterTable& sweep_parameters() {
   return table;
 }
 
-Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_t shards) {
+Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_t shards,
+                  const Registry& registry) {
   if (shards == 0 || shards > max_shards) refuse("--shards must be from 1 to {}", max_shards);
   if (fs::exists(folder) && !fs::is_empty(folder)) {
     refuse("{} is not empty; plan each sweep in a folder of its own", folder.string());
@@ -136,27 +136,32 @@ Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(folder));
   const ScratchFolder scratch;
-  Sweep sweep;
+  Sweep sweep(registry);
   sweep.folder_ = scratch.path();
   sweep.working_folder_ = fs::absolute(sweep_file).parent_path();
   sweep.shards_ = shards;
   sweep.observers_ = static_cast<std::size_t>(settings.whole("repeats"));
   sweep.seed_ = static_cast<Seed>(settings.number("seed"));
-  sweep.models_ = read_models(root);
+  const fs::path& from = sweep.working_folder_;
+  sweep.models_ = read_models(root, registry, from);
 
-  const InFolder here(sweep.working_folder_);
-  const auto files = model_files();
+  const auto files = model_files(registry, from);
+  const auto make_and_label = [&](const Study& study) {
+    std::vector<Simulant> made = sweep.simulants_from(*files)(study);
+    for (std::size_t m = 0; m < made.size(); ++m) sweep.models_[m].label = made[m].label();
+    return made;
+  };
   std::vector<Study> studies;
   for (const std::string& experiment : texts_in(root, "experiments")) {
-    const Study& study = studies.emplace_back(Study::from_files(
-        experiment, texts_in(root, "set"), settings.text("rig"), settings.number("ipd_mm")));
-    plan_simulation(study, make_simulants(labels_of(sweep.models_), study, *files), {});
+    studies.emplace_back(find_experiment(experiment, from), texts_in(root, "set"),
+                         find_rig(settings.text("rig"), from), settings.number("ipd_mm"));
+    plan_simulation(studies.back(), make_and_label(studies.back()), {});
   }
   fs::create_directories(scratch.path() / "inputs");
   for (const std::string& file : texts_in(root, "yoke")) {
-    plan_yoked_file(file, labels_of(sweep.models_), *files, {});
+    plan_yoked_file(from / file, make_and_label, {});
     ++sweep.yoked_;
-    copy_database(Database(file), sweep.yoked_files().back());
+    copy_database(Database(from / file), sweep.yoked_files().back());
   }
   freeze(studies, *files, scratch.path());
   sweep.jobs_ = jobs_in(sweep.batches());
@@ -173,8 +178,10 @@ Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_
                 {"seed", sweep.seed_},
                 {"jobs", sweep.jobs_}};
   for (const SweepModel& model : sweep.models_) {
-    manifest["models"].push_back(
-        {{"label", model.label}, {"name", model.name}, {"swept", json_of(model.swept)}});
+    manifest["models"].push_back({{"label", model.label},
+                                  {"asked", model.request.label},
+                                  {"settings", json_of(model.request.settings)},
+                                  {"swept", json_of(model.swept)}});
   }
   sweep.folder_ = target;
   const std::string script = slurm_script(sweep, slurm);
@@ -185,7 +192,8 @@ Sweep Sweep::plan(const fs::path& sweep_file, const fs::path& folder, std::size_
   return sweep;
 }
 
-Sweep::Sweep(const fs::path& folder) : folder_(fs::absolute(folder)) {
+Sweep::Sweep(const fs::path& folder, const Registry& registry)
+    : registry_(&registry), folder_(fs::absolute(folder)) {
   if (!fs::exists(folder / "manifest.json")) {
     refuse("{} holds no sweep; make one with `panum sweep plan`", folder.string());
   }
@@ -202,10 +210,7 @@ Sweep::Sweep(const fs::path& folder) : folder_(fs::absolute(folder)) {
     manifest.at("seed").get_to(seed_);
     manifest.at("jobs").get_to(jobs_);
     if (shards_ == 0 || shards_ > max_shards) refuse("{} has no usable number of shards", folder.string());
-    for (const Json& model : manifest.at("models")) {
-      models_.push_back({model.at("label").get<std::string>(), model.at("name").get<std::string>(),
-                         values_of(model.at("swept"))});
-    }
+    for (const Json& model : manifest.at("models")) models_.push_back(stored_model(model));
   } catch (const Json::exception& error) {
     refuse("{} is damaged: {}", (folder / "manifest.json").string(), error.what());
   }
@@ -225,26 +230,34 @@ std::vector<fs::path> Sweep::yoked_files() const {
 }
 
 void Sweep::require_agreement() const {
-  const auto runs_a_command = [](const SweepModel& model) {
-    return std::ranges::count(parameters_of(model.label), "command", &Parameter::name) > 0;
+  const auto runs_a_command = [&](const SweepModel& model) {
+    return registry_->find(model.request.name)->declare != nullptr;
   };
   if (std::ranges::any_of(models_, runs_a_command)) std::ignore = batches();
 }
 
+MakeSimulants Sweep::simulants_from(const Assets& files) const {
+  return [this, &files](const Study& study) {
+    std::vector<ModelRequest> requests;
+    std::ranges::transform(models_, std::back_inserter(requests), &SweepModel::request);
+    return make_simulants(requests, study, files, *registry_, working_folder_);
+  };
+}
+
 std::vector<Batch> Sweep::batches() const {
-  const InFolder here(working_folder_);
   const Assets files([&](const std::string& name) {
     return read_file(folder_ / "inputs" / hex(hash(name)), 100 * megabyte);
   });
-  const SimulationOptions options{seed_, observers_, true, {}, "sweep"};
+  const SimulationOptions options{
+      .seed = seed_, .observers = observers_, .same_order = true, .salt = "sweep"};
   std::vector<Batch> all;
   const auto add = [&](std::vector<Batch> more) { std::ranges::move(more, std::back_inserter(all)); };
-  for (const fs::path& file : yoked_files()) add(plan_yoked_file(file, labels_of(models_), files, options));
+  for (const fs::path& file : yoked_files()) add(plan_yoked_file(file, simulants_from(files), options));
   if (yoked_ > 0 || !fs::exists(folder_ / "inputs" / "experiments.db")) return all;
   const Database frozen(folder_ / "inputs" / "experiments.db");
   for (const Session& input : read_sessions(frozen)) {
     const Study study = StoredStudies(frozen).of(input);
-    add(plan_simulation(study, make_simulants(labels_of(models_), study, files), options));
+    add(plan_simulation(study, simulants_from(files)(study), options));
   }
   return all;
 }
@@ -260,7 +273,6 @@ void Sweep::run(const std::vector<std::size_t>& shards, const Progress& progress
     fail("this Panum would run other jobs than those in {}; use the version that planned them, or plan again",
          folder_.string());
   }
-  const InFolder here(working_folder_);
   for (const std::size_t shard : missing) {
     if (shards_have_labels_ && is_whole(shard)) continue;  // another program has run it meanwhile
     const ScratchFolder scratch(folder_ / "shards");

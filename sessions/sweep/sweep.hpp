@@ -10,8 +10,9 @@ inline constexpr std::size_t max_shards = 100'000;
 
 /// One model with one setting of its parameters.
 struct SweepModel {
-  std::string label;  // as `--model` would take it
-  std::string name;
+  ModelRequest request;
+  /// As its sessions have it.
+  std::string label;
   /// The parameters that take several values.
   Values swept;
 };
@@ -21,10 +22,12 @@ class Sweep {
  public:
   /// Checks every job before the folder is made.
   static Sweep plan(const std::filesystem::path& sweep_file, const std::filesystem::path& folder,
-                    std::size_t shards);
-  explicit Sweep(const std::filesystem::path& folder);
+                    std::size_t shards, const Registry& registry);
+  /// The registry must outlive it.
+  Sweep(const std::filesystem::path& folder, const Registry& registry);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const Registry& registry() const { return *registry_; }
   [[nodiscard]] std::size_t shards() const { return shards_; }
   [[nodiscard]] std::size_t jobs() const { return jobs_.size(); }
   [[nodiscard]] const std::vector<SweepModel>& models() const { return models_; }
@@ -43,7 +46,8 @@ class Sweep {
   [[nodiscard]] std::vector<std::filesystem::path> yoked_files() const;
 
  private:
-  Sweep() = default;
+  explicit Sweep(const Registry& registry) : registry_(&registry) {}
+  [[nodiscard]] MakeSimulants simulants_from(const Assets& files) const;
   /// This starts any external model.
   [[nodiscard]] std::vector<Batch> batches() const;
   [[nodiscard]] std::vector<std::size_t> missing_among(const std::vector<std::size_t>& shards) const;
@@ -52,6 +56,8 @@ class Sweep {
   [[nodiscard]] bool is_whole(std::size_t shard) const;
   [[nodiscard]] std::filesystem::path shard_file(std::size_t shard) const;
 
+  const Registry* registry_;
+  /// Paths in the sweep's file, and an external model's command, start from `working_folder_`.
   std::filesystem::path folder_, working_folder_;
   std::size_t shards_ = 1, yoked_ = 0, observers_ = 1;
   Seed seed_ = 1;

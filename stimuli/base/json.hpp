@@ -30,3 +30,21 @@ inline Values values_of(const Json& object) {
 }
 
 }  // namespace panum
+
+template <>
+struct nlohmann::adl_serializer<panum::Value> {
+  static void to_json(json& out, const panum::Value& value) { out = panum::json_of(value); }
+  static void from_json(const json& in, panum::Value& value) {
+    if (in.is_number()) value = in.get<double>();
+    if (in.is_boolean()) value = in.get<bool>();
+    if (in.is_string()) value = in.get<std::string>();
+  }
+};
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json& out, const std::optional<T>& value) { out = value ? json(*value) : json(); }
+  static void from_json(const json& in, std::optional<T>& value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
+};

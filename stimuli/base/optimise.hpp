@@ -3,11 +3,9 @@
 #include <functional>
 #include <vector>
 
-namespace panum {
+#include "stimuli/base/statistics.hpp"
 
-struct Range {
-  double low = 0, high = 0;
-};
+namespace panum {
 
 struct Optimum {
   std::vector<double> at;

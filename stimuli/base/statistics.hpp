@@ -32,6 +32,10 @@ inline double quantile(std::vector<double> values, double share) {
 
 inline double median(std::vector<double> values) { return quantile(std::move(values), 0.5); }
 
+struct Range {
+  double low = 0, high = 0;
+};
+
 struct Line {
   double intercept = 0, slope = 0;
   [[nodiscard]] double at(double x) const { return intercept + slope * x; }

@@ -206,7 +206,7 @@ LayerType random_dots_layer() {
               P::number("dot_arcmin", 6.0, 0.1, 600, "diameter").always_reported(),
               P::choice("polarity", "both", {"both", "bright", "dark"}, "against the background"),
               P::number("correlation", 1.0, -1, 1,
-                        "share of dots in both eyes; negative reverses their polarity"),
+                        "proportion of dots in both eyes; negative reverses their polarity"),
               P::number("target_deg", 0.0, 0, 180, "width of the target patch; 0 for none"),
               P::choice("target_shape", "square", {"square", "circle"}, "its shape"),
               P::number("target_x_deg", 0.0, -90, 90, "its position in the field"),

@@ -7,8 +7,10 @@
 #include <thread>
 
 #include "engine/display/display.hpp"
+#include "engine/tasks/task_types.hpp"
 #include "models/api/model.hpp"
 #include "sessions/lab/run.hpp"
+#include "sessions/simulate/simulant.hpp"
 #include "stimuli/base/io/consent.hpp"
 #include "stimuli/base/io/png.hpp"
 #include "stimuli/base/json.hpp"
@@ -43,10 +45,11 @@ StereoImage leaves() {
 
 // Milliseconds for each step, with the eyes somewhere new. `changed` sends a new picture as well.
 double step_ms(const char* model_name, const Values& values, bool changed) {
-  const ModelType& type = find_named(model_types(), model_name, "model");
-  const auto model = type.prepare(Parameters(type.parameters, values), "")();
+  const ModelSpec spec =
+      standard_models().resolve(ModelRequest{.label = model_name, .name = model_name, .settings = values});
+  const auto model = spec.type->prepare(spec.parameters, "")();
   const StereoImage images = leaves();
-  model->begin(Task(), Rng(0));
+  model->begin(no_question(), Rng(0));
   return median_ms(3000, [&](int i) {
     model->step({0, changed || i == 0, {i % 50 * 1e-3, 0}, 65, 28, &images, {}, nullptr});
   });
@@ -57,8 +60,10 @@ Json quest() {
       "stereoacuity",
       {"procedure.levels={from=-26,to=23.5,step=0.5}", "procedure.threshold={from=-26,to=23.5,step=0.5}",
        "procedure.slope={from=1,to=5.75,step=0.25}", "procedure.lapse=[0,0.01,0.02,0.03,0.04]"});
-  const auto track = study.experiment().track->clone();
-  return {{"ms", median_ms(300, [&](int i) { track->record(i % 4 != 0); })}};
+  const auto quest = study.experiment().procedure->clone();
+  return {{"ms", median_ms(300, [&](int i) {
+             quest->record({.factors = {}, .outcome = {}, .is_success = i % 4 != 0});
+           })}};
 }
 
 // Each layer at a usual size and at ten times the area, on a 4K screen with 60 px/deg.
@@ -137,7 +142,7 @@ Json keys() {
       0.5,
       1,
       {{"moving", 200, "", {make_layer("random_dots", {{"field_deg", 6.0}, {"refresh_frames", 1.0}})}}}};
-  Task task(find_named(task_types(), "choice", "task"));
+  Task task = make_task("choice");
   task.keys = {{"pressed", "a"}};
   std::vector<double> errors_ms;
   Json result;

@@ -1,4 +1,5 @@
 #include "engine/present/presenter.hpp"
+#include "engine/tasks/task_types.hpp"
 #include "engine/trial/responder.hpp"
 #include "tests/support/allocations.hpp"
 #include "tests/support/testing.hpp"
@@ -89,7 +90,7 @@ TEST_CASE("phases last whole frames at any refresh, and every flip is logged", "
     FakeScreen screen(hz);
     screen.press(900.123, "right");
     const Outcome outcome = show(screen, {}, hz);
-    CHECK(outcome.status == status::ok);
+    CHECK(outcome.fate == Fate::ok);
     CHECK(outcome.frames.size() == screen.shown.size());
     CHECK(std::ranges::count(outcome.frames, 1, &FrameRecord::phase) == step);
     CHECK(std::ranges::count(outcome.frames, 2, &FrameRecord::phase) == probe);
@@ -111,7 +112,7 @@ TEST_CASE("a late frame spoils a stimulus but not a blank wait, unless timing is
       screen.late_flips = {flip};
       screen.press(900, "left");
       const Outcome outcome = show(screen, {}, hz);
-      CHECK(outcome.status == (expected.frames[flip].phase == 0 ? status::ok : status::bad_timing));
+      CHECK(outcome.fate == (expected.frames[flip].phase == 0 ? Fate::ok : Fate::bad_timing));
       CHECK(outcome.response == "left");
       CHECK(std::ranges::count_if(outcome.frames, [&](const FrameRecord& f) { return f.is_late(hz); }) == 1);
     }
@@ -119,7 +120,7 @@ TEST_CASE("a late frame spoils a stimulus but not a blank wait, unless timing is
     unsynced.late_flips = {20};
     unsynced.press(900, "left");
     const Outcome outcome = show(unsynced, {}, hz, Timing::unverified);
-    CHECK(outcome.status == status::ok);
+    CHECK(outcome.fate == Fate::ok);
     CHECK(outcome.frames[20].is_late(hz));
     CHECK_NEAR(static_cast<double>(*outcome.onsets_us[2] - *outcome.onsets_us[1]),
                std::round(0.4 * hz) * 1e6 / hz, 2);
@@ -158,14 +159,14 @@ TEST_CASE("the response window can open earlier, time out, or take a report of d
   FakeScreen slow(60);
   slow.press(1017, "left");
   const Outcome timed_out = show(slow, {"task.timeout_ms=500"});
-  CHECK(timed_out.status == status::timeout);
+  CHECK(timed_out.fate == Fate::timeout);
   CHECK(!timed_out.response);
   FakeScreen doubled(60);
   doubled.press(700, "d");
-  CHECK(show(doubled, {"task.unfused_key='D'"}).status == status::unfused);
+  CHECK(show(doubled, {"task.unfused_key='D'"}).fate == Fate::unfused);
   FakeScreen stopped(60);
   stopped.press(200, "escape");
-  CHECK(show(stopped).status == status::interrupted);
+  CHECK(show(stopped).fate == Fate::interrupted);
 }
 
 TEST_CASE("numbers are typed, rated and adjusted", "[frames]") {
@@ -175,7 +176,7 @@ TEST_CASE("numbers are typed, rated and adjusted", "[frames]") {
       screen.press(700 + 100 * static_cast<double>(screen.keys.size()), key);
       if (key.size() == 1) screen.keys.emplace_back(screen.keys.back().time_us, InputEvent::text, key);
     }
-    return *show(screen, overrides).response;
+    return *show(screen, overrides).response.text();
   };
   CHECK(answer({"task={type='distance'}"}, {"return", "9", "9", "9", "9", "return", "4", "7", "backspace",
                                             "2", ",", "5", "return"}) == "42.5");
@@ -188,14 +189,14 @@ TEST_CASE("numbers are typed, rated and adjusted", "[frames]") {
 }
 
 TEST_CASE("a number out of range is replaced by the range until the next key", "[frames]") {
-  const Task task(find_named(task_types(), "distance", "task"));
-  Responder responder(task);
-  responder.open(0);
-  responder.take({1, InputEvent::text, "5000"});
-  responder.take({1, InputEvent::down, "return"});
-  CHECK(responder.echo() == "From 1 to 1000");
-  responder.take({2, InputEvent::text, "5"});
-  CHECK(responder.echo() == "5");
+  const Task task = make_task("distance");
+  const auto responder = task.type->responder(task);
+  responder->open(0);
+  responder->take({1, InputEvent::text, "5000"});
+  responder->take({1, InputEvent::down, "return"});
+  CHECK(responder->echo() == "From 1 to 1000");
+  responder->take({2, InputEvent::text, "5"});
+  CHECK(responder->echo() == "5");
 }
 
 TEST_CASE("a continuous report shares the time among the keys held alone", "[frames]") {
@@ -214,15 +215,14 @@ TEST_CASE("a continuous report shares the time among the keys held alone", "[fra
 
 TEST_CASE("a number is what was typed, in any script, or it is typed again", "[frames]") {
   const auto stored = [](const std::vector<std::string>& texts) {
-    Task task(find_named(task_types(), "magnitude", "task"));
-    task.settings = Parameters(task.type->parameters, {{"min", -1e9}, {"max", 1e9}});
-    Responder responder(task);
-    responder.open(0);
-    for (const std::string& text : texts) responder.take({1, InputEvent::text, text});
-    responder.take({2, InputEvent::down, "return"});
+    const Task task = make_task("magnitude", {{"min", -1e9}, {"max", 1e9}});
+    const auto responder = task.type->responder(task);
+    responder->open(0);
+    for (const std::string& text : texts) responder->take({1, InputEvent::text, text});
+    responder->take({2, InputEvent::down, "return"});
     Outcome outcome;
-    responder.finish(3, outcome);
-    return outcome.response.value_or("nothing");
+    responder->finish(3, outcome);
+    return outcome.response.text().value_or("nothing");
   };
   CHECK(stored({"١", "٫", "٥"}) == "1.5");
   CHECK(stored({"-", "２", "。", "５"}) == "-2.5");
@@ -258,13 +258,13 @@ TEST_CASE("losing the focus interrupts a trial that is listening to the keyboard
     FakeScreen screen(60);
     screen.focus_lost_us = lost_us;
     screen.press(530, key);
-    return show(screen, overrides).status;
+    return show(screen, overrides).fate;
   };
-  CHECK(status_of({}, "left", 300'000) == status::interrupted);
-  CHECK(status_of({"task.timeout_ms=500"}, "x", 800'000) == status::interrupted);
-  CHECK(status_of({"task.type='report'"}, "left", 560'000) == status::interrupted);
-  CHECK(status_of({}, "left", 560'000) == status::ok);
-  CHECK(status_of({"task.keys={left='Button2', right='Button3'}"}, "button2", 300'000) == status::ok);
+  CHECK(status_of({}, "left", 300'000) == Fate::interrupted);
+  CHECK(status_of({"task.timeout_ms=500"}, "x", 800'000) == Fate::interrupted);
+  CHECK(status_of({"task.type='report'"}, "left", 560'000) == Fate::interrupted);
+  CHECK(status_of({}, "left", 560'000) == Fate::ok);
+  CHECK(status_of({"task.keys={left='Button2', right='Button3'}"}, "button2", 300'000) == Fate::ok);
 }
 
 TEST_CASE("a moving phase shows each of its pictures in turn, and the loop allocates nothing", "[frames]") {

@@ -9,6 +9,7 @@
 #include "paradigms/checks/slips.hpp"
 #include "paradigms/experiment/uses.hpp"
 #include "paradigms/procedures/schedule.hpp"
+#include "paradigms/reader/experiment_file.hpp"
 #include "sessions/exchange/recordings.hpp"
 
 namespace panum {
@@ -39,7 +40,7 @@ void read_experiment(const std::string& bytes) {
       if (!scheduled) return;
       if (record_of(trial_of(scheduled->record), {}).id != scheduled->record.id) std::abort();
       examine(Renderer(scheduled->trial.shown, apparatus), scheduled->trial.task);
-      schedule.record(status::ok, scheduled->trial.answer_key.answer);
+      schedule.record({.response = Response::from_text(scheduled->trial.answer_key.answer, false)});
     }
   });
 }
@@ -61,8 +62,8 @@ void read(std::string_view reader, const std::string& bytes) {
     attempt([&] { Network::from_bytes(bytes, "weights"); });
   }
   if (reader == "protocol") {
-    attempt<std::runtime_error>([&] { parse_needs(bytes); });
-    attempt<std::runtime_error>([&] { parse_velocity(bytes); });
+    attempt<std::runtime_error>([&] { parse_declaration(bytes); });
+    attempt<std::runtime_error>([&] { parse_step(bytes); });
     attempt<std::runtime_error>([&] { parse_reply(bytes); });
   }
 }

@@ -1,6 +1,7 @@
 // Expected values are for eyes 6.5 cm apart and sigma 1.25 deg, from an independent computation.
 #include <tbb/parallel_for.h>
 
+#include "engine/tasks/task_types.hpp"
 #include "engine/trial/feasibility.hpp"
 #include "models/distance/fit.hpp"
 #include "sessions/analysis/fits.hpp"
@@ -43,7 +44,7 @@ double estimate_by(Estimator estimator, double distance_cm) {
 std::vector<DistanceTrial> judged(const Dataset& dataset) {
   std::vector<DistanceTrial> trials;
   for (const Observation& trial : dataset.trials) {
-    trials.push_back({*trial.number("distance_cm"), *parse_number(*trial.response)});
+    trials.push_back({*trial.number("distance_cm"), *trial.response.number()});
   }
   return trials;
 }
@@ -192,7 +193,7 @@ TEST_CASE("scenes of spheres give the known prior, and the observer learns a nea
 TEST_CASE("two intervals measure sigma, and an adjustment to the same distance shows no bias", "[distance]") {
   const Study intervals = Study::from_files("convergence-two-intervals", {"repeats=400"});
   const Fits fits = fit_observer(run_models(intervals, {"bayes-distance:sigma_half_deg=0.8"})[0].trials,
-                                 intervals.analysis_plan(), 65);
+                                 intervals.analysis_plan(), 65, standard_models());
   CHECK_NEAR(fits.values.at(0).value, 0.8, 0.08);
 
   const Dataset adjusted =
@@ -200,7 +201,7 @@ TEST_CASE("two intervals measure sigma, and an adjustment to the same distance s
                  {"bayes-distance"})[0];
   std::map<double, std::vector<double>> settings;
   for (const Observation& trial : adjusted.trials) {
-    settings[*trial.number("ratio")].push_back(*parse_number(*trial.response));
+    settings[*trial.number("ratio")].push_back(*trial.response.number());
   }
   CHECK_NEAR(median(settings[1]), 50, 2.5);  // three standard errors
   CHECK(median(settings[0.5]) < 25);
@@ -211,7 +212,7 @@ TEST_CASE("a slow onset drifts from the last distance, and changes nothing for t
   const Study study = Study::from_files("convergence-distance-ramp", {"practice=0"});
   Schedule schedule(study.experiment(), {});
   const Trial first = *schedule.next_trial();
-  schedule.record(status::ok, {});
+  schedule.record({});
   const Trial second = *schedule.next_trial();
   const Layer& patch = second.shown.phases[0].layers[0];
   CHECK_NEAR(patch.at(0, 0).number("distance_cm"),
@@ -232,7 +233,7 @@ TEST_CASE("a convergence target warns beyond 6 degrees, and is refused beyond 12
     rig.distance_mm = screen_mm;
     return examine(
         Renderer({0, 0, {{"p", 100, "", {make_layer("disc", {{"distance_cm", distance_cm}})}}}}, {rig, 65}),
-        Task());
+        no_question());
   };
   CHECK(findings(100, 400).empty());
   CHECK(findings(20, 400).at(0).kind == Finding::warning);

@@ -199,7 +199,8 @@ TEST_CASE("nonius answers give back the model's vergence", "[v1]") {
     phase = [{ duration_ms = 400, layer = [{ type = "dead_leaves", disparity_arcmin = "= step" }] },
              { duration_ms = 80, layer = [{ type = "nonius", offset_arcmin = "= offset" }] }]
     task = { type = "nonius", keys = { left = "Left", right = "Right" } })");
-  const Fits fits = fit_observer(run_models(study, {"v1"})[0].trials, study.analysis_plan(), 65);
+  const Fits fits =
+      fit_observer(run_models(study, {"v1"})[0].trials, study.analysis_plan(), 65, standard_models());
   REQUIRE(fits.values.at(0).name == "vergence_per_step");
   CHECK_NEAR(8 * fits.values[0].value, 6.2, 1.0);
 }
@@ -207,8 +208,7 @@ TEST_CASE("nonius answers give back the model's vergence", "[v1]") {
 TEST_CASE("the model tells near from far in random dots by its own vergence", "[v1]") {
   const Dataset data = run_models(Study::from_files("stereoacuity"), {"v1"})[0];
   const Observations& easy = data.excluded.at("practice");
-  CHECK(std::ranges::count_if(easy,
-                              [](const Observation& trial) { return trial.response == trial.answer; }) >= 7);
+  CHECK(std::ranges::count_if(easy, [](const Observation& trial) { return trial.is_correct(); }) >= 7);
 }
 
 TEST_CASE("training learns the built-in weights again", "[v1]") {

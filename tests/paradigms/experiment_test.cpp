@@ -2,6 +2,7 @@
 
 #include "paradigms/checks/audit.hpp"
 #include "paradigms/checks/survey.hpp"
+#include "paradigms/procedures/track.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
 #include "tests/support/testing.hpp"
@@ -29,7 +30,7 @@ answer = { near = "= side > 0", far = "= side < 0" }
 std::vector<ScheduledTrial> all_trials(const Study& study, const Ordering& ordering = {}) {
   std::vector<ScheduledTrial> trials;
   for (Schedule schedule(study.experiment(), ordering); auto scheduled = schedule.next();
-       schedule.record(trials.back().role, "near")) {
+       schedule.record({.response = "near"})) {
     trials.push_back(std::move(*scheduled));
   }
   return trials;
@@ -41,6 +42,8 @@ std::vector<std::string> ids_of(const std::vector<ScheduledTrial>& trials) {
   for (const ScheduledTrial& scheduled : trials) ids.push_back(scheduled.record.id);
   return ids;
 }
+
+auto audit_of(const Study& study) { return audit_monocular_cues(study.experiment(), study.apparatus()); }
 
 std::string with(const std::string& from, const std::string& to) { return replace_all(dots, from, to); }
 
@@ -162,9 +165,9 @@ TEST_CASE("practice comes first, catch trials are spread out, and a second pass 
   std::map<std::string, int> showings;
   std::map<std::string, std::set<Value>> sizes;
   for (const ScheduledTrial& scheduled : trials) {
-    CHECK((scheduled.role == status::practice) == (scheduled.slot < 3));
-    sizes[scheduled.role].insert(scheduled.trial.answer_key.factors.at("size"));
-    if (scheduled.role == status::ok) ++showings[scheduled.record.id];
+    CHECK((scheduled.role == Role::practice) == (scheduled.slot < 3));
+    sizes[std::string(status_of(scheduled.role))].insert(scheduled.trial.answer_key.factors.at("size"));
+    if (scheduled.role == Role::main) ++showings[scheduled.record.id];
   }
   CHECK(trials.size() == 3 + 48 + 12);
   CHECK(sizes["practice"] == std::set<Value>{9.0});
@@ -199,16 +202,16 @@ TEST_CASE("a spoiled trial moves no staircase, and comes again later, up to a ca
   std::vector<std::size_t> places;
   for (std::size_t i = 0; const auto scheduled = schedule.next(); ++i) {
     if (scheduled->record.id == unlucky) places.push_back(i);
-    schedule.record(scheduled->record.id == unlucky ? status::bad_timing : status::ok, "near");
+    schedule.record(
+        {.fate = scheduled->record.id == unlucky ? Fate::bad_timing : Fate::ok, .response = "near"});
   }
   CHECK(places == std::vector<std::size_t>{0, 6, 7});
 
   const Study adaptive =
       Study::from_files("disparity-corrugation", {"practice=0", "factors.frequency_cpd=[0.4]"});
   Schedule stairs(adaptive.experiment(), {});
-  for (const std::string_view spoiled :
-       {status::bad_timing, status::voided, status::timeout, status::unfused}) {
-    stairs.record(spoiled, stairs.next()->trial.answer_key.answer);
+  for (const Fate fate : {Fate::bad_timing, Fate::voided, Fate::timeout, Fate::unfused}) {
+    stairs.record({.fate = fate, .response = *stairs.next()->trial.answer_key.answer});
   }
   CHECK(stairs.next()->trial.answer_key.factors.at("amplitude_arcmin") == Value(2.0));
 }
@@ -300,29 +303,30 @@ TEST_CASE("QUEST+ stays finite for 1,000 trials, finds the threshold, and report
           "[experiments]") {
   const Study study = Study::from_files("stereoacuity", {"procedure.trials=1000"});
   for (const double threshold_db : {-7.0, 60.0}) {
-    const auto track = study.experiment().track->clone();
-    for (Rng rng(1); !track->finished();) {
-      track->record(rng.chance(
-          0.98 -
-          0.48 * std::exp(-std::pow(
-                     10, 2 * (std::get<double>(track->levels().at("level_db")) - threshold_db) / 20))));
+    const auto quest = study.experiment().procedure->clone();
+    for (Rng rng(1); !quest->next_block({0}, 0).empty();) {
+      const double level_db = std::get<double>(quest->levels(0).at("level_db"));
+      const bool is_right =
+          rng.chance(0.98 - 0.48 * std::exp(-std::pow(10, 2 * (level_db - threshold_db) / 20)));
+      quest->record({.factors = {}, .outcome = {}, .is_success = is_right});
     }
-    CHECK_NEAR(std::get<double>(track->result().estimates.at("threshold")), std::min(threshold_db, 24.0), 1);
-    CHECK(track->result().warnings.empty() == (threshold_db < 24));
+    const ProcedureEstimate estimate = quest->estimates().at(0);
+    CHECK_NEAR(std::get<double>(estimate.values.at("threshold")), std::min(threshold_db, 24.0), 1);
+    CHECK(estimate.warnings.empty() == (threshold_db < 24));
   }
   CHECK_REFUSED(Study::from_files("stereoacuity", {"procedure.threshold=[-20]"}),
                 "threshold has only one value");
   const Study custom = Study::from_files(
       "stereoacuity", {"procedure={type='quest+', vary=['level_db', 'f'], trials=5, levels={level_db=[0, 6], "
                        "f=[1, 2]}, function='= 0.5 + 0.5 * phi(level_db - a * f)', a=[1, 2, 3]}"});
-  CHECK(custom.experiment().track->levels().size() == 2);
+  CHECK(custom.experiment().procedure->levels(0).size() == 2);
 }
 
 TEST_CASE("changing a trial's key changes no model's reply", "[experiments]") {
   for (const auto& [name, model] :
        {std::pair("stereoacuity", "v1"), {"convergence-two-intervals", "bayes-distance"}}) {
     const Study study = Study::from_files(name);
-    const Simulant simulant = make_simulant(model, study, {});
+    const Simulant simulant = make_simulants(parse_models({model}), study, {}).at(0);
     const std::vector<ScheduledTrial> trials = all_trials(study);
     for (ScheduledTrial scheduled : std::span(trials).first(12)) {
       Renderer renderer(scheduled.trial.shown, study.apparatus());
@@ -338,7 +342,7 @@ TEST_CASE("changing a trial's key changes no model's reply", "[experiments]") {
 
 TEST_CASE("the audit passes a sound stereogram, and catches one that leaks", "[experiments]") {
   const auto leaks = [](const std::string& layers) {
-    const MonocularAudit audit = *audit_monocular_cues(study_of(dots, {"phase.dots.layer=" + layers}));
+    const MonocularAudit audit = *audit_of(study_of(dots, {"phase.dots.layer=" + layers}));
     return audit.leaks[left_eye] || audit.leaks[right_eye];
   };
   CHECK(!leaks("[{type='random_dots', field_deg=3, target_deg=1, target_disparity_arcmin='= side * 10'}]"));

@@ -28,7 +28,7 @@ std::vector<Trial> trials_of(const Study& study, const Ordering& ordering) {
   std::vector<Trial> trials;
   for (Schedule schedule(study.experiment(), ordering); const auto trial = schedule.next_trial();) {
     trials.push_back(*trial);
-    schedule.record(status::ok, trial->answer_key.answer);
+    schedule.record({.response = Response::from_text(trial->answer_key.answer, false)});
   }
   return trials;
 }
@@ -109,8 +109,8 @@ TEST_CASE("--set refuses a new name that is likely a slip, and adds one that is 
   CHECK_REFUSED(study_of(masking, {"draws.sid=1"}), "\"side\"");
   CHECK_REFUSED(study_of(masking, {"factors.contrast=[0.1]"}), "nothing uses");
   CHECK_REFUSED(study_of(masking, {"task.keys.naer='N'"}), "\"near\"");
-  CHECK(with_contrast("sizes", {"factors.sizes=[0.1, 0.2]"}).experiment().conditions() == 16);
-  CHECK(study_of(masking, {"factors.visit=[2]"}).experiment().condition(0).contains("visit"));
+  CHECK(with_contrast("sizes", {"factors.sizes=[0.1, 0.2]"}).experiment().conditions.size() == 16);
+  CHECK(study_of(masking, {"factors.visit=[2]"}).experiment().conditions.at(0).contains("visit"));
 }
 
 TEST_CASE("a layer that is hidden in every trial is refused, and one that is ever seen is not", "[slips]") {

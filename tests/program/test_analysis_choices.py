@@ -107,7 +107,7 @@ def test_an_export_can_be_fitted_again_without_its_practice():
         "fit", "--table", "tables/trials.csv", "--x", "size", "--successes", "correct", "--guess", 0.5
     )
     assert again["threshold"] == panum_json("fit", "s.db")["observers"][0]["fits"][0]["threshold"]
-    assert "left out 7 rows" in again["warnings"][-1]
+    assert any("left out 7 rows" in warning for warning in again["warnings"])
 
 
 def test_the_methods_give_the_stimulus_and_the_design():

@@ -1,12 +1,15 @@
 """What the first release stored opens with the same values, and goes on with the same trials."""
 
 import json
+import re
 import shutil
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
 import pytest
 from lab import LEAVES, ROOT, column, nearly, panum, panum_json, preview, restore, rows_of, sql, write
+from scipy.stats import beta
 
 FIXTURES = ROOT / "tests/fixtures/format-1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
@@ -18,9 +21,32 @@ def lab():
     return restore("format-1/lab.sql", "lab.db")
 
 
+def take_intervals_of_proportions(fitted):
+    fits = [fit for observer in fitted["observers"] for fit in observer["fits"]]
+    names = [(fit, name) for fit in fits for name in fit if re.fullmatch("proportion.*_ci95", name)]
+    return np.array([[fit[name.removesuffix("_ci95")], *fit.pop(name)] for fit, name in names])
+
+
+def assert_same_fits(database):
+    # One note has since gained a second cure.
+    cure = "two targets with fixate = true, or their columns as "
+    now, then = json.loads(panum("fit", database, "--json").replace(cure, "")), deepcopy(EXPECTED["fit"])
+    exact, drawn = take_intervals_of_proportions(now), take_intervals_of_proportions(then)
+    assert now == nearly(then)
+    # 0.1.0 took each end of Jeffreys' interval from 1,000 draws. So the ends must be exact for some number of
+    # trials, and the old ones within four SDs of that, where one is sqrt(0.025 * 0.975 / 1000) in probability.
+    assert len(exact) > 15
+    for (proportion, *ends), (_, *old_ends) in zip(exact, drawn, strict=True):
+        posteriors = [beta(proportion * n + 0.5, (1 - proportion) * n + 0.5) for n in range(1, 20)]
+        kept = np.array([proportion > 0, proportion < 1])
+        tails = np.array([0.025, 0.975])[kept]
+        [posterior] = [one for one in posteriors if np.allclose(one.cdf(ends)[kept], tails)]
+        assert posterior.cdf(old_ends)[kept] == pytest.approx(tails, abs=0.02)
+
+
 def assert_same_values(database):
     assert panum_json("list", database) == EXPECTED["list"]
-    assert panum_json("fit", database) == nearly(EXPECTED["fit"])
+    assert_same_fits(database)
     panum("export", database, "--out", "out", "--overwrite")
     for table in (FIXTURES / "export").iterdir():
         assert Path("out", table.name).read_text() == table.read_text()
@@ -36,10 +62,23 @@ def test_it_lists_fits_and_exports_unaltered_and_also_once_merged(lab):
 
 def test_writing_migrates_it_and_loses_no_row(lab):
     tables = column(lab, "SELECT name FROM sqlite_schema WHERE type != 'index'")
-    before = [sorted(sql(lab, f"SELECT * FROM {table}"), key=repr) for table in tables]
+    columns = {
+        table: ", ".join(column(lab, "SELECT name FROM pragma_table_info(?)", table)) for table in tables
+    }
+    # Each session gains its design, as an asset.
+    new = {"asset": "name = 'design.json'", "session_asset": "role = 'design'"}
+
+    def rows():
+        queries = [
+            f"SELECT {columns[table]} FROM {table} WHERE NOT ({new.get(table, 0)})" for table in tables
+        ]
+        return [sorted(sql(lab, query), key=repr) for query in queries]
+
+    before = rows()
     assert "added 0 rows" in panum("merge", restore("format-1/lab.sql", "twin.db"), "--db", lab)
     assert column(lab, "PRAGMA user_version") == [2]
-    assert [sorted(sql(lab, f"SELECT * FROM {table}"), key=repr) for table in tables] == before
+    assert rows() == before
+    assert column(lab, "SELECT count(*) FROM design") == column(lab, "SELECT count(*) FROM session")
     assert_same_values(lab)
 
 

@@ -157,7 +157,8 @@ def test_a_format_1_import_is_excluded_from_the_table_that_it_shared():
         "made-up-2",
     )
     assert b"made-up-2" not in Path("out/d.db").read_bytes()
-    kept = "SELECT * FROM results WHERE observer != 'made-up-2' ORDER BY session, seq"
+    columns = ", ".join(row[1] for row in sql("d.db", "PRAGMA table_info(results)"))
+    kept = f"SELECT {columns} FROM results WHERE observer != 'made-up-2' ORDER BY session, seq"
     assert sql("out/d.db", kept) == sql("d.db", kept) and sql("out/d.db", "SELECT * FROM gaze") == sql(
         "d.db", "SELECT * FROM gaze"
     )

@@ -1,5 +1,6 @@
 """The project as a whole: its layers, its manual and its packages."""
 
+import json
 import os
 import re
 import shutil
@@ -9,47 +10,61 @@ import time
 from pathlib import Path
 
 import pytest
-from lab import BUILD, PANUM, ROOT, SANITIZED, column, panum, panum_json, until, write
+from lab import BUILD, PANUM, ROOT, SANITIZED, panum, panum_json, rows_of, until, write
 
-# From the most particular folder to the most general: its library, and those that it may include.
-BASE = {"base"}
-ENGINE = BASE | {"stimuli", "engine"}
-EVERYTHING = ENGINE | {"models", "display", "paradigms", "analysis", "sessions"}
-LAYERS = {
-    "stimuli/base/": ("base", BASE),
-    "stimuli/": ("stimuli", BASE | {"stimuli"}),
-    "models/": ("models", BASE | {"models"}),
-    "engine/display/": ("display", ENGINE | {"display"}),
-    "engine/": ("engine", ENGINE),
-    "paradigms/": ("paradigms", ENGINE | {"paradigms"}),
-    "sessions/analysis/": ("analysis", BASE | {"models", "analysis"}),
-    "sessions/cli/": ("cli", EVERYTHING | {"cli"}),
-    "sessions/": ("sessions", EVERYTHING),
-}
+TOP = ("stimuli", "models", "engine", "paradigms", "sessions")
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def layer_of(path):
-    return next(layer for folder, layer in LAYERS.items() if path.startswith(folder))
+def library_folders():
+    """Each folder that is a CMake target, with all that it may include."""
+    reach = {}
+    for line in (BUILD / "folders.txt").read_text().splitlines():
+        folder, *uses = filter(None, line.split(";"))
+        # Each uses only earlier ones, so a cycle is a KeyError.
+        reach[folder] = {folder}.union(*(reach[used] for used in uses))
+    return reach
+
+
+def folder_of(path):
+    """Optional parts, and the program's main, belong to the folder above."""
+    return re.sub(r"(/(absent|meshes|program))+$", "", str(Path(path).parent))
+
+
+def sources():
+    return [path.relative_to(ROOT) for top in TOP for path in (ROOT / top).rglob("*.?pp")]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}(?: (\S+))?\n(.*?)^```", page.read_text(), re.S | re.M)
 
 
-def test_each_library_includes_only_those_below_it():
-    sources = [
-        path
-        for top in ("stimuli", "models", "engine", "paradigms", "sessions")
-        for path in (ROOT / top).rglob("*.?pp")
+def test_every_source_is_in_a_library_that_includes_only_those_below_it():
+    reach = library_folders()
+    assert len(sources()) > 100
+    for path in sources():
+        folder, text = folder_of(path), (ROOT / path).read_text()
+        assert {folder_of(header) for header in re.findall(r'#include "(.*)"', text)} <= reach[folder], path
+        assert folder == "engine/display" or not re.search(r"#include <(SDL|GL/|X11)", text), path
+        assert folder == "sessions/store" or not re.search(r"#include <(sqlite|SQLite)", text), path
+    assert [folder for folder in reach if "sessions/showcase" in reach[folder]] == [
+        "sessions/showcase",
+        "sessions/cli",
     ]
-    assert len(sources) > 100
-    for path in sources:
-        name, allowed = layer_of(str(path.relative_to(ROOT)))
-        text = path.read_text()
-        assert {layer_of(header)[0] for header in re.findall(r'#include "(.*)"', text)} <= allowed, path
-        assert name == "display" or not re.search(r"#include <(SDL|GL/|X11)", text), path
-        assert name == "sessions" or not re.search(r"#include <(sqlite|SQLite)", text), path
+
+
+def test_general_code_compares_no_name_of_a_layer_task_procedure_or_model():
+    reference = panum("reference")
+    groups = [
+        re.search(rf"^## {group}\n(.*?)^## ", reference, re.S | re.M)[1]
+        for group in ("Procedures", "Layers", "Tasks", "Models")
+    ]
+    # These are also plain words, which options and settings use.
+    names = set(re.findall(r"^### (\S+)", "".join(groups), re.M)) - {"none", "text"}
+    assert len(names) > 25
+    name = '"(?:' + "|".join(map(re.escape, names)) + ')"'
+    for path in sources():
+        assert not re.search(rf"[=!]= {name}|{name} [=!]=", (ROOT / path).read_text()), path
 
 
 def test_the_reference_page_is_the_programs_own():
@@ -126,9 +141,9 @@ def test_every_command_and_option_that_the_manual_names_exists():
 
 
 @pytest.mark.skipif(SANITIZED, reason="the outside project would need the same flags")
-def test_a_cpp_model_builds_against_the_installed_libraries(tmp_path):
-    for language in ("cpp", "cmake"):
-        [(name, text)] = blocks(ROOT / "docs/own-models.md", language)
+def test_the_manuals_cpp_models_build_against_the_installed_libraries_and_one_is_fitted_and_ranked(tmp_path):
+    page = ROOT / "docs/own-models.md"
+    for name, text in blocks(page, "(?:cpp|cmake)"):
         write(f"mine/{name}", text)
     for command in (
         ["cmake", "--install", BUILD, "--prefix", tmp_path / "prefix"],
@@ -137,10 +152,29 @@ def test_a_cpp_model_builds_against_the_installed_libraries(tmp_path):
         ["mine/build/my_model"],
     ):
         subprocess.run(command, check=True)
-    assert column(
-        "mine.db", "SELECT count(*) FROM results WHERE observer = 'triangulator' AND status = 'ok'"
-    ) == [280]
     assert panum_json("fit", "mine.db")["observers"][0]["trials"] == 280
+
+    def my_panum(*arguments):
+        return subprocess.check_output(["mine/build/my_panum", *arguments], text=True)
+
+    my_panum("simulate", "convergence-distance", "--model", "triangulator:gain=1.41", "--db", "lab.db")
+    models = ("--model", "bayes-distance", "--model", "triangulator")
+    found = json.loads(my_panum("compare", "lab.db", *models, "--fit", "gain", "--out", "lab.html", "--json"))
+    best, other = found["ranking"]
+    assert best["model"] == "triangulator" and other["behind_best_ci95"][0] > 0
+    assert best["fitted"][0]["values"] == {"gain": 1.41}
+    power = json.loads(my_panum("power", "convergence-distance", *models, "--observers", "4", "--json"))
+    assert {entry["model"] for entry in power["wins"]} == {"bayes-distance", "triangulator"}
+    my_panum(
+        "sweep",
+        "plan",
+        write("s.toml", 'yoke = ["lab.db"]\n[[model]]\nname = "triangulator"\ngain = [1, 1.41, 2]'),
+        "--out",
+        "s",
+    )
+    for step in ("run", "merge"):
+        my_panum("sweep", step, "s")
+    assert max(rows_of("s/results.csv"), key=lambda row: float(row["value"]))["gain"] == "1.41"
 
 
 @pytest.mark.skipif(

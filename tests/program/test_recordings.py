@@ -143,7 +143,7 @@ def test_a_good_recording_supersedes_a_poor_one_and_both_stay(session):
     )
     assert measured() == TRUE
     [good] = column("copy.db", "SELECT count(*) FROM gaze WHERE left_h_deg IS NOT NULL")
-    assert column("copy.db", "SELECT count(*) FROM gaze_sample") == [poor + good]
+    assert column("copy.db", "SELECT count(*) FROM sample") == [poor + good]
     assert "3 had gaze already" in panum("import", "good.asc", "--db", "copy.db")
     panum("export", "copy.db", "--out", "out")
     assert len(Path("out/gaze.csv").read_text().splitlines()) == 1 + good

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from lab import LEAVES, PANUM, ROOT, column, panum, panum_json, reference_data, rig, sets, write
+from lab import LEAVES, PANUM, ROOT, column, panum, panum_json, rig, sets, write
 
 TRACKER = f"{sys.executable} {ROOT}/tests/program/synthetic_tracker.py"
 # At half a degree a second, from the middle of the baseline to the middle of the window.
@@ -67,5 +67,11 @@ def test_a_tracker_that_cannot_start_stops_the_run_before_anything_is_written(de
 
 def test_a_recording_of_one_eye_has_no_vergence():
     assert "holds no vergence" in panum(
-        "import", reference_data("eyetracking/mono500.asc"), "--db", "p.db", status=2
+        "import",
+        write(
+            "one-eye.asc", "START\t1 LEFT SAMPLES\nSAMPLES GAZE LEFT RATE 500\n2\t500.0\t400.0\t900\t...\n"
+        ),
+        "--db",
+        "p.db",
+        status=2,
     )

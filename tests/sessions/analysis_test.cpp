@@ -22,6 +22,7 @@ AnalysisPlan two_options() {
   AnalysisPlan plan;
   plan.task = "choice";
   plan.options = {"a", "b"};
+  plan.condition_columns = {"level"};
   return plan;
 }
 
@@ -29,15 +30,18 @@ AnalysisPlan two_options() {
 Observations observer_at_seven_levels(Rng rng, std::size_t count = 14'000) {
   Observations trials;
   for (std::size_t i = 0; i < count; ++i) {
-    trials.push_back(
-        {i, i / 7, i % 7, "", rng.chance(0.5 + static_cast<double>(i % 7) / 12) ? "a" : "b", "a", {}});
+    trials.push_back({.seq = i,
+                      .block = i / 7,
+                      .response = rng.chance(0.5 + static_cast<double>(i % 7) / 12) ? "a" : "b",
+                      .answer = "a",
+                      .values = {{"level", static_cast<double>(i % 7)}}});
   }
   return trials;
 }
 
 Predictions as_predictions(const Observations& other) {
   Predictions predictions(other.size());
-  for (std::size_t i = 0; i < other.size(); ++i) predictions[i].responses = {*other[i].response};
+  for (std::size_t i = 0; i < other.size(); ++i) predictions[i].responses = {*other[i].response.option()};
   return predictions;
 }
 
@@ -84,7 +88,7 @@ TEST_CASE("95% intervals on a mean and on a share cover 92 to 98% of the time", 
     std::vector<double> values(40);
     for (double& value : values) value = rng.normal();
     means += estimate_mean(values, Rng(seed)).excludes(0) ? 0 : 1;
-    shares += estimate_share(
+    shares += estimate_proportion(
                   static_cast<double>(std::ranges::count_if(values, [](double v) { return v < 0.6745; })), 40,
                   Rng(seed))
                       .excludes(0.75)
@@ -161,7 +165,7 @@ TEST_CASE("kappa is zero for independent observers, one for twins, and negative 
   Observations opposite = person;
   Observations pooled = person;
   for (Observation& trial : opposite) trial.response = trial.response == "a" ? "b" : "a";
-  for (Observation& trial : pooled) trial.track = 0;
+  for (Observation& trial : pooled) trial.values["level"] = 0.0;
   CHECK(kappa(person, opposite).value < -0.3);
   CHECK(kappa(pooled, stranger).value > 0.1);
 }
@@ -172,7 +176,7 @@ TEST_CASE("parameters are chosen without the trials that they are scored on", "[
   std::vector<Predictions> candidates(100,
                                       Predictions(person.size(), {{{"a", 0.5}, {"b", 0.5}}, {}, {}, {}}));
   for (const Observation& trial : person) {
-    candidates[trial.block][trial.seq].probabilities = {{*trial.response, 1}};
+    candidates[trial.block][trial.seq].probabilities = {{*trial.response.option(), 1}};
   }
   CHECK_NEAR(mean(held_out(person, two_options(), candidates).log_likelihoods), std::log(0.5), 1e-9);
   for (const Observation& trial : person) candidates[7][trial.seq].probabilities = {{"a", 0.75}, {"b", 0.25}};

@@ -119,8 +119,11 @@ TEST_CASE("crosstalk cancels in linear light, and what clips reaches the model a
   CHECK_NEAR(seen(1, 0).y, 0.1 / 1.1, 1e-6);
   CHECK(seen(1, 0).z == 1);
   const Source leaky{Asset::make("rig.toml", plain_rig + "stereo = 'anaglyph'\ncrosstalk = 0.1")};
-  CHECK(crosstalk_clipping({shipped_experiment("convergence-distance"), {}, leaky, 65}) > 0);
-  CHECK(crosstalk_clipping({shipped_experiment("v1-open-loop"), {"factors.contrast=[0.5]"}, leaky, 65}) == 0);
+  const auto clipping = [](const Study& study) {
+    return crosstalk_clipping(study.experiment(), study.apparatus());
+  };
+  CHECK(clipping({shipped_experiment("convergence-distance"), {}, leaky, 65}) > 0);
+  CHECK(clipping({shipped_experiment("v1-open-loop"), {"factors.contrast=[0.5]"}, leaky, 65}) == 0);
 }
 
 TEST_CASE("a person's trace gives gain and latency after its baseline, and a blink or a saccade rejects it",

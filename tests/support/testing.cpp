@@ -37,7 +37,7 @@ StereoImage draw(const std::vector<Layer>& layers, double background, Seed seed,
 
 std::vector<Dataset> run_models(const Study& study, const std::vector<std::string>& models,
                                 const SimulationOptions& options) {
-  return simulate_in_memory(plan_simulation(study, make_simulants(models, study, {}), options));
+  return simulate_in_memory(plan_simulation(study, make_simulants(parse_models(models), study, {}), options));
 }
 
 double mean_of(const Dataset& dataset, const std::string& column, const Values& where) {

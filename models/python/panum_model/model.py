@@ -29,6 +29,34 @@ class Needs:
     judgement_noise_arcmin: float | None = None
     judgement_bias_arcmin: float | None = None
     lapse: float | None = None
+    #: In a report task, steps the model on every frame and then asks for `held`.
+    holds_keys: bool = False
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A number that `--model` can set, a sweep can vary, and `compare --fit` can fit within its range."""
+
+    name: str
+    default: float
+    min: float
+    max: float
+    help: str = ""
+    #: It describes the person, as noise, gain or bias do, and is no part of the theory.
+    nuisance: bool = False
+    #: It is the proportion of answers that are spread evenly over the options.
+    lapse: bool = False
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What a model says of itself."""
+
+    #: For reports and stored sessions, in place of the command.
+    label: str = ""
+    parameters: tuple[Parameter, ...] = ()
+    #: The same senses always give the same eye movements and probabilities, or with none the same answer.
+    deterministic: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +64,8 @@ class Task:
     type: str
     options: list[str]
     settings: dict[str, float | str | bool]
+    #: The values of the model's own declared parameters.
+    parameters: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -85,19 +115,39 @@ class Glimpse:
     half_vergence_rad: float | None
     #: Shape (2, 1961): 1 on any sphere, 0 elsewhere.
     retinas: Pixels | None
+    #: Counts the phases that the model has been shown, from 0.
+    phase: int = 0
+    #: Whether this is the first step of that phase or interval.
+    phase_began: bool = False
+    #: While an adjustment is on the screen.
+    setting: float | None = None
+
+
+@dataclass(frozen=True)
+class Try:
+    """In an adjustment, asks to see this setting. `respond` is then called again."""
+
+    setting: float
 
 
 @dataclass(frozen=True)
 class Reply:
     answer: Answer
-    #: Become columns of the export. Give `probability_OPTION` if you know it.
+    #: Become columns of the export.
     measures: dict[str, float] = field(default_factory=dict)
+    #: Of each option, if you know them. They must add up to 1.
+    probabilities: dict[str, float] = field(default_factory=dict)
 
 
 class Model:
     """Panum deals trials to several copies of your program, so keep nothing between trials."""
 
     needs: Needs = Needs()
+    declaration: Declaration = Declaration()
+
+    def needs_with(self, parameters: dict[str, float]) -> Needs:
+        """Override this if the senses depend on declared parameters."""
+        return self.needs
 
     def begin(self, task: Task, rng: np.random.Generator) -> None:
         """Starts a trial. Take all randomness from `rng`, so that results repeat."""
@@ -108,5 +158,11 @@ class Model:
         """Looks, and may return horizontal and vertical vergence velocity in deg/s."""
         return None
 
-    def respond(self) -> Answer | Reply:
+    def held(self) -> str | None:
+        """The option whose key is down from this step on, if `needs.holds_keys` is set."""
+        return None
+
+    def respond(self) -> Answer | Reply | Try:
+        if self.needs.holds_keys:
+            return ""
         raise NotImplementedError("a model that lists tasks needs a respond method")

@@ -1,4 +1,4 @@
-"""Version 1 of the pipe protocol: a JSON line, then raw float32 images."""
+"""Version 2 of the pipe protocol: a JSON line, then raw float32 images."""
 
 import json
 import os
@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from panum_model.model import EyeImage, Glimpse, Model, Pixels, Reply, Task
+from panum_model.model import EyeImage, Glimpse, Model, Pixels, Needs, Reply, Task, Try
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 
 def _pixels(source: BinaryIO, rows: int, columns: int) -> Pixels:
@@ -27,6 +27,18 @@ def _plain(value: Any) -> Any:
     return value.tolist()
 
 
+def _needs(model: Model, parameters: dict[str, float]) -> Needs:
+    defaults = {parameter.name: parameter.default for parameter in model.declaration.parameters}
+    return model.needs_with(defaults | parameters)
+
+
+def _answer(model: Model) -> dict[str, Any]:
+    answer = model.respond()
+    if isinstance(answer, Try):
+        return {"try": answer.setting}
+    return asdict(answer if isinstance(answer, Reply) else Reply(answer))
+
+
 def serve(model: Model) -> None:
     """Answers Panum on standard input and output until it has no more trials."""
     source = sys.stdin.buffer
@@ -34,13 +46,16 @@ def serve(model: Model) -> None:
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     images = None
+    holds_keys = False
     for line in source:
         call = json.loads(line)
         reply: dict[str, Any]
         if call["call"] == "needs":
-            reply = asdict(model.needs) | {"protocol": PROTOCOL}
+            needs = _needs(model, call.get("parameters", {}))
+            reply = asdict(needs) | asdict(model.declaration) | {"protocol": PROTOCOL}
         elif call["call"] == "begin":
-            task = Task(call["task"], call["options"], call["settings"])
+            task = Task(call["task"], call["options"], call["settings"], call["parameters"])
+            holds_keys = _needs(model, task.parameters).holds_keys
             model.begin(task, np.random.default_rng(call["seed"]))
             continue
         elif call["call"] == "step":
@@ -54,10 +69,14 @@ def serve(model: Model) -> None:
                 images,
                 call.get("half_vergence_rad"),
                 _pixels(source, 2, call["retina_cells"]) if "retina_cells" in call else None,
+                call["phase"],
+                call["phase_began"],
+                call.get("setting"),
             )
             velocity = model.step(glimpse)
             reply = {"velocity": (0, 0) if velocity is None else velocity}
+            if holds_keys:
+                reply["held"] = model.held()
         else:
-            answer = model.respond()
-            reply = asdict(answer if isinstance(answer, Reply) else Reply(answer))
+            reply = _answer(model)
         replies.write(json.dumps(reply, default=_plain, allow_nan=False) + "\n")

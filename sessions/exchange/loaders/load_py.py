@@ -8,7 +8,7 @@ DTYPES = {"text": "string", "integer": "Int64", "number": "float64"}
 
 
 def load(table: str = "trials", folder: Path = Path(__file__).parent) -> pd.DataFrame:
-    """One of trials, sessions, sittings, frames, gaze or events."""
+    """One of trials, sessions, sittings, frames, gaze, events, samples or facts."""
     layout = {"sep": "@SEPARATOR@", "decimal": "@DECIMAL@", "keep_default_na": False}
     dictionary = pd.read_csv(folder / "dictionary.csv", dtype=str, **layout)
     columns = dictionary[dictionary["table"] == table]

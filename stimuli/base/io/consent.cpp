@@ -62,8 +62,7 @@ std::string visible(std::string_view text) {
   return shown;
 }
 
-void require_agreement_here(const std::string& command, const std::string& purpose) {
-  const fs::path folder = fs::current_path();
+void require_agreement(const std::string& command, const std::string& purpose, const fs::path& folder) {
   if (recall(command, folder.string()) == folder) return;
   const std::string request = fmt::format("a file names this command, to run as {} in {}:\n\n    {}\n\n",
                                           purpose, visible(folder.string()), visible(command));
@@ -77,7 +76,7 @@ void require_agreement_here(const std::string& command, const std::string& purpo
   if (!the_user.ask(request + "It can do anything that you can. Run it, now and in future?")) {
     refuse("the command was not run");
   }
-  agree_to(command);
+  remember(command, folder.string(), folder);
 }
 
 }  // namespace
@@ -87,23 +86,25 @@ void set_user(User user) {
   the_user = std::move(user);
 }
 
-Launch agreed_launch(const std::string& command, const std::string& purpose, const std::string& session) {
+Launch agreed_launch(const std::string& command, const std::string& purpose, const std::string& session,
+                     const fs::path& folder) {
   const std::lock_guard lock(deciding);
-  Launch launch{split_command(command), fs::current_path()};
-  for (const std::string& word : launch.arguments) note_input(word);
+  Launch launch{split_command(command),
+                fs::is_directory(folder) ? fs::canonical(folder) : fs::current_path()};
+  for (const std::string& word : launch.arguments) note_input(launch.folder / word);
   if (was_typed(command)) return launch;
   const std::string of_session = "session " + session;
   if (const auto before = recall(command, of_session); before && fs::is_directory(*before)) {
     return {launch.arguments, *before};
   }
-  require_agreement_here(command, purpose);
+  require_agreement(command, purpose, launch.folder);
   if (!session.empty()) remember(command, of_session, launch.folder);
   return launch;
 }
 
 void require_agreed(const std::string& script, const std::string& purpose) {
   const std::lock_guard lock(deciding);
-  require_agreement_here(script, purpose);
+  require_agreement(script, purpose, fs::current_path());
 }
 
 void agree_to(const std::string& command) {

@@ -21,10 +21,11 @@ struct User {
 };
 void set_user(User user);
 
-/// Returns the command, ready to start in the current folder, or refuses. `purpose` completes "... to run
-/// as". A command that was agreed for a `session` may start again for that session from any folder, and then
-/// runs where it ran before. Any thread may call this.
-Launch agreed_launch(const std::string& command, const std::string& purpose, const std::string& session = {});
+/// Returns the command, ready to start in `folder` or else the current one, or refuses. `purpose` completes
+/// "... to run as". A command that was agreed for a `session` may start again for that session from any
+/// folder, and then runs where it ran before. Any thread may call this.
+Launch agreed_launch(const std::string& command, const std::string& purpose, const std::string& session = {},
+                     const std::filesystem::path& folder = {});
 
 /// The same for a script, which another program will run.
 void require_agreed(const std::string& script, const std::string& purpose);

@@ -173,4 +173,28 @@ Parameters read_parameters(const toml::table& table, const ParameterTable& param
   return read;
 }
 
+std::vector<Value> levels_of(const toml::node& node, const std::string& name) {
+  constexpr int max_levels = 1'000'000;
+  std::vector<Value> levels;
+  if (const auto* table = node.as_table()) {
+    static const ParameterTable keys{
+        Parameter::number("from", Parameter::required, -1e12, 1e12, "the first value"),
+        Parameter::number("to", Parameter::required, -1e12, 1e12, "the last"),
+        Parameter::number("step", Parameter::required, 1e-12, 1e12, "between values")};
+    const Parameters range = read_parameters(*table, keys);
+    const double steps =
+        std::floor((range.number("to") - range.number("from")) / range.number("step") + 1e-9);
+    if (steps >= max_levels) {
+      refuse_at(node, "{} has {:.0f} values and the limit is {}", name, steps + 1, max_levels);
+    }
+    for (int i = 0; i <= steps; ++i) {
+      levels.emplace_back(std::round((range.number("from") + i * range.number("step")) * 1e12) / 1e12 + 0.0);
+    }
+  } else {
+    for (const toml::node* item : items_of(&node)) levels.push_back(value_of(*item, name));
+  }
+  if (levels.empty()) refuse_at(node, "{} has no values", name);
+  return levels;
+}
+
 }  // namespace panum

@@ -42,6 +42,9 @@ std::vector<double> numbers_of(const toml::node& node, const Parameter& paramete
 /// The same for text. `list` may be null.
 std::vector<std::string> texts_of(const toml::node* list, const Parameter& parameter);
 
+/// A list of values, or `{ from, to, step }`.
+std::vector<Value> levels_of(const toml::node& node, const std::string& name);
+
 /// The parameter that a key sets, or null if the key is among `others`. Any other key is refused.
 const Parameter* parameter_for(const TomlEntry& entry, const ParameterTable& parameters,
                                const std::vector<std::string>& others);

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "sessions/cli/command.hpp"
+#include "sessions/cli/command_line.hpp"
 #include "sessions/cli/shell_help.hpp"
 #include "sessions/sweep/sweep.hpp"
 
@@ -12,9 +13,14 @@ namespace {
 
 using Action = std::function<int(const Arguments&)>;
 
+int print(const std::string& text) {
+  fmt::print("{}", text);
+  return 0;
+}
+
 class Program {
  public:
-  Program() {
+  explicit Program(const Registry& registry) : a_{.registry = registry} {
     app_.require_subcommand(1);
     app_.set_version_flag("--version", "panum " + version());
     add(app_, "demo", "The main job in two minutes: you, or a stand-in, against the models", command::demo);
@@ -31,13 +37,13 @@ class Program {
     bench.whole("--frames", a_.frames, 1, 100'000, "how many to time");
     bench.json();
     add(app_, "man", "Print the manual page",
-        [this](const Arguments&) { return fmt::print("{}", manual_page(help())), 0; });
+        [this](const Arguments&) { return print(manual_page(help())); });
     add(app_, "completion", "Print the script for completion in bash",
-        [this](const Arguments&) { return fmt::print("{}", bash_completion(help())), 0; });
+        [this](const Arguments&) { return print(bash_completion(help(), a_.registry)); });
   }
 
   int run(int argc, char** argv) {
-    if (argc == 1) return fmt::print("{}", app_.help()), 0;
+    if (argc == 1) return print(app_.help());
     try {
       std::vector<std::string> names;
       for (const CLI::App* child : app_.get_subcommands({})) names.push_back(child->get_name());
@@ -228,7 +234,7 @@ class Program {
     compare.many("--fit", a_.comparing.fit,
                  "a parameter to fit to each person, as NAME or NAME=a,b,c; may be repeated");
     compare.analysis();
-    compare.whole("--repeats", a_.comparing.repeats, 1, 10'000,
+    compare.whole("--repeats", a_.comparing.showings, 1, 10'000,
                   "showings to a model with no exact likelihood; 20 by default");
 
     Command power = add(app_, "power", "Simulate studies, to choose the number of trials and participants",
@@ -352,17 +358,18 @@ class Program {
 };
 
 }  // namespace
-}  // namespace panum
 
-int main(int argc, char** argv) {
+int run_command_line(int argc, char** argv, const Registry& registry) {
   // A file-size limit should fail the write, which is then reported, and not kill the run.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const int status = panum::Program().run(argc, argv);
-    if (std::fflush(stdout) != 0) panum::fail("cannot write to standard output");
+    const int status = Program(registry).run(argc, argv);
+    if (std::fflush(stdout) != 0) fail("cannot write to standard output");
     return status;
   } catch (const std::exception& error) {
-    panum::tell(std::string("panum: ") + error.what());
-    return dynamic_cast<const panum::InputError*>(&error) != nullptr ? 2 : 1;
+    tell(std::string("panum: ") + error.what());
+    return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
   }
 }
+
+}  // namespace panum

@@ -1,0 +1,111 @@
+#include "sessions/exchange/condition_columns.hpp"
+
+#include <algorithm>
+#include <set>
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+
+namespace {
+
+constexpr std::size_t most_values = 8, most_groups = 24, fewest_trials = 20;
+
+// A count of time or of trials, or something that the participant did. Splitting by an outcome would bias
+// every curve.
+bool is_no_condition(const std::string& name) {
+  return is_id_column(name) ||
+         has_word(
+             name,
+             {"trial",    "trials",     "block",      "run",     "session",     "n",          "thisn",
+              "thisrepn", "thistrialn", "thisindex",  "index",   "rep",         "repeat",     "repetition",
+              "order",    "pass",       "seq",        "slot",    "track",       "ran",        "date",
+              "resp",     "response",   "responses",  "key",     "keys",        "button",     "choice",
+              "rt",       "corr",       "correct",    "corrans", "ans",         "answer",     "acc",
+              "accuracy", "hit",        "hits",       "ok",      "error",       "errors",     "wrong",
+              "score",    "feedback",   "confidence", "rating",  "probability", "proportion", "percent",
+              "reversal", "reversals",  "status",     "kind",    "practice",    "started",    "stopped"});
+}
+
+bool may_be_the_answer(const std::string& name) {
+  return has_word(name, {"side", "position", "pos", "location", "interval", "target", "direction", "sign"});
+}
+
+struct Group {
+  std::size_t rows = 0;
+  std::set<Value> xs;
+};
+using Groups = std::map<std::vector<Value>, Group>;
+
+Groups groups_in(const Rows& rows, const std::vector<std::size_t>& columns, const ConditionSearch& search) {
+  Groups groups;
+  for (const Row* row : rows) {
+    std::vector<Value> key;
+    key.reserve(columns.size());
+    for (const std::size_t column : columns) key.push_back(condition_value(row->cells[column]));
+    Group& group = groups[key];
+    ++group.rows;
+    if (search.x) group.xs.insert(row->cells[*search.x].value());
+  }
+  return groups;
+}
+
+// As when a column labels the levels as easy or hard.
+bool only_cuts_x(const Groups& groups) {
+  std::vector<std::pair<Value, Value>> spans;
+  for (const auto& entry : groups) {
+    if (!entry.second.xs.empty()) spans.emplace_back(*entry.second.xs.begin(), *entry.second.xs.rbegin());
+  }
+  std::ranges::sort(spans);
+  const auto overlap = [](const auto& one, const auto& next) { return one.second >= next.first; };
+  return spans.size() > 1 && std::ranges::adjacent_find(spans, overlap) == spans.end();
+}
+
+enum class Verdict { changes_nothing, doubtful, apart };
+
+Verdict judge(std::size_t column, const std::vector<std::size_t>& apart, const ConditionSearch& search) {
+  std::vector<std::size_t> with_it = apart;
+  with_it.push_back(column);
+  std::size_t before = 0;
+  std::size_t after = 0;
+  std::size_t with_curves = 0;
+  bool cuts_x = true;
+  for (const Rows& rows : search.sessions) {
+    const Groups own = groups_in(rows, {column}, search);
+    if (own.size() > most_values) return Verdict::changes_nothing;
+    const Groups groups = groups_in(rows, with_it, search);
+    if (groups.size() > most_groups) return Verdict::doubtful;
+    if (own.size() > 1) cuts_x = cuts_x && only_cuts_x(own);
+    before += groups_in(rows, apart, search).size();
+    after += groups.size();
+    for (const auto& [key, group] : groups) {
+      const bool has_enough = !search.rows_are_trials || !search.x || group.rows >= fewest_trials;
+      if (has_enough && (!search.x || group.xs.size() > 1)) ++with_curves;
+    }
+  }
+  // With no curve in any group, it is the level under another name.
+  if (after == before || (cuts_x && with_curves == 0)) return Verdict::changes_nothing;
+  return cuts_x || 2 * with_curves < after ? Verdict::doubtful : Verdict::apart;
+}
+
+}  // namespace
+
+Value condition_value(const Cell& cell) {
+  if (cell.is_missing()) return "";
+  Value value = cell.value();
+  if (std::holds_alternative<std::string>(value) && cell.text.size() > 1) value = folded(cell.text);
+  return value;
+}
+
+ConditionColumns find_condition_columns(const Table& table, const ConditionSearch& search) {
+  ConditionColumns found;
+  for (const std::size_t column : search.candidates) {
+    if (column == search.x || is_no_condition(table.columns[column])) continue;
+    const Verdict verdict = judge(column, found.apart, search);
+    if (verdict == Verdict::changes_nothing) continue;
+    const bool is_apart = verdict == Verdict::apart && !may_be_the_answer(table.columns[column]);
+    (is_apart ? found.apart : found.doubtful).push_back(column);
+  }
+  return found;
+}
+
+}  // namespace panum

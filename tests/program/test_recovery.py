@@ -1,0 +1,221 @@
+"""The analysis takes what the trial showed, on experiments that are not shipped."""
+
+import html
+import itertools
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lab import DOTS, LEAVES, ROOT, column, panum, panum_and_notes, panum_json, rig, sets, write
+
+TWO_LIGHTS = """
+background = 0
+repeats = 25
+checks = []
+factors = { cue_cm = [33, 70], metres = [0.25, 0.35, 0.5, 0.9] }
+task = { type = "distance" }
+analysis = { by = [] }
+[[phase]]
+duration_ms = 100
+layer = [{ type = "disc", distance_cm = "= cue_cm" }]
+[[phase]]
+name = "target"
+duration_ms = 100
+layer = [{ type = "disc", distance_cm = "= 100 * metres", azimuth_deg = "= uniform(-2, 2)", fixate = true }]
+"""
+
+WANDERER = """
+import sys
+from panum_model import Declaration, Model, Needs, serve
+
+class Wanderer(Model):
+    needs = Needs(moves_eyes=True, delay_ms=0, judgement_noise_arcmin=0.05, lapse=0.0)
+    declaration = Declaration(deterministic="claims" in sys.argv)
+
+    def step(self, glimpse):
+        return (0.6745 + self.rng.standard_normal(), 0)
+
+serve(Wanderer())
+"""
+
+
+@pytest.fixture(autouse=True)
+def python_package(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "models/python"))
+
+
+def compare(*arguments):
+    return panum_json("compare", *arguments, "--out", "report.html", "--overwrite")
+
+
+def table_rows(page="report.html"):
+    rows = re.findall(r"<tr>(.*?)</tr>", Path(page).read_text(), re.S)
+    return [[html.unescape(cell) for cell in re.findall(r"<td[^>]*>(.*?)</td>", row)] for row in rows]
+
+
+def fits_of(database):
+    return {fit["condition"]: fit for fit in panum_json("fit", database)["observers"][0]["fits"]}
+
+
+def recovered_from_20_observers(*design):
+    truth = "bayes-distance:sigma_half_deg=0.6"
+    panum(
+        "simulate", write("e.toml", TWO_LIGHTS), *design, "--model", truth, "--observers", 20, "--db", "d.db"
+    )
+    observers = panum_json("fit", "d.db")["observers"]
+    fits = [fit for one in observers for fit in one["fits"] if fit["condition"] == "gain fixed at 1"]
+    low, high = np.transpose([fit["sigma_half_deg_ci95"] for fit in fits])
+    # Fewer than 17 of 20 would cover it in one run of 60.
+    assert len(fits) == 20 and sum((low < 0.6) & (high > 0.6)) >= 17 and np.median(high - low) < 0.45
+    return fits
+
+
+def test_distance_is_that_of_the_fixated_light_however_the_file_works_it_out():
+    recovered_from_20_observers()
+    assert set(column("d.db", "SELECT json ->> '$.plan.x' FROM design")) == {"metres"}
+    truth = "bayes-distance:sigma_half_deg=0.6"
+    best, other = compare("d.db", "--model", "bayes-distance:sigma_half_deg=2", "--model", truth)["ranking"]
+    assert best["model"] == truth and other["behind_best_ci95"][0] > 0.3
+
+
+def test_a_fit_of_distances_takes_lapses_over_the_tasks_own_range():
+    fits = recovered_from_20_observers(*sets("task.min_cm=15", "task.max_cm=120"))
+    # 4,000 trials give its logarithm an SD of about 0.02.
+    assert np.mean([fit["response_noise"] for fit in fits]) == pytest.approx(0.15, rel=0.06)
+
+
+def test_lapses_are_mixed_in_once_and_a_typed_rate_stands():
+    panum("simulate", write("e.toml", TWO_LIGHTS), "--model", "bayes-distance:lapse=0", "--db", "d.db")
+    models = [f"bayes-distance{lapse}" for lapse in ("", ":lapse=0", ":lapse=0.3")]
+    score = {one["model"]: one["loglik_per_trial"] for one in compare("d.db", "--model", *models)["ranking"]}
+    # With no lapse in the data, the fitted rate is the least that is allowed. The default's 0.02 would cost 0.02.
+    assert score[models[0]] == pytest.approx(score[models[1]], abs=1e-3)
+    assert score[models[2]] < score[models[1]] - 0.2
+
+
+def fit_of_leaves(old, new, *design):
+    design = sets("factors.nonius_arcmin={from=-14,to=14,step=2}", "repeats=6", *design)
+    assert old in LEAVES
+    panum("simulate", write("e.toml", LEAVES.replace(old, new)), *design, "--model", "v1", "--db", "d.db")
+    return fits_of("d.db")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'disparity_arcmin = "= step_arcmin", offset_arcmin = "= nonius_arcmin"',
+        'offset_arcmin = "= step_arcmin + nonius_arcmin"',
+        'offset_arcmin = "= -0.5 * nonius_arcmin"',
+    ],
+)
+def test_a_nonius_point_is_in_the_offset_that_the_lines_had(lines):
+    low, high = fit_of_leaves('offset_arcmin = "= nonius_arcmin"', lines)["all trials"][
+        "vergence_per_step_ci95"
+    ]
+    [gain] = column(
+        "d.db", "SELECT avg((measures ->> 'nonius_point_arcmin') / (factors ->> 'step_arcmin')) FROM results"
+    )
+    assert low < gain < high and high - low < 0.7
+
+
+@pytest.mark.parametrize("signs", ["[1, -1]", "[-1, 1]"])
+def test_the_size_of_a_step_is_not_taken_for_the_step(signs):
+    design = (f"factors.side={signs}", "factors.step_arcmin=[4]")
+    fits = fit_of_leaves('"= step_arcmin"', '"= side * step_arcmin"', *design)
+    assert fits["side = -1"]["threshold"] < -1 and fits["side = 1"]["threshold"] > 1
+
+
+def test_a_noisy_model_that_moves_its_eyes_is_not_taken_to_be_exact():
+    model = f"external:command={sys.executable} {write('wanderer.py', WANDERER)}"
+    one_frame = sets("repeats=60", "phase.dots.duration_ms=17")
+    panum("simulate", write("e.toml", DOTS), *one_frame, "--model", model, "--db", "d.db")
+    near = np.mean(column("d.db", "SELECT response = 'near' FROM results"))
+    # It converges on three trials in four. Twenty showings cost about 1 / 40 of a nat; one would cost over 0.1.
+    best_possible = near * np.log(0.75) + (1 - near) * np.log(0.25)
+    assert compare("d.db", "--model", model)["ranking"][0]["loglik_per_trial"] == pytest.approx(
+        best_possible, abs=0.05
+    )
+    assert "different eye movements" in panum(
+        "compare", "d.db", "--model", f"{model} claims", "--out", "r.html", status=2
+    )
+
+
+def simulated_rows(rng, people, thresholds):
+    """Synthetic observers with a cumulative Gaussian over log level, in a shuffled order."""
+    rows = []
+    for person in people:
+        trials = list(itertools.product(thresholds.items(), (0.5, 1, 2, 4, 8, 16), range(30)))
+        for i in rng.permutation(len(trials)):
+            (mask, threshold), level, _ = trials[i]
+            seen = rng.standard_normal() * 0.5 < np.log(level / threshold)
+            rows.append(f"{person},{mask},{level},{int(seen or rng.random() < 0.5)}")
+    return rows
+
+
+def save(name, rows):
+    return write(name, "\n".join(["subject,mask,level,hit", *rows]))
+
+
+AS_TRIALS = ("--correct", "hit", "--x", "level", "--log-x", "--guess", 0.5, "--participant", "subject")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_comparison_is_the_same_however_the_rows_are_split_into_files(seed):
+    rows = simulated_rows(np.random.default_rng(seed), "ABC", {"weak": 2, "strong": 5})
+    panum("import", save("all.csv", rows), *AS_TRIALS, "--db", "whole.db")
+    for number, first in enumerate(range(0, len(rows), 180)):
+        panum("import", save(f"day{number}.csv", rows[first : first + 180]), *AS_TRIALS, "--db", "split.db")
+    whole, split = (
+        compare(name, "--model", "psychometric:threshold=3,width=2") for name in ("whole.db", "split.db")
+    )
+    assert split["ceilings"] == whole["ceilings"] and split["ranking"] == whole["ranking"]
+    assert [ceiling["name"] for ceiling in split["ceilings"]] == ["the other participants"]
+    assert "kappa" not in split["ceilings"][0]
+
+
+def test_conditions_and_observers_are_kept_apart_unasked():
+    truth = {"weak": 1.5, "strong": 6}
+    table = save("all.csv", simulated_rows(np.random.default_rng(3), "AB", truth))
+    assert "keep these conditions apart" in panum_and_notes("import", table, *AS_TRIALS, "--db", "d.db")
+    imported = {
+        (observer["observer"], fit["condition"]): fit["threshold_ci95"]
+        for observer in panum_json("fit", "d.db")["observers"]
+        for fit in observer["fits"]
+    }
+    as_table = ("--table", table, "--x", "level", "--successes", "hit", "--log-x", "--guess", 0.5)
+    direct = {
+        (fit["observer"], fit["condition"]): fit["threshold_ci95"]
+        for fit in panum_json("fit", *as_table)["observers"]
+    }
+    assert direct == imported and len(direct) == 4
+    for (_, condition), (low, high) in direct.items():
+        assert low < truth[condition.removeprefix("mask = ")] < high
+    assert len(panum_json("fit", *as_table, "--by", "none")["observers"]) == 2
+    assert "pools over mask" in panum("fit", "d.db", "--set", "analysis.by=[]")
+
+
+def test_a_catch_trial_that_times_out_counts_as_one_that_was_missed(desktop):
+    rig()
+    design = sets("repeats=1", "catch={one_in=3, set={size=20}}", "task.timeout_ms=150")
+    sitting = desktop().run(write("e.toml", DOTS), *design)
+    sitting.wait_for("trial 3 of")
+    sitting.finish("Down")
+    fates = column("p.db", "SELECT fate FROM results WHERE role = 'catch' ORDER BY seq")
+    assert len(fates) == 3 and fates[0] == "timeout"
+    [right] = column("p.db", "SELECT count(*) FROM results WHERE status = 'catch' AND correct")
+    compare("p.db", "--model", "psychometric")
+    assert any(row[:1] == ["P01"] and row[-1] == f"{right} of 3" for row in table_rows())
+
+
+def test_provenance_has_each_participants_own_parameters():
+    truths = ("bayes-distance:sigma_half_deg=0.5", "bayes-distance:sigma_half_deg=2")
+    panum("simulate", write("e.toml", TWO_LIGHTS), "--model", *truths, "--db", "d.db")
+    compare("d.db", "--model", "bayes-distance", "--fit", "sigma_half_deg=0.5,1,2")
+    used = {
+        row[1]: re.search(r"sigma_half_deg = (\S+)", row[3])[1]
+        for row in table_rows()
+        if "vergence angle" in "".join(row)
+    }
+    assert used == {f"{truths[0]} (simulated)": "0.5", f"{truths[1]} (simulated)": "2"}
