@@ -49,7 +49,7 @@ struct Needs {
 /// One moment's senses. Those not asked for, or with nothing to sense, are empty. Pointers last for the call.
 struct Glimpse {
   double time_s = 0;
-  /// False if the screen is as it was at the last step of this trial.
+  /// If false, the screen is as it was at the last step. A new phase or setting counts as a change.
   bool changed = true;
   Vergence eyes;
   double ipd_mm = 0;

@@ -27,6 +27,7 @@ void require_sound_parameters(const ModelType& type) {
     if (parameter.name.empty() || !std::ranges::all_of(parameter.name, is_plain)) {
       refuse("a parameter's name needs letters, digits and _ only, unlike \"{}\"", parameter.name);
     }
+    if (parameter.min > parameter.max) refuse("the min of {} is above its max", parameter.name);
     if (parameter.fallback) std::ignore = parameter.checked(*parameter.fallback);
     if (parameter.is_lapse_rate && (parameter.kind != Parameter::Kind::number || parameter.min < 0 ||
                                     parameter.max > 1 || &parameter != type.lapse_parameter())) {

@@ -44,6 +44,17 @@ Values known_to(const ModelType& type, Values values, bool known = true) {
   return values;
 }
 
+// Settings for one program's own parameters are not meant for another program.
+Values defaults_for(const ModelType& listed, const Values& section, const Values& asked) {
+  const auto names_another_program = [&](const Parameter& parameter) {
+    const std::string& name = parameter.name;
+    return parameter.is_required && section.contains(name) && asked.contains(name) &&
+           section.at(name) != asked.at(name);
+  };
+  const bool is_another = listed.declare && std::ranges::any_of(listed.parameters, names_another_program);
+  return is_another ? known_to(listed, section) : section;
+}
+
 }  // namespace
 
 ModelRequest ModelRequest::parse(const std::string& typed) {
@@ -98,7 +109,8 @@ ModelSpec Registry::resolve(const ModelRequest& request, const std::map<std::str
                             const std::filesystem::path& folder) const {
   return at_place("model " + request.label, [&] {
     const ModelType& listed = *find(request.name);
-    const Values own_defaults = defaults.contains(request.name) ? defaults.at(request.name) : Values();
+    const Values section = defaults.contains(request.name) ? defaults.at(request.name) : Values();
+    const Values own_defaults = defaults_for(listed, section, request.settings);
     std::shared_ptr<const ModelType> type = find(request.name);
     if (listed.declare) {
       const Parameters to_start =

@@ -12,6 +12,15 @@ std::size_t attempts_in(const Dataset& dataset) {
   return count;
 }
 
+// An external model's simulation can be run twice, and with the same seed and code gives the same answers.
+bool is_same_simulation(const Dataset& one, const Dataset& other) {
+  const auto is_same = [](const Observation& a, const Observation& b) {
+    return a.response == b.response && a.values == b.values;
+  };
+  return !one.session.is_human() && one.session.job_hash && one.session.job_hash == other.session.job_hash &&
+         std::ranges::equal(one.trials, other.trials, is_same);
+}
+
 std::vector<SessionData> read_session_data(const std::vector<std::filesystem::path>& files,
                                            const Selection& selection, std::vector<std::string>& notices) {
   std::vector<SessionData> all;
@@ -28,9 +37,16 @@ std::vector<SessionData> read_session_data(const std::vector<std::filesystem::pa
     // Copies of one session count once.
     const auto copy =
         std::ranges::find(all, session.id, [](const auto& other) { return other.dataset.session.id; });
+    const auto is_twin = [&](const SessionData& other) {
+      return is_same_simulation(data.dataset, other.dataset);
+    };
     if (data.dataset.trials.empty()) {
       notices.push_back(
           fmt::format("A session of {} has no usable trial, and was left out.", session.label()));
+    } else if (copy == all.end() && std::ranges::any_of(all, is_twin)) {
+      notices.push_back(fmt::format(
+          "A session of {} only repeats another, and was left out; a new --seed gives a new observer.",
+          session.label()));
     } else if (copy == all.end()) {
       all.push_back(std::move(data));
     } else if (attempts_in(data.dataset) > attempts_in(copy->dataset)) {

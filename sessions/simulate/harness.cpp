@@ -68,8 +68,10 @@ Response response_in(const Reply& reply, const Trial& trial, const Rng& noise) {
   if (task.type->interpret != nullptr)
     answer = task.type->interpret(answer, trial.shown, task, noise.fork("tie"));
   const std::string option = answer.option().value_or("a direction");
-  if (!task.keys.contains(option))
-    fail("the model answered \"{}\", and the options are {}", option, join(task.options(), ", "));
+  if (!task.keys.contains(option)) {
+    fail("the model answered \"{}\", and the options are {}{}", option, join(task.options(), ", "),
+         task.kind() == AnswerKind::holds ? "; to hold them over time, it needs holds_keys" : "");
+  }
   return answer;
 }
 

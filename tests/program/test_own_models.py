@@ -200,3 +200,58 @@ for line in sys.stdin:
     panum("simulate", write("e.toml", DOTS), "--model", model, "--db", "d.db")
     found = panum_json("compare", "d.db", "--model", model, "--out", "r.html")["ranking"][0]
     assert found["loglik_per_trial"] == pytest.approx(-0.288, abs=0.002)  # ln 0.75
+
+
+def test_a_simulation_that_is_run_twice_counts_once():
+    model = f"external:command={command(VERNIER)}"
+    for seed in (1, 1, 2):
+        panum(
+            "simulate",
+            write("bar.toml", BAR),
+            "--set",
+            "repeats=5",
+            "--model",
+            model,
+            "--seed",
+            seed,
+            "--db",
+            "d.db",
+        )
+    found = panum_json("compare", "d.db", "--model", model, "--out", "r.html")
+    assert found["participants"] == 2 and any(
+        "only repeats another" in notice for notice in found["notices"]
+    )
+
+
+def test_an_experiments_settings_for_one_program_do_not_reach_another():
+    own, rival = command(VERNIER), command(VERNIER.replace('"vernier"', '"rival"'), "rival.py")
+    write("bar.toml", BAR + f'[models.external]\ncommand = "{own}"\nnoise_arcmin = 9')
+    models = (f"external:command={own}", f"external:command={rival}")
+    panum("simulate", "bar.toml", "--set", "repeats=1", "--model", *models, "--db", "d.db")
+    assert dict(sql("d.db", "SELECT observer, params ->> 'noise_arcmin' FROM session")) == {
+        "vernier": 9,
+        "rival": 2,
+    }
+
+
+@pytest.mark.parametrize(("protocol", "status"), [(1, 0), (2, 1)])
+def test_a_mistyped_key_in_a_reply_is_refused_from_protocol_2(protocol, status):
+    replies = {
+        "needs": {"protocol": protocol, "tasks": ["choice"]},
+        "step": {"velocity": [0, 0]},
+        "respond": {"answer": "left", "probability": {"left": 1}},
+    }
+    program = f"""import json, sys
+for line in sys.stdin:
+    if reply := {replies}.get(json.loads(line)["call"]):
+        print(json.dumps(reply), flush=True)"""
+    said = panum(
+        "simulate",
+        write("bar.toml", BAR),
+        "--model",
+        f"external:command={command(program)}",
+        "--db",
+        "d.db",
+        status=status,
+    )
+    assert ('unknown key "probability"' in said) == (protocol == 2)

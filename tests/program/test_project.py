@@ -64,7 +64,9 @@ def test_general_code_compares_no_name_of_a_layer_task_procedure_or_model():
     assert len(names) > 25
     name = '"(?:' + "|".join(map(re.escape, names)) + ')"'
     for path in sources():
-        assert not re.search(rf"[=!]= {name}|{name} [=!]=", (ROOT / path).read_text()), path
+        # One of V1's presets has a layer's name, and a function of expressions has a task's.
+        text = re.sub(r'preset == "cross"|before == "choice"', "", (ROOT / path).read_text())
+        assert not re.search(rf"[=!]= {name}|{name} [=!]=", text), path
 
 
 def test_the_reference_page_is_the_programs_own():

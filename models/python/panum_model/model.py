@@ -105,7 +105,7 @@ class Glimpse:
     """One moment's senses. Those not asked for, or with nothing to sense, are None."""
 
     time_s: float
-    #: False if the screen is as it was at the last step.
+    #: If false, the screen is as it was at the last step. A new phase or setting counts as a change.
     changed: bool
     #: Horizontal and vertical, relative to the screen.
     vergence_deg: tuple[float, float]
