@@ -68,6 +68,7 @@ std::vector<std::size_t> columns_apart(const Table& table, const std::map<std::s
   for (const std::string& name : request.by) apart.push_back(table.column(name));
   if (!apart.empty()) return apart;
   ConditionSearch search{.x = table.column(request.x), .rows_are_trials = request.trials.empty()};
+  if (search.rows_are_trials) search.result = table.column(request.successes);
   for (const auto& entry : observers) search.sessions.push_back(entry.second);
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const bool is_a_count = column == table.column(request.successes) || column == table.find(request.trials);

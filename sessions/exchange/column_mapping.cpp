@@ -9,8 +9,7 @@ namespace panum {
 namespace {
 
 bool is_personal(const std::string& name) {
-  static const std::set<std::string> names{"name",     "firstname",       "lastname",
-                                           "fullname", "participantname", "subjectname"};
+  static const std::set<std::string> names{"name", "firstname", "lastname", "fullname"};
   return names.contains(join(words_in(name), "")) || is_id_column(name) ||
          has_word(name, {"surname", "initials", "email", "mail", "phone", "birth", "birthday", "dob",
                          "address", "ip", "experimenter", "note", "notes", "comment", "comments"});
@@ -21,9 +20,10 @@ bool is_personal(const std::string& name) {
 bool is_jspsych(const Table& table) { return table.find("trial_type") && table.find("time_elapsed"); }
 
 bool is_id_column(const std::string& name) {
-  static const std::set<std::string> known{"participant", "participantid", "subject", "subjectid",
-                                           "subjectnr",   "subj",          "subjid",  "observer",
-                                           "pid",         "prolificpid",   "workerid"};
+  static const std::set<std::string> known{"participant", "participantid", "subject",         "subjectid",
+                                           "subjectnr",   "subj",          "subjid",          "observer",
+                                           "pid",         "prolificpid",   "workerid",        "initials",
+                                           "ppt",         "obs",           "participantname", "subjectname"};
   return known.contains(join(words_in(name), ""));
 }
 
@@ -93,7 +93,11 @@ bool describes_trials(const Table& table, std::size_t column, const std::vector<
   std::size_t rows = 0;
   std::size_t filled = 0;
   bool varies = false;
+  bool is_blank_within_sessions = true;
   for (const Rows& session : sessions) {
+    const auto is_blank = [&](const Row* row) { return row->cells[column].is_missing(); };
+    is_blank_within_sessions = is_blank_within_sessions && std::ranges::any_of(session, is_blank) &&
+                               !std::ranges::all_of(session, is_blank);
     const Cell* first = nullptr;
     for (const Row* row : session) {
       const Cell& cell = row->cells[column];
@@ -106,6 +110,9 @@ bool describes_trials(const Table& table, std::size_t column, const std::vector<
       if (!cell.number && labels.size() <= most_labels) labels.insert(cell.text);
     }
   }
+  // A control condition is often left blank. A name that is written once, in the first row, is no such thing.
+  const bool has_blank_condition = labels.size() == 1 && 5 * filled >= rows && 5 * filled <= 4 * rows;
+  if (has_blank_condition && is_blank_within_sessions) return true;
   return varies && (labels.empty() || (labels.size() <= most_labels && 2 * filled >= rows));
 }
 

@@ -32,6 +32,8 @@ using Rows = std::vector<const Row*>;
 
 bool is_jspsych(const Table& table);
 bool is_id_column(const std::string& name);
+/// An export has this column if `status` does not show some trial's role.
+inline constexpr const char* role_column = "attempt_role";
 bool is_panum_export(const Table& table);
 /// Names the columns that Panum's own export always has, where the user has not.
 void complete_for_export(const Table& table, ColumnMapping& mapping);

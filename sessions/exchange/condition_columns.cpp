@@ -8,22 +8,25 @@ namespace panum {
 
 namespace {
 
-constexpr std::size_t most_values = 8, most_groups = 24, fewest_trials = 20;
+constexpr std::size_t most_groups = 24, fewest_trials = 20;
 
 // A count of time or of trials, or something that the participant did. Splitting by an outcome would bias
 // every curve.
 bool is_no_condition(const std::string& name) {
+  const bool names_a_kind = has_word(name, {"type", "condition", "cond", "hand"});
+  if (names_a_kind && !has_word(name, {"error"})) return false;
   return is_id_column(name) ||
-         has_word(
-             name,
-             {"trial",    "trials",     "block",      "run",     "session",     "n",          "thisn",
-              "thisrepn", "thistrialn", "thisindex",  "index",   "rep",         "repeat",     "repetition",
-              "order",    "pass",       "seq",        "slot",    "track",       "ran",        "date",
-              "resp",     "response",   "responses",  "key",     "keys",        "button",     "choice",
-              "rt",       "corr",       "correct",    "corrans", "ans",         "answer",     "acc",
-              "accuracy", "hit",        "hits",       "ok",      "error",       "errors",     "wrong",
-              "score",    "feedback",   "confidence", "rating",  "probability", "proportion", "percent",
-              "reversal", "reversals",  "status",     "kind",    "practice",    "started",    "stopped"});
+         has_word(name, {"trial",   "trials",     "block",      "run",       "session",     "n",
+                         "thisn",   "thisrepn",   "thistrialn", "thisindex", "index",       "rep",
+                         "repeat",  "repetition", "order",      "pass",      "seq",         "slot",
+                         "track",   "ran",        "date",       "resp",      "response",    "responses",
+                         "key",     "keys",       "button",     "choice",    "rt",          "corr",
+                         "correct", "corrans",    "ans",        "answer",    "acc",         "accuracy",
+                         "hit",     "hits",       "ok",         "error",     "errors",      "wrong",
+                         "score",   "feedback",   "confidence", "rating",    "probability", "proportion",
+                         "percent", "reversal",   "reversals",  "status",    "kind",        "practice",
+                         "started", "stopped",    "sure",       "certain",   "certainty",   "conf",
+                         "points",  "reward",     "fb",         "seen"});
 }
 
 bool may_be_the_answer(const std::string& name) {
@@ -60,6 +63,19 @@ bool only_cuts_x(const Groups& groups) {
   return spans.size() > 1 && std::ranges::adjacent_find(spans, overlap) == spans.end();
 }
 
+// As feedback does, under whatever name.
+bool tells_the_result(std::size_t column, const ConditionSearch& search) {
+  std::map<Value, Value> result_of;
+  for (const Rows& rows : search.sessions) {
+    for (const Row* row : rows) {
+      const Value result = condition_value(row->cells[search.result.value()]);
+      if (result_of.emplace(condition_value(row->cells[column]), result).first->second != result)
+        return false;
+    }
+  }
+  return true;
+}
+
 enum class Verdict { changes_nothing, doubtful, apart };
 
 Verdict judge(std::size_t column, const std::vector<std::size_t>& apart, const ConditionSearch& search) {
@@ -71,7 +87,7 @@ Verdict judge(std::size_t column, const std::vector<std::size_t>& apart, const C
   bool cuts_x = true;
   for (const Rows& rows : search.sessions) {
     const Groups own = groups_in(rows, {column}, search);
-    if (own.size() > most_values) return Verdict::changes_nothing;
+    if (own.size() > most_groups) return Verdict::changes_nothing;
     const Groups groups = groups_in(rows, with_it, search);
     if (groups.size() > most_groups) return Verdict::doubtful;
     if (own.size() > 1) cuts_x = cuts_x && only_cuts_x(own);
@@ -100,6 +116,7 @@ ConditionColumns find_condition_columns(const Table& table, const ConditionSearc
   ConditionColumns found;
   for (const std::size_t column : search.candidates) {
     if (column == search.x || is_no_condition(table.columns[column])) continue;
+    if (search.result && tells_the_result(column, search)) continue;
     const Verdict verdict = judge(column, found.apart, search);
     if (verdict == Verdict::changes_nothing) continue;
     const bool is_apart = verdict == Verdict::apart && !may_be_the_answer(table.columns[column]);

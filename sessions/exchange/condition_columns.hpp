@@ -10,6 +10,8 @@ struct ConditionSearch {
   std::vector<Rows> sessions;
   std::vector<std::size_t> candidates;
   std::optional<std::size_t> x;
+  /// The column of right and wrong.
+  std::optional<std::size_t> result;
   /// If not, each row counts several.
   bool rows_are_trials = true;
 };

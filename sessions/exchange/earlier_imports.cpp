@@ -30,6 +30,21 @@ std::vector<Seed> hash_rows(const Table& table, const std::vector<const Row*>& r
   return hashes;
 }
 
+// Whether one list is the other with a few rows, or whole kinds of row, taken out; or with its rows sorted.
+bool is_trimmed_or_sorted(const std::vector<Seed>& shorter, std::vector<Seed> longer) {
+  // With fewer kinds of row, two sessions could have the same counts by chance.
+  constexpr std::size_t fewest_kinds = 10;
+  const std::multiset kinds(shorter.begin(), shorter.end());
+  if (std::set(shorter.begin(), shorter.end()).size() < fewest_kinds) return false;
+  std::erase_if(longer, [&](Seed row) { return !kinds.contains(row); });
+  if (kinds == std::multiset(longer.begin(), longer.end())) return true;
+  auto next = shorter.begin();
+  for (const Seed row : longer) {
+    if (next != shorter.end() && *next == row) ++next;
+  }
+  return next == shorter.end() && 10 * shorter.size() >= 9 * longer.size();
+}
+
 // Whether nine in ten of the shorter list's rows are in the longer one.
 bool are_one_session(std::vector<Seed> shorter, std::vector<Seed> longer) {
   if (shorter.size() > longer.size()) std::swap(shorter, longer);
@@ -45,7 +60,7 @@ bool are_one_session(std::vector<Seed> shorter, std::vector<Seed> longer) {
       std::mismatch(shorter.begin(), shorter.end(), longer.begin()).first - shorter.begin();
   const auto at_the_end =
       std::mismatch(shorter.rbegin(), shorter.rend(), longer.rbegin()).first - shorter.rbegin();
-  return most(at_the_start + at_the_end) ||
+  return most(at_the_start + at_the_end) || is_trimmed_or_sorted(shorter, longer) ||
          most(std::inner_product(shorter.begin(), shorter.end(), longer.begin(), std::ptrdiff_t{0},
                                  std::plus(), std::equal_to()));
 }

@@ -4,6 +4,7 @@
 #include "models/library/built_in.hpp"
 #include "sessions/core/observer.hpp"
 #include "sessions/core/study.hpp"
+#include "sessions/exchange/column_mapping.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/json.hpp"
@@ -104,18 +105,25 @@ TidyTable trials_table(const Database& database) {
   }
   columns.push_back({"right_answer", "text", "the option that was right"});
   columns.push_back({"block_number", "integer", "from 1; practice is 0"});
+  const std::size_t last_fixed = columns.size() - 2;
+  const char* hidden_roles =
+      "SELECT 1 FROM attempt_role JOIN results r USING (session, seq) WHERE r.status != r.role";
+  const bool has_roles = database.count(hidden_roles) > 0 && !index_of.contains(role_column);
+  if (has_roles)
+    columns.push_back({role_column, "text", "main, practice or catch, whatever became of the trial"});
 
-  const auto rows = [&database, index_of, fixed, numeric, width = columns.size()](
+  const auto rows = [&database, index_of, fixed, last_fixed, has_roles, numeric, width = columns.size()](
                         const std::string& session, const TidyTable::Visit& visit) {
-    for (auto row =
-             database.query("SELECT session, observer, kind, seq, trial_id, status, response, correct, rt_s, "
-                            "answer, block, factors, measures FROM results WHERE session = ? ORDER BY seq",
-                            session);
+    for (auto row = database.query(
+             "SELECT session, observer, kind, seq, trial_id, status, response, correct, rt_s, "
+             "answer, block, factors, measures, role FROM results WHERE session = ? ORDER BY seq",
+             session);
          row.executeStep();) {
       std::vector<Field> fields(width);
       for (std::size_t i = 0; i < fixed + 2; ++i) {
-        fields[i < fixed ? i : width - 2 + (i - fixed)] = field_of(row.getColumn(static_cast<int>(i)));
+        fields[i < fixed ? i : last_fixed + (i - fixed)] = field_of(row.getColumn(static_cast<int>(i)));
       }
+      if (has_roles) fields.back() = row.getColumn("role").getString();
       if (Field& response = fields[6]; response && numeric) response = parse_number(to_text(*response));
       for (const char* json : {"factors", "measures"}) {
         for (auto& [name, value] : values_of(Json::parse(row.getColumn(json).getText()))) {

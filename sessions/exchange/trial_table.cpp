@@ -186,7 +186,8 @@ void TrialTable::choose_columns(const std::vector<Rows>& trials) {
   std::vector<std::string> left_out;
   for (std::size_t column = 0; column < table_.columns.size(); ++column) {
     const std::string& header = table_.columns[column];
-    if (mapped.contains(column) || (is_export_ && is_reserved_name(header))) continue;
+    if (mapped.contains(column) || (is_export_ && (is_reserved_name(header) || header == role_column)))
+      continue;
     if (!asked_for.contains(column) && !is_export_ && !describes_trials(table_, column, trials)) {
       const auto is_filled = [&](const Row& row) { return !row.cells[column].is_missing(); };
       if (std::ranges::any_of(table_.rows, is_filled)) left_out.push_back(header);
@@ -202,13 +203,14 @@ void TrialTable::choose_columns(const std::vector<Rows>& trials) {
   if (left_out.empty()) return;
   notes_.push_back(
       "not stored, as free text or facts about a whole session, which could identify someone (--keep COLUMN "
-      "stores one): " +
+      "stores one; if one names this file's condition, --by COLUMN keeps it from being pooled): " +
       join(left_out, ", "));
 }
 
 void TrialTable::find_conditions() {
   ConditionSearch search;
   if (!x().empty()) search.x = table_.column(x());
+  if (!mapping_.correct.empty()) search.result = table_.column(mapping_.correct);
   for (const auto& entry : kept_) search.candidates.push_back(entry.first);
   for (const TableSession& session : sessions_) {
     Rows& rows = search.sessions.emplace_back(session.trials);
@@ -295,6 +297,8 @@ std::optional<std::string> TrialTable::exported_status(const Row& row) const {
 Role TrialTable::role_in(const Row& row) const {
   const std::optional<std::string> status = exported_status(row);
   if (!status) return practice_->has(row) ? Role::practice : Role::main;
+  if (table_.find(role_column))
+    return role_named(one_of(table_, row, role_column, {"main", "practice", "catch"}));
   return status == name_of(Role::practice) || status == name_of(Role::catch_trial) ? role_named(*status)
                                                                                    : Role::main;
 }
@@ -303,7 +307,8 @@ Outcome TrialTable::outcome_in(const Row& row) const {
   Outcome outcome{.response = Response::from_text(task_->response_in(row), false)};
   const std::optional<std::string> status = exported_status(row);
   // Practice is set aside as such, answered or not.
-  if (role_in(row) == Role::main)
+  const bool went_well = !status || *status == name_of(role_in(row));
+  if (role_in(row) == Role::main || !went_well)
     outcome.fate = status ? fate_named(*status) : (outcome.response ? Fate::ok : Fate::timeout);
   if (mapping_.rt.empty()) return outcome;
   const std::size_t column = table_.column(mapping_.rt);
