@@ -22,24 +22,42 @@ std::optional<Estimate> point_of_equality(const std::vector<const Observation*>&
   return fit.failure.empty() ? std::optional(std::move(fit.threshold)) : std::nullopt;
 }
 
-// Taking the two signs of a step together cancels the observer's resting bias.
+// The larger steps count for, and the smaller against, with weights that add up to 0. That cancels the
+// observer's resting bias, which a lone step cannot.
+std::map<double, double> weights_of_steps(const std::vector<double>& steps) {
+  if (steps.size() == 1) return {{steps.front(), 1}};
+  const bool has_both_signs = steps.front() < 0 && steps.back() > 0;
+  const double middle = has_both_signs ? 0 : mean(steps);
+  const auto above =
+      static_cast<double>(std::ranges::count_if(steps, [&](double step) { return step > middle; }));
+  const auto below =
+      static_cast<double>(std::ranges::count_if(steps, [&](double step) { return step < middle; }));
+  std::map<double, double> weights;
+  for (const double step : steps) {
+    if (step != middle) weights[step] = step > middle ? 1 / above : -1 / below;
+  }
+  return weights;
+}
+
 std::optional<Estimate> gain_of(const std::vector<const Observation*>& trials, const AnalysisPlan& plan,
                                 const Rng& rng) {
   std::map<double, std::vector<const Observation*>> by_step;
   for (const Observation* trial : trials) {
-    if (const double step = quantity_of(plan, *trial, plan.gain().step).value_or(0); step != 0)
-      by_step[step].push_back(trial);
+    if (const auto step = quantity_of(plan, *trial, plan.gain().step)) by_step[*step].push_back(trial);
   }
-  if (by_step.empty()) return std::nullopt;
-  double steps = 0;
-  for (const auto& entry : by_step) steps += std::abs(entry.first);
+  std::vector<double> steps;
+  steps.reserve(by_step.size());
+  for (const auto& entry : by_step) steps.push_back(entry.first);
+  if (steps.empty() || steps == std::vector{0.0}) return std::nullopt;
+  const std::map<double, double> weights = weights_of_steps(steps);
+  double whole = 0;
+  for (const auto& [step, weight] : weights) whole += weight * step;
   Estimate gain{0, std::vector<double>(Estimate::draw_count)};
-  for (const auto& [step, members] : by_step) {
-    const auto point = point_of_equality(members, plan, rng.fork(to_text(step)));
+  for (const auto& [step, weight] : weights) {
+    const auto point = point_of_equality(by_step.at(step), plan, rng.fork(to_text(step)));
     if (!point) return std::nullopt;
-    gain = combine(gain, *point, [weight = std::copysign(1 / steps, step)](double sum, double at) {
-      return sum + weight * at;
-    });
+    gain =
+        combine(gain, *point, [scale = weight / whole](double sum, double at) { return sum + scale * at; });
   }
   return gain;
 }

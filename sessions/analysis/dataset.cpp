@@ -24,6 +24,7 @@ std::map<std::string, double> quantities_in(const Trial& trial, const AnalysisPl
     const bool is_wanted = std::ranges::count(plan.stimulus_quantities, quantity.name) > 0;
     if (is_wanted && quantity.is_certain) quantities[quantity.name] = quantity.value;
   }
+  if (plan.step_layer) quantities[step_quantity] = possible_steps(trial.shown).at(*plan.step_layer).value;
   return quantities;
 }
 
@@ -56,8 +57,7 @@ class Visiting final : public Recorder {
                       .answer = scheduled.record.answer,
                       .values = outcome.measures};
     trial.values.insert(scheduled.trial.answer_key.factors.begin(), scheduled.trial.answer_key.factors.end());
-    if (!plans_[run]->stimulus_quantities.empty())
-      trial.quantities = quantities_in(scheduled.trial, *plans_[run]);
+    if (plans_[run]->reads_stimuli()) trial.quantities = quantities_in(scheduled.trial, *plans_[run]);
     visit_(run, std::move(trial), scheduled.role, outcome);
   }
 
@@ -97,8 +97,7 @@ Dataset read_dataset(const Database& database, const Session& session, const Ana
                       .values = values_of(Json::parse(result.trial.factors))};
     trial.values.merge(values_of(Json::parse(result.measures)));
     const bool is_used = is_usable(result.role, result.fate);
-    if (is_used && !plan.stimulus_quantities.empty())
-      trial.quantities = quantities_in(trial_of(result.trial), plan);
+    if (is_used && plan.reads_stimuli()) trial.quantities = quantities_in(trial_of(result.trial), plan);
     Outcome outcome =
         is_used && needs_gaze ? read_timeline(database, session.id, result.seq, phases) : Outcome();
     outcome.fate = result.fate;

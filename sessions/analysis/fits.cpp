@@ -1,5 +1,7 @@
 #include "sessions/analysis/fits.hpp"
 
+#include <set>
+
 #include "sessions/analysis/curves.hpp"
 #include "sessions/statistics/guess_rate.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -73,6 +75,18 @@ void fit_proportions(const Observations& trials, const AnalysisPlan& plan, Fits&
   }
 }
 
+void note_lone_steps(const Observations& trials, const AnalysisPlan& plan, const Binning& binning,
+                     Fits& fits) {
+  std::map<std::pair<std::string, Value>, std::set<std::optional<double>>> steps;
+  for (const Observation& trial : trials) {
+    steps[{panel_of(plan, trial), binning.x(trial)}].insert(quantity_of(plan, trial, plan.gain().step));
+  }
+  if (std::ranges::any_of(steps, [](const auto& entry) { return entry.second.size() == 1; })) {
+    fits.notes.emplace_back(
+        "a gain from one step alone includes the resting bias; a step of each sign cancels it");
+  }
+}
+
 // The plotted values themselves, and each relative to the reference.
 void list_points(const Observations& trials, const AnalysisPlan& plan, Fits& fits) {
   const std::array observers{&trials};
@@ -92,6 +106,7 @@ void list_points(const Observations& trials, const AnalysisPlan& plan, Fits& fit
       fits.values.push_back({label(panel, x), "relative_gain", gain.value, gain.interval()});
     }
   }
+  if (is_gain) note_lone_steps(trials, plan, binning, fits);
   for (const Observation& trial : trials) {
     const auto panel = curves.find(panel_of(plan, trial));
     if (!is_gain || (panel != curves.end() && panel->second.contains(binning.x(trial)))) continue;

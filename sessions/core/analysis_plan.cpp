@@ -17,6 +17,7 @@ using Score = AnalysisPlan::Score;
 void choose_quantities(const Design& design, AnalysisPlan& plan) {
   plan.quantity_columns = design.quantity_columns;
   plan.stimulus_quantities = design.certain_quantities;
+  if (!design.analysis.given.contains(step_quantity)) plan.step_layer = design.step_layer;
   for (const char* key : quantity_keys) {
     if (!design.analysis.given.contains(key)) continue;
     plan.quantity_columns[key] = design.analysis.text(key);
@@ -28,8 +29,8 @@ void choose_quantities(const Design& design, AnalysisPlan& plan) {
 bool can_measure_gain(const Design& design, const AnalysisPlan& plan) {
   if (!plan.task_type().analysis.gain || !plan.option.empty()) return false;
   const std::string probe = plan.column_of(plan.gain().probe);
-  return !plan.column_of(plan.gain().step).empty() && !probe.empty() && !is_constant(design, probe) &&
-         plan.x != probe;
+  const bool has_step = !plan.column_of(plan.gain().step).empty() || plan.step_layer;
+  return has_step && !probe.empty() && !is_constant(design, probe) && plan.x != probe;
 }
 
 void choose_score(const Design& design, AnalysisPlan& plan) {
@@ -83,8 +84,13 @@ void group_by_table(const Design& design, std::vector<std::string> columns, Anal
     points.push_back(plan.x);
     return std::ranges::any_of(values_within(design, points, name), varies);
   };
+  // Conditions often have levels of their own, and then share no x.
+  const auto has_own_levels = [&](const std::string& name) {
+    return is_shown(name) && !design.column(name)->sets_answer &&
+           std::ranges::any_of(values_within(design, plan.by, name), varies);
+  };
   for (const std::string& name : columns) {
-    if (!is_pooled(name)) continue;
+    if (!is_pooled(name) && !has_own_levels(name)) continue;
     plan.by.push_back(name);
     const auto xs = values_within(design, plan.by, plan.x);
     const bool most_lack_a_curve = x_is_in_table && 2 * std::ranges::count_if(xs, varies) < std::ssize(xs);
@@ -106,7 +112,8 @@ void drop_sources_of_x(const Design& design, const AnalysisPlan& plan, std::vect
   std::erase_if(varying, [&](const std::string& name) {
     if (!is_source(name)) return false;
     if (follows_a_track) return std::ranges::count(plan.varied, name) > 0;
-    return has_one_source || std::ranges::count(x->sources_shown_otherwise, name) == 0;
+    const bool gives_the_side = !plan.option.empty() && design.column(name)->sets_answer;
+    return has_one_source || gives_the_side || std::ranges::count(x->sources_shown_otherwise, name) == 0;
   });
 }
 
@@ -120,10 +127,14 @@ void choose_axes(const Design& design, AnalysisPlan& plan) {
   if (plan.score == Score::gain) {
     std::erase(varying, plan.column_of(plan.gain().probe));
     std::erase(varying, plan.column_of(plan.gain().step));
+    // A gain takes both signs together, which cancels the resting bias.
+    for (const std::string& name : design.step_signs) std::erase(varying, name);
   }
   const std::string preferred = plan.column_of(plan.task_type().analysis.x_quantity);
-  std::stable_partition(varying.begin(), varying.end(),
-                        [&](const std::string& name) { return name == preferred; });
+  if (!plan.is_adaptive || plan.score == Score::gain) {
+    std::stable_partition(varying.begin(), varying.end(),
+                          [&](const std::string& name) { return name == preferred; });
+  }
   if (plan.x.empty() && !varying.empty()) plan.x = varying.front();
   if (design.analysis.by) return;
   std::erase(varying, plan.x);

@@ -38,6 +38,8 @@ struct AnalysisPlan {
   std::map<std::string, std::string> quantity_columns;
   /// The quantities that are read from each trial's stimulus. The others are read from their columns.
   std::vector<std::string> stimulus_quantities;
+  /// If no column holds the step, its place among each trial's `possible_steps`.
+  std::optional<std::size_t> step_layer;
 
   /// The analysis's `guess` as written, and its number if it is one. Empty for the task's own.
   std::string guess_setting;
@@ -55,6 +57,7 @@ struct AnalysisPlan {
   /// Empty if no column holds it.
   [[nodiscard]] std::string column_of(const std::string& quantity) const;
   [[nodiscard]] std::string y_label() const;
+  [[nodiscard]] bool reads_stimuli() const { return !stimulus_quantities.empty() || step_layer; }
   /// Whether two sessions' trials can be analysed as one set.
   [[nodiscard]] bool can_pool_with(const AnalysisPlan& other) const;
 };

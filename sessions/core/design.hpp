@@ -53,6 +53,9 @@ struct Design {
   std::map<std::string, std::string> quantity_columns;
   /// The quantities that the stimulus leaves in no doubt.
   std::vector<std::string> certain_quantities;
+  /// For a task with a gain: as in the plan; and the columns that only say which way the step went.
+  std::optional<std::size_t> step_layer;
+  std::vector<std::string> step_signs;
 
   /// What was asked for, and what follows from that.
   AnalysisSettings analysis;

@@ -1,6 +1,7 @@
 #include "sessions/core/quantity_columns.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace panum {
 
@@ -65,10 +66,10 @@ void nudge_column(const std::string& column, Values factors, const std::vector<Q
   }
 }
 
-std::map<std::string, Influences> influences_in(const Experiment& experiment, const Trial& first_trial,
-                                                const Design& design) {
+std::map<std::string, Influences> influences_in(const Experiment& experiment,
+                                                const std::vector<Values>& trials, const Design& design) {
   std::map<std::string, Influences> by_quantity;
-  for (const Values& factors : trials_to_try(experiment, first_trial)) {
+  for (const Values& factors : trials) {
     const auto before = quantities_with(factors, experiment);
     for (const DesignColumn& column : design.columns) {
       if (!before || !column.is_shown || !std::holds_alternative<double>(factors.at(column.name))) continue;
@@ -100,12 +101,65 @@ std::optional<std::string> column_behind(const Influences& influences, bool is_c
   return columns.size() == 1 ? std::optional(columns.front()) : std::nullopt;
 }
 
+// The layer whose disparity changes from trial to trial, if all that change do so alike.
+std::optional<std::size_t> layer_that_steps(const std::vector<std::vector<double>>& steps_by_layer) {
+  std::optional<std::size_t> found;
+  for (std::size_t layer = 0; layer < steps_by_layer.size(); ++layer) {
+    const std::vector<double>& steps = steps_by_layer[layer];
+    if (std::ranges::min(steps) == std::ranges::max(steps)) continue;
+    if (found && steps != steps_by_layer[*found]) return std::nullopt;
+    if (!found) found = layer;
+  }
+  return found;
+}
+
+// As "near" and "far" do. A column with many values could seem to by chance.
+bool tells_the_sign(const std::string& column, const std::vector<Values>& trials,
+                    const std::vector<double>& steps) {
+  constexpr std::size_t most_values = 3;
+  std::map<Value, int> sign_of;
+  std::set<int> signs;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const int sign = static_cast<int>(steps[i] > 0) - static_cast<int>(steps[i] < 0);
+    signs.insert(sign);
+    if (sign_of.emplace(trials[i].at(column), sign).first->second != sign) return false;
+  }
+  return signs.size() > 1 && sign_of.size() <= most_values;
+}
+
+void find_step(const Experiment& experiment, const std::vector<Values>& tried, Design& design) {
+  std::vector<Values> trials;
+  std::vector<std::vector<double>> steps_by_layer;
+  for (const Values& factors : tried) {
+    std::optional<std::vector<Quantity>> steps = quantities_with(factors, experiment);
+    if (!steps) continue;
+    std::erase_if(*steps, [](const Quantity& quantity) { return quantity.name != step_quantity; });
+    steps_by_layer.resize(steps->size());
+    for (std::size_t layer = 0; layer < steps->size(); ++layer)
+      steps_by_layer[layer].push_back((*steps)[layer].value);
+    trials.push_back(factors);
+  }
+  std::vector<double> steps;
+  if (const auto column = design.quantity_columns.find(step_quantity);
+      column != design.quantity_columns.end()) {
+    for (const Values& factors : trials) steps.push_back(std::get<double>(factors.at(column->second)));
+  } else {
+    design.step_layer = layer_that_steps(steps_by_layer);
+    if (!design.step_layer) return;
+    steps = steps_by_layer[*design.step_layer];
+  }
+  for (const DesignColumn& column : design.columns) {
+    if (tells_the_sign(column.name, trials, steps)) design.step_signs.push_back(column.name);
+  }
+}
+
 }  // namespace
 
 void find_quantities(const Experiment& experiment, const Trial& first_trial, Design& design) {
   const std::vector<Quantity> quantities = first_trial.task.type->analysis.quantities(first_trial.shown);
   if (quantities.empty()) return;
-  std::map<std::string, Influences> influences = influences_in(experiment, first_trial, design);
+  const std::vector<Values> trials = trials_to_try(experiment, first_trial);
+  std::map<std::string, Influences> influences = influences_in(experiment, trials, design);
   for (const Quantity& quantity : quantities) {
     if (quantity.is_certain) design.certain_quantities.push_back(quantity.name);
     if (design.quantity_columns.contains(quantity.name)) continue;
@@ -113,6 +167,7 @@ void find_quantities(const Experiment& experiment, const Trial& first_trial, Des
       design.quantity_columns[quantity.name] = *column;
     }
   }
+  if (first_trial.task.type->analysis.gain) find_step(experiment, trials, design);
 }
 
 }  // namespace panum

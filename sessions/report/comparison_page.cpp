@@ -40,7 +40,8 @@ void add_traces(const Comparison& c, Page& page) {
     std::map<std::pair<std::string, Value>, std::vector<std::pair<const Trace*, double>>> cells;
     for (std::size_t i = 0; i < traces.size(); ++i) {
       const auto x = trials[i].values.find(c.plan.x);
-      const double sign = c.plan.x != step && trials[i].number(step).value_or(0) < 0 ? -1 : 1;
+      const double sign =
+          c.plan.x != step && quantity_of(c.plan, trials[i], step_quantity).value_or(0) < 0 ? -1 : 1;
       if (traces[i].rejected.empty()) {
         cells[{panel_of(c.plan, trials[i]), x == trials[i].values.end() ? Value("") : x->second}]
             .emplace_back(&traces[i], sign);

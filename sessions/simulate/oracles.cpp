@@ -126,8 +126,8 @@ const std::vector<OracleType>& oracle_types() {
         .is_oracle = true},
        make<Scripted>},
       {{.name = "psychometric",
-        .summary =
-            "An oracle with a known psychometric function. It uses a logarithmic x if the analysis does.",
+        .summary = "An oracle with a known psychometric function. Its x is logarithmic if it is the "
+                   "analysis's, and that is.",
         .parameters =
             {
                 P::number("threshold", 1.0, -1e9, 1e9, "halfway up the curve"),

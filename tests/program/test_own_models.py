@@ -218,9 +218,7 @@ def test_a_simulation_that_is_run_twice_counts_once():
             "d.db",
         )
     found = panum_json("compare", "d.db", "--model", model, "--out", "r.html")
-    assert found["participants"] == 2 and any(
-        "only repeats another" in notice for notice in found["notices"]
-    )
+    assert found["participants"] == 2 and any("only repeats another" in notice for notice in found["notices"])
 
 
 def test_an_experiments_settings_for_one_program_do_not_reach_another():

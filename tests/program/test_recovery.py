@@ -120,11 +120,63 @@ def test_a_nonius_point_is_in_the_offset_that_the_lines_had(lines):
     assert low < gain < high and high - low < 0.7
 
 
-@pytest.mark.parametrize("signs", ["[1, -1]", "[-1, 1]"])
-def test_the_size_of_a_step_is_not_taken_for_the_step(signs):
-    design = (f"factors.side={signs}", "factors.step_arcmin=[4]")
-    fits = fit_of_leaves('"= step_arcmin"', '"= side * step_arcmin"', *design)
-    assert fits["side = -1"]["threshold"] < -1 and fits["side = 1"]["threshold"] > 1
+@pytest.mark.parametrize(
+    ("disparity", "design"),
+    [
+        ("side * step_arcmin", ["factors.side=[1, -1]", "factors.step_arcmin=[4]"]),
+        ("side * step_arcmin", ["factors.side=[-1, 1]", "factors.step_arcmin=[4]"]),
+        (
+            "way == 'in' ? step_arcmin : -step_arcmin",
+            ["factors.way=['in', 'out']", "factors.step_arcmin=[4]"],
+        ),
+        ("-2 * step_arcmin", ["factors.step_arcmin=[-2, 2]"]),
+        ("step_arcmin", ["factors.step_arcmin=[0, 6]"]),
+        ("step_arcmin", ["factors.step_arcmin=[-4, 2, 4]"]),
+    ],
+)
+def test_a_resting_bias_is_no_part_of_a_gain_however_the_steps_are_written(disparity, design):
+    biased = ("models.v1.judgement_bias_arcmin=5", "repeats=12")
+    fits = fit_of_leaves('"= step_arcmin"', f'"= {disparity}"', *design, *biased)
+    # The eyes cover about 0.75 of a step. With the bias, one sign alone would give -0.5 or over 1.5.
+    assert list(fits) == ["all trials"] and fits["all trials"]["vergence_per_step"] == pytest.approx(
+        0.75, abs=0.25
+    )
+
+
+def test_conditions_with_levels_of_their_own_get_a_curve_each():
+    write("rows.csv", "density,size\n" + "".join(f"{d},{d * s}\n" for d in (10, 30) for s in (0.1, 0.2, 0.4)))
+    text = DOTS.replace("size = [1, 2, 4], ", "").replace("field_deg = 4", 'dots_per_deg2 = "= density"')
+    write("e.toml", 'conditions = "rows.csv"\nanalysis = { x = "size" }' + text)
+    panum("simulate", "e.toml", "--model", "psychometric", "--db", "d.db")
+    assert "density" in column("d.db", "SELECT json ->> '$.plan.by' FROM design")[0]
+
+
+def test_a_staircases_level_is_x_whatever_the_seed():
+    design = sets(
+        "procedure={type='staircase', vary='more', start=40, min=1, max=99, step_sizes=[4], min_trials=9}"
+    )
+    write(
+        "e.toml",
+        """checks = []
+        factors = { cm = [30, 50] }
+        draws = { far = "= choice(1, 2)" }
+        task = { type = "farther", keys = { first = "1", second = "2" }, answer = { first = "= far == 1", second = "= far == 2" } }
+        phase = [{ duration_ms = 50, layer = [{ type = "disc", fixate = true, distance_cm = "= cm + more * (far == 1)" }] },
+                 { duration_ms = 50, layer = [{ type = "disc", fixate = true, distance_cm = "= cm + more * (far == 2)" }] }]""",
+    )
+    for seed in range(6):
+        panum(
+            "simulate",
+            "e.toml",
+            *design,
+            "--set",
+            f"seed={seed}",
+            "--model",
+            "bayes-distance",
+            "--db",
+            "d.db",
+        )
+    assert set(column("d.db", "SELECT json ->> '$.plan.x' FROM design")) == {"more"}
 
 
 def test_a_noisy_model_that_moves_its_eyes_is_not_taken_to_be_exact():
@@ -196,6 +248,37 @@ def test_conditions_and_observers_are_kept_apart_unasked():
     assert "pools over mask" in panum("fit", "d.db", "--set", "analysis.by=[]")
 
 
+@pytest.mark.parametrize(
+    ("name", "labels"), [("mask", ["", "on"]), ("trial_type", ["a", "b"]), ("sf", [str(n) for n in range(9)])]
+)
+def test_conditions_are_found_however_they_are_labelled_and_outcomes_are_not(name, labels):
+    rows = simulated_rows(np.random.default_rng(1), "A", dict.fromkeys(labels, 3))
+    rows = [f"{row},{'green' if row.endswith('1') else 'red'}" for row in rows]
+    write("t.csv", "\n".join([f"subject,{name},level,hit,light", *rows]))
+    panum("import", "t.csv", *AS_TRIALS, "--db", "d.db")
+    assert list(fits_of("d.db")) == [f"{name} = {label}" for label in labels]
+
+
+def test_a_plain_table_that_is_trimmed_or_sorted_does_not_count_twice():
+    truth = {"weak": 2, "strong": 5}
+    rows = simulated_rows(np.random.default_rng(1), "A", truth)
+    panum("import", save("t.csv", rows), *AS_TRIALS, "--db", "d.db")
+    for changed in (
+        sorted(rows),
+        [row for i, row in enumerate(rows) if i % 40 != 20],
+        [row for row in rows if ",16," not in row],
+    ):
+        assert "count twice" in panum("import", save("u.csv", changed), *AS_TRIALS, "--db", "d.db", status=2)
+    for seed in range(2, 12):
+        panum(
+            "import",
+            save("u.csv", simulated_rows(np.random.default_rng(seed), "A", truth)),
+            *AS_TRIALS,
+            "--db",
+            "d.db",
+        )
+
+
 def test_a_catch_trial_that_times_out_counts_as_one_that_was_missed(desktop):
     rig()
     design = sets("repeats=1", "catch={one_in=3, set={size=20}}", "task.timeout_ms=150")
@@ -205,8 +288,11 @@ def test_a_catch_trial_that_times_out_counts_as_one_that_was_missed(desktop):
     fates = column("p.db", "SELECT fate FROM results WHERE role = 'catch' ORDER BY seq")
     assert len(fates) == 3 and fates[0] == "timeout"
     [right] = column("p.db", "SELECT count(*) FROM results WHERE status = 'catch' AND correct")
-    compare("p.db", "--model", "psychometric")
-    assert any(row[:1] == ["P01"] and row[-1] == f"{right} of 3" for row in table_rows())
+    panum("export", "p.db", "--out", "out")
+    panum("import", "out/trials.csv", "--x", "size", "--db", "again.db")
+    for database in ("p.db", "again.db"):
+        compare(database, "--model", "psychometric")
+        assert any(row[:1] == ["P01"] and row[-1] == f"{right} of 3" for row in table_rows())
 
 
 def test_provenance_has_each_participants_own_parameters():
