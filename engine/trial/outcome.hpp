@@ -53,6 +53,14 @@ struct Sample {
   std::array<std::optional<double>, 4> values;
 };
 
+/// What an answer that was read from a model's eyes rested on. The second option has the probability
+/// Phi((from_eyes + from_stimulus + per_bias * bias) / noise), before lapses. All are in arcmin.
+struct Evidence {
+  double from_eyes = 0, from_stimulus = 0, per_bias = 0;
+  /// That probability, with the model's own noise and bias.
+  double second_option = 0;
+};
+
 struct Outcome {
   Fate fate = Fate::ok;
   Response response;
@@ -65,6 +73,8 @@ struct Outcome {
   /// By channel, and in order of time.
   std::map<std::string, std::vector<Sample>> series;
   std::vector<Event> events;
+  /// Not stored.
+  std::optional<Evidence> evidence;
 };
 
 }  // namespace panum

@@ -24,6 +24,8 @@ struct EyeControl {
   double judgement_bias_arcmin = 0;
   double lapse = 0.02;
 
+  static constexpr const char *noise_name = "judgement_noise_arcmin", *bias_name = "judgement_bias_arcmin";
+
   static ParameterTable parameters();
   static EyeControl from(const Parameters& values);
 };

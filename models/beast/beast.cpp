@@ -96,7 +96,7 @@ ModelType beast_model() {
                   P::file("weights", P::unset,
                           "a file from `panum train beast`; by default one is trained and cached"),
                   P::number("noise_sd", beast_noise_sd, 0, 100, "added to each pixel of its binary retinas")
-                      .fitted_over(0.1, 1.6, 5)
+                      .fitted_over(0.1, 1.6)
                       .as_nuisance(),
                   P::flag("same_image", false, "a control that sends the left eye's image to both eyes"),
               },

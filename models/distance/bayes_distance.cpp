@@ -89,6 +89,8 @@ class DistanceLikelihood {
     }
     report_.min_cm = scale->min;
     report_.max_cm = scale->max;
+    constexpr std::size_t most_kept = 1000;
+    if (densities_.size() > most_kept) densities_.clear();
     const auto density =
         densities_.try_emplace({senses.ipd_mm, distances_cm.back()}, observer, distances_cm.back()).first;
     return std::exp(density->second.log_density(response.number().value(), report_));
@@ -124,17 +126,15 @@ ModelType bayes_distance_model() {
           {
               P::number("sigma_half_deg", observer.sigma_half_deg, 0.001, 20,
                         "noise on half the vergence angle")
-                  .fitted_over(0.2, 4, 32)
+                  .fitted_over(0.1, 5)
                   .as_nuisance(),
               P::number("gain", report.gain, 0.01, 100, "multiplies a typed answer")
-                  .fitted_over(0.5, 2, 15)
+                  .fitted_over(0.25, 4)
                   .as_nuisance(),
               P::number("response_noise", report.noise, 0, 3, "SD of the logarithm of a typed answer")
-                  .fitted_over(0.05, 0.8, 9)
+                  .fitted_over(0.03, 1)
                   .as_nuisance(),
-              P::number("lapse", report.lapse, 0, 1, "proportion of answers given at random")
-                  .fitted_over(0, 0.2, 5)
-                  .as_lapse_rate(),
+              P::number("lapse", report.lapse, 0, 1, "proportion of answers given at random").as_lapse_rate(),
               P::choice("estimator", "peak", estimator_names, "how the posterior becomes one distance"),
               P::number("prior_length_cm", observer.prior_length_cm, 1, 1e5, "for the exponential prior"),
           },

@@ -105,18 +105,18 @@ ModelType v1_model() {
                         "receptive fields this many times larger, or all four"),
               P::number("semisaturation", P::unset, 1e-6, 10,
                         "of the monocular stage; 0.06 in semisat, otherwise 0.0001")
-                  .fitted_over(0.0075, 0.48, 7),
+                  .fitted_over(0.0075, 0.48),
               P::number("other_eye_weight", P::unset, 0, 10,
                         "in each eye's monocular pool; 0.25 in cross, otherwise 0")
-                  .fitted_over(1.0 / 32, 2, 7),
+                  .fitted_over(1.0 / 32, 2),
               P::number("frequency_cpd", gabor.frequency_cpd, 0.5, 30, "of the filters at scale 1"),
               P::number("pooling_sd_deg", gabor.pooling_sd_deg, 0.1, 10,
                         "of the Gaussian that pools over the fovea"),
               P::number("horizontal_gain_per_s", 4.0, 0, 100, "eye velocity for each degree commanded")
-                  .fitted_over(1, 8, 7)
+                  .fitted_over(1, 8)
                   .as_nuisance(),
               P::number("vertical_gain_per_s", 1.2, 0, 100, "the same, vertically")
-                  .fitted_over(0.3, 4.8, 5)
+                  .fitted_over(0.3, 4.8)
                   .as_nuisance(),
               P::file("weights", P::unset, "a file from `panum train v1`, in place of the built-in weights"),
           } +

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "sessions/analysis/agreement.hpp"
 #include "sessions/analysis/curves.hpp"
-#include "sessions/analysis/participants.hpp"
+#include "sessions/analysis/held_out.hpp"
+#include "sessions/analysis/study_sample.hpp"
 
 namespace panum {
 
@@ -10,53 +12,46 @@ struct CompareRequest {
   Selection selection;
   /// By default those that the experiment names.
   std::vector<std::string> models;
+  /// Tables of predictions that were made elsewhere.
+  std::vector<std::string> predictions;
+  /// As `models_to_compare` takes it.
   std::vector<std::string> fit;
   std::size_t showings = default_showings;
   Seed seed = 1;
 };
 
 struct ModelResult {
-  std::string label;
-  /// For each participant, the session in which it had their best parameters.
-  std::vector<Session> sessions;
-  /// Per trial. The differences are paired.
-  Estimate log_likelihood, above_chance, behind_best;
+  /// As it was asked for; for a figure's key; and model, oracle or predictions.
+  std::string label, readable_label, kind;
+  /// One for each scored participant.
+  std::vector<HeldOut> held_out;
+  /// Per trial. The difference is paired.
+  Estimate log_likelihood, behind_best;
   std::optional<Estimate> kappa;
-  /// For each participant.
-  std::vector<Values> fitted;
-  /// One showing of everyone's trials.
-  Observations trials;
-  std::vector<Trace> traces;
+  /// Of its held-out predictions.
   Curves curves;
-  Fits fits;
 
-  [[nodiscard]] std::string name() const {
-    return label + (sessions.front().kind == kind::oracle ? " (oracle)" : "");
-  }
-};
-
-struct Ceiling {
-  std::string name;
-  Estimate log_likelihood;
-  std::optional<Estimate> kappa;
+  [[nodiscard]] std::string name() const { return kind == kind::oracle ? label + " (oracle)" : label; }
 };
 
 struct Comparison {
-  Study study;
-  AnalysisPlan plan;
-  Trial example;
-  std::vector<Participant> people;
-  std::vector<std::string> notices;
+  StudySample sample;
   std::size_t showings = 0;
-  bool of_people = false, imported = false, binned = false;
+  bool binned = false;
   Curves curves;
   /// In the order given.
   std::vector<ModelResult> models;
-  /// Nothing if there was nothing to predict.
-  std::optional<Estimate> chance;
+
+  /// Those of the sample's people who have something to predict, with their trials and their scores.
+  std::vector<const Participant*> people;
+  std::vector<ScoredTrials> trials;
+  std::vector<PersonScores> scores;
+  /// The rest is only for a comparison that has such people.
+  Verdict verdict{.reason = Verdict::Reason::too_little_data};
+  Estimate chance, blind, descriptive;
   std::vector<Ceiling> ceilings;
 
-  /// Best first.
+  /// Best first; empty if nobody was scored.
   [[nodiscard]] std::vector<const ModelResult*> ranking() const;
 };
 

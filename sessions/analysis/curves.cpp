@@ -7,16 +7,17 @@
 namespace panum {
 namespace {
 
-std::optional<Estimate> point_of_equality(const std::vector<const Observation*>& trials,
-                                          const AnalysisPlan& plan, const Rng& rng) {
+using Cell = std::vector<Plotted>;
+
+std::optional<Estimate> point_of_equality(const Cell& trials, const AnalysisPlan& plan, const Rng& rng) {
   std::vector<double> known;
   std::vector<Level> levels;
-  for (const Observation* trial : trials) {
-    if (const auto point = trial->number(plan.gain().known_point)) known.push_back(*point);
-    if (const auto offset = quantity_of(plan, *trial, plan.gain().probe))
-      levels.push_back({*offset, *y_of(plan, *trial), 1});
+  for (const Plotted& one : trials) {
+    if (one.known_point) known.push_back(*one.known_point);
+    if (const auto offset = quantity_of(plan, *one.trial, plan.gain().probe))
+      levels.push_back({*offset, one.y, 1});
   }
-  if (plan.uses_known_points && !known.empty()) return estimate_mean(known, rng);
+  if (!known.empty()) return estimate_mean(known, rng);
   PsychometricFit fit =
       fit_psychometric(std::move(levels), {.guess = 0.02, .lapse = 0.02, .overdispersion = false}, rng);
   return fit.failure.empty() ? std::optional(std::move(fit.threshold)) : std::nullopt;
@@ -39,11 +40,10 @@ std::map<double, double> weights_of_steps(const std::vector<double>& steps) {
   return weights;
 }
 
-std::optional<Estimate> gain_of(const std::vector<const Observation*>& trials, const AnalysisPlan& plan,
-                                const Rng& rng) {
-  std::map<double, std::vector<const Observation*>> by_step;
-  for (const Observation* trial : trials) {
-    if (const auto step = quantity_of(plan, *trial, plan.gain().step)) by_step[*step].push_back(trial);
+std::optional<Estimate> gain_of(const Cell& trials, const AnalysisPlan& plan, const Rng& rng) {
+  std::map<double, Cell> by_step;
+  for (const Plotted& one : trials) {
+    if (const auto step = quantity_of(plan, *one.trial, plan.gain().step)) by_step[*step].push_back(one);
   }
   std::vector<double> steps;
   steps.reserve(by_step.size());
@@ -60,6 +60,33 @@ std::optional<Estimate> gain_of(const std::vector<const Observation*>& trials, c
         combine(gain, *point, [scale = weight / whole](double sum, double at) { return sum + scale * at; });
   }
   return gain;
+}
+
+std::optional<Estimate> estimate_of(const Cell& cell, const AnalysisPlan& plan, const Rng& rng) {
+  if (plan.score == AnalysisPlan::Score::gain) return gain_of(cell, plan, rng);
+  std::vector<double> ys;
+  double trials = 0;
+  double sum = 0;
+  for (const Plotted& one : cell) {
+    ys.push_back(one.y);
+    trials += one.trial->count;
+    sum += one.y * one.trial->count;
+  }
+  if (plan.score == AnalysisPlan::Score::proportion) return estimate_proportion(sum, trials, rng);
+  return plan.method == "median" ? estimate_median(std::move(ys), rng) : estimate_mean(ys, rng);
+}
+
+template <class EstimateOf>
+Curves for_each_cell(const std::vector<Plotted>& trials, const AnalysisPlan& plan, const Binning& binning,
+                     const Rng& rng, EstimateOf estimate) {
+  std::map<std::pair<std::string, Value>, Cell> cells;
+  for (const Plotted& one : trials) cells[{panel_of(plan, *one.trial), binning.x(*one.trial)}].push_back(one);
+  Curves curves;
+  for (const auto& [where, cell] : cells) {
+    std::optional<Estimate> y = estimate(cell, plan, rng.fork(where.first + "/" + to_text(where.second)));
+    if (y) curves[where.first][where.second] = {std::move(*y), cell.size()};
+  }
+  return curves;
 }
 
 }  // namespace
@@ -99,27 +126,26 @@ Value Binning::x(const Observation& trial) const {
 
 Curves curves_of(const Observations& trials, const AnalysisPlan& plan, const Binning& binning,
                  const Rng& rng) {
-  std::map<std::pair<std::string, Value>, std::vector<const Observation*>> cells;
+  const bool uses_known_points = plan.uses_known_points && plan.score == AnalysisPlan::Score::gain;
+  std::vector<Plotted> plotted;
   for (const Observation& trial : trials) {
-    if (y_of(plan, trial)) cells[{panel_of(plan, trial), binning.x(trial)}].push_back(&trial);
+    const std::optional<double> y = y_of(plan, trial);
+    if (!y) continue;
+    plotted.push_back({.trial = &trial, .y = *y});
+    if (uses_known_points) plotted.back().known_point = trial.number(plan.gain().known_point);
   }
-  Curves curves;
-  for (const auto& [where, members] : cells) {
-    const Rng cell_rng = rng.fork(where.first + "/" + to_text(where.second));
-    std::vector<double> ys;
-    for (const Observation* trial : members) ys.push_back(*y_of(plan, *trial));
-    std::optional<Estimate> y;
-    if (plan.score == AnalysisPlan::Score::gain) {
-      y = gain_of(members, plan, cell_rng);
-    } else if (plan.score == AnalysisPlan::Score::proportion) {
-      y = estimate_proportion(std::accumulate(ys.begin(), ys.end(), 0.0), static_cast<double>(ys.size()),
-                              cell_rng);
-    } else {
-      y = estimate_mean(ys, cell_rng);
-    }
-    if (y) curves[where.first][where.second] = {std::move(*y), ys.size()};
-  }
-  return curves;
+  return for_each_cell(plotted, plan, binning, rng, estimate_of);
+}
+
+Curves expected_curves(const std::vector<Plotted>& trials, const AnalysisPlan& plan, const Binning& binning) {
+  const auto expectation = [](const Cell& cell, const AnalysisPlan& its_plan, const Rng& rng) {
+    if (its_plan.score == AnalysisPlan::Score::gain) return gain_of(cell, its_plan, rng);
+    double sum = 0;
+    for (const Plotted& one : cell) sum += one.y;
+    const double value = sum / static_cast<double>(cell.size());
+    return std::optional(Estimate{.value = value, .draws = std::vector(Estimate::draw_count, value)});
+  };
+  return for_each_cell(trials, plan, binning, Rng(0), expectation);
 }
 
 Curves group_curves(std::span<const Curves> observers, const Rng& rng) {

@@ -26,8 +26,18 @@ class Binning {
   std::map<double, double> centre_by_top_;
 };
 
+/// What one trial adds to a curve. For a model, `y` may be a probability.
+struct Plotted {
+  const Observation* trial = nullptr;
+  double y = 0;
+  /// For a gain, the point that a model states.
+  std::optional<double> known_point;
+};
+
 Curves curves_of(const Observations& trials, const AnalysisPlan& plan, const Binning& binning,
                  const Rng& rng);
+/// From a model's expectations.
+Curves expected_curves(const std::vector<Plotted>& trials, const AnalysisPlan& plan, const Binning& binning);
 /// Each point averages the observers who have it.
 Curves group_curves(std::span<const Curves> observers, const Rng& rng);
 

@@ -6,18 +6,6 @@
 namespace panum {
 namespace {
 
-Trace trace_of(const Experiment& experiment, const Outcome& outcome, bool from_rest) {
-  const auto measure = std::ranges::find_if(experiment.measures, &Measure::needs_gaze);
-  if (measure == experiment.measures.end() || outcome.gaze.empty() || !outcome.onsets_us[measure->phase]) {
-    return {{}, 0, "no_samples"};
-  }
-  double to_ms = 0;
-  for (const Measure& other : experiment.measures) {
-    to_ms = std::max(to_ms, other.phase == measure->phase ? other.to_ms : 0);
-  }
-  return vergence_trace(outcome.gaze, *outcome.onsets_us[measure->phase], to_ms, from_rest);
-}
-
 std::map<std::string, double> quantities_in(const Trial& trial, const AnalysisPlan& plan) {
   std::map<std::string, double> quantities;
   for (const Quantity& quantity : trial.task.type->analysis.quantities(trial.shown)) {
@@ -69,6 +57,18 @@ class Visiting final : public Recorder {
 
 }  // namespace
 
+Trace trace_of(const Experiment& experiment, const Outcome& outcome, bool from_rest) {
+  const auto measure = std::ranges::find_if(experiment.measures, &Measure::needs_gaze);
+  if (measure == experiment.measures.end() || outcome.gaze.empty() || !outcome.onsets_us[measure->phase]) {
+    return {{}, 0, "no_samples"};
+  }
+  double to_ms = 0;
+  for (const Measure& other : experiment.measures) {
+    to_ms = std::max(to_ms, other.phase == measure->phase ? other.to_ms : 0);
+  }
+  return vergence_trace(outcome.gaze, *outcome.onsets_us[measure->phase], to_ms, from_rest);
+}
+
 void Dataset::add(Observation trial, Role role, const Outcome& outcome, const Experiment* for_traces) {
   const bool was_seen_as_meant =
       outcome.fate == Fate::ok || outcome.fate == Fate::timeout || outcome.fate == Fate::unfused;
@@ -78,7 +78,9 @@ void Dataset::add(Observation trial, Role role, const Outcome& outcome, const Ex
     return;
   }
   trials.push_back(std::move(trial));
-  if (for_traces != nullptr) traces.push_back(trace_of(*for_traces, outcome, !session.is_human()));
+  const bool measures_gaze =
+      for_traces != nullptr && std::ranges::any_of(for_traces->measures, &Measure::needs_gaze);
+  if (measures_gaze) traces.push_back(trace_of(*for_traces, outcome, !session.is_human()));
 }
 
 Dataset read_dataset(const Database& database, const Session& session, const AnalysisPlan& plan,
@@ -94,6 +96,7 @@ Dataset read_dataset(const Database& database, const Session& session, const Ana
                       .trial_id = result.trial.id,
                       .response = Response::from_text(result.response, plan.options.empty()),
                       .answer = result.trial.answer,
+                      .rt_s = result.rt_s,
                       .values = values_of(Json::parse(result.trial.factors))};
     trial.values.merge(values_of(Json::parse(result.measures)));
     const bool is_used = is_usable(result.role, result.fate);

@@ -22,6 +22,9 @@ struct Dataset {
   void add(Observation trial, Role role, const Outcome& outcome, const Experiment* for_traces);
 };
 
+/// A model's eyes start `from_rest`.
+Trace trace_of(const Experiment& experiment, const Outcome& outcome, bool from_rest);
+
 /// Traces are read if the experiment is given.
 Dataset read_dataset(const Database& database, const Session& session, const AnalysisPlan& plan,
                      const Experiment* for_traces = nullptr);

@@ -15,10 +15,13 @@ struct Observation {
   std::string trial_id;
   Response response;
   std::optional<std::string> answer;
+  std::optional<double> rt_s;
   /// Factors, draws and measures.
   Values values;
   /// Those that the plan reads from the stimulus.
   std::map<std::string, double> quantities;
+  /// A row of a table may stand for several trials, and its y is then their proportion of successes.
+  double count = 1;
 
   [[nodiscard]] bool is_correct() const { return answer && response.option() == answer; }
 

@@ -6,6 +6,12 @@
 namespace panum {
 namespace {
 
+struct ReadSession {
+  std::filesystem::path file;
+  Study study;
+  Dataset dataset;
+};
+
 std::size_t attempts_in(const Dataset& dataset) {
   std::size_t count = dataset.trials.size();
   for (const auto& entry : dataset.excluded) count += entry.second.size();
@@ -21,9 +27,9 @@ bool is_same_simulation(const Dataset& one, const Dataset& other) {
          std::ranges::equal(one.trials, other.trials, is_same);
 }
 
-std::vector<SessionData> read_session_data(const std::vector<std::filesystem::path>& files,
+std::vector<ReadSession> read_session_data(const std::vector<std::filesystem::path>& files,
                                            const Selection& selection, std::vector<std::string>& notices) {
-  std::vector<SessionData> all;
+  std::vector<ReadSession> all;
   std::map<std::shared_ptr<const Design>, Study> studies;
   for (const StoredSession& stored : select_sessions(files, selection, read_originals)) {
     const Session& session = stored.session;
@@ -31,13 +37,13 @@ std::vector<SessionData> read_session_data(const std::vector<std::filesystem::pa
     if (!studies.contains(stored.design))
       studies.emplace(stored.design, StoredStudies(database).of(session).with_design(stored.design));
     const Study study = studies.at(stored.design).with_ipd(session.ipd_mm);
-    SessionData data{.file = stored.file,
+    ReadSession data{.file = stored.file,
                      .study = study,
                      .dataset = read_dataset(database, session, study.analysis_plan(), &study.experiment())};
     // Copies of one session count once.
     const auto copy =
         std::ranges::find(all, session.id, [](const auto& other) { return other.dataset.session.id; });
-    const auto is_twin = [&](const SessionData& other) {
+    const auto is_twin = [&](const ReadSession& other) {
       return is_same_simulation(data.dataset, other.dataset);
     };
     if (data.dataset.trials.empty()) {
@@ -62,35 +68,6 @@ std::vector<SessionData> read_session_data(const std::vector<std::filesystem::pa
   return all;
 }
 
-void add_session(SessionData data, Participant& person, std::vector<std::string>& notices) {
-  const Database database(data.file);
-  const Session& session = person.sessions.emplace_back(data.dataset.session);
-  for (Sitting& sitting : read_sittings(database, session.id)) person.sittings.push_back(std::move(sitting));
-  person.trials.insert(person.trials.end(), data.dataset.trials.begin(), data.dataset.trials.end());
-  person.catches.insert(person.catches.end(), data.dataset.catches.begin(), data.dataset.catches.end());
-  // Runs of trials stand in for blocks, and go on from one file to the next.
-  for (std::size_t i = 0; !data.study.design().has_blocks && i < person.trials.size(); ++i)
-    person.trials[i].block = stand_in_block(i);
-  for (Trace& trace : data.dataset.traces) person.traces.push_back(std::move(trace));
-  for (const auto& [reason, trials] : data.dataset.excluded) {
-    person.excluded[reason].insert(person.excluded[reason].end(), trials.begin(), trials.end());
-  }
-  person.frames += database.count("SELECT count(*) FROM frame WHERE session = ?", session.id);
-  person.late_frames +=
-      database.count("SELECT count(*) FROM frame WHERE session = ? AND shown_us - due_us > ?", session.id,
-                     FrameRecord::grace_us(data.study.apparatus().rig.frame_hz()));
-  for (const char* kind : {"check", "note"}) {
-    for (const Event& event : read_events(database, session.id, kind)) {
-      person.remarks.push_back(event.kind + " " + event.detail);
-      if (event.facts.contains("overridden")) person.failed_checks.insert(to_text(event.facts.at("check")));
-    }
-  }
-  if (!is_finished(database, session.id)) {
-    notices.push_back(fmt::format("A session of {} is unfinished.", session.label()));
-  }
-  person.data.push_back(std::move(data));
-}
-
 [[noreturn]] void refuse_to_pool(const Study& one, const Study& other) {
   const std::string title = one.design().title;
   if (one.design().has_stimuli && title != other.design().title) {
@@ -110,13 +87,47 @@ void add_session(SessionData data, Participant& person, std::vector<std::string>
 
 }  // namespace
 
+const Session& Participant::session_of(const Observation& trial) const {
+  auto place = static_cast<std::size_t>(&trial - trials.data());
+  auto session = data.begin();
+  for (; place >= session->trials; ++session) place -= session->trials;
+  return session->session;
+}
+
+void Participant::add(const std::filesystem::path& file, const Study& study, Dataset dataset) {
+  const auto move_into = [](auto& to, auto& from) {
+    if (to.empty()) to.swap(from);
+    std::ranges::move(from, std::back_inserter(to));
+  };
+  const Database database(file);
+  const Session& session = sessions.emplace_back(dataset.session);
+  data.push_back({.file = file, .study = study, .session = session, .trials = dataset.trials.size()});
+  std::ranges::move(read_sittings(database, session.id), std::back_inserter(sittings));
+  move_into(trials, dataset.trials);
+  move_into(catches, dataset.catches);
+  move_into(traces, dataset.traces);
+  for (auto& [reason, left_out] : dataset.excluded) move_into(excluded[reason], left_out);
+  // Runs of trials stand in for blocks, and go on from one file to the next.
+  for (std::size_t i = 0; !study.design().has_blocks && i < trials.size(); ++i)
+    trials[i].block = stand_in_block(i);
+  frames += database.count("SELECT count(*) FROM frame WHERE session = ?", session.id);
+  late_frames += database.count("SELECT count(*) FROM frame WHERE session = ? AND shown_us - due_us > ?",
+                                session.id, FrameRecord::grace_us(study.apparatus().rig.frame_hz()));
+  for (const char* kind : {"check", "note"}) {
+    for (const Event& event : read_events(database, session.id, kind)) {
+      remarks.push_back(event.kind + " " + event.detail);
+      if (event.facts.contains("overridden")) failed_checks.insert(to_text(event.facts.at("check")));
+    }
+  }
+}
+
 std::vector<Participant> read_participants(const std::vector<std::filesystem::path>& files,
                                            const Selection& selection, std::vector<std::string>& notices) {
-  std::vector<SessionData> all = read_session_data(files, selection, notices);
+  std::vector<ReadSession> all = read_session_data(files, selection, notices);
   const Study first = all.front().study;
   const AnalysisPlan& plan = first.analysis_plan();
   std::vector<Participant> people;
-  for (SessionData& data : all) {
+  for (ReadSession& data : all) {
     const Session& session = data.dataset.session;
     if (!data.study.analysis_plan().can_pool_with(plan)) {
       refuse_to_pool(first, data.study);
@@ -125,7 +136,9 @@ std::vector<Participant> read_participants(const std::vector<std::filesystem::pa
       return session.is_human() && p.sessions[0].observer == session.observer;
     });
     if (person == people.end()) person = people.emplace(people.end());
-    add_session(std::move(data), *person, notices);
+    if (!is_finished(Database(data.file), session.id))
+      notices.push_back(fmt::format("A session of {} is unfinished.", session.label()));
+    person->add(data.file, data.study, std::move(data.dataset));
   }
   add_pooling_notices(people, notices);
   return people;

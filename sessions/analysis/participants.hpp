@@ -8,11 +8,13 @@
 
 namespace panum {
 
-/// One stored session, read for a comparison.
+/// One of a participant's sessions.
 struct SessionData {
   std::filesystem::path file;
   Study study;
-  Dataset dataset;
+  Session session;
+  /// How many of the participant's trials are its own. They follow those of the session before.
+  std::size_t trials = 0;
 };
 
 /// One person, or one simulated stand-in, over all of their sessions.
@@ -33,6 +35,9 @@ struct Participant {
   Fits fits;
 
   [[nodiscard]] std::string label() const { return sessions.front().label(); }
+  /// `trial` is one of `trials`.
+  [[nodiscard]] const Session& session_of(const Observation& trial) const;
+  void add(const std::filesystem::path& file, const Study& study, Dataset dataset);
 };
 
 /// The people in these files, or their unyoked observers if none has people. Adds a notice for whatever is

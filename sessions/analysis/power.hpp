@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sessions/analysis/fits.hpp"
-#include "sessions/core/study.hpp"
+#include "sessions/simulate/simulate.hpp"
 #include "stimuli/base/progress.hpp"
 
 namespace panum {
@@ -16,15 +16,27 @@ struct PowerRequest {
   /// Simulated for each model. Every study is a random draw from these.
   std::size_t observers = 40;
   std::size_t studies = 1000;
+  /// How much the observers differ in each parameter that is fitted: the SD of its logarithm.
+  double spread = 0.25;
+  /// As in a comparison.
+  std::vector<std::string> fit;
+  std::size_t showings = default_showings;
   Seed seed = 1;
 };
 
 struct Power {
-  struct Wins {
+  static constexpr double wanted = 0.8;
+
+  struct Size {
+    std::size_t trials = 0, participants = 0;
+  };
+  /// What became of the studies of one size, when one model was the truth.
+  struct Studies {
     std::string truth;
-    std::size_t trials, participants;
-    /// Its interval is from resampling the simulated observers.
-    Estimate share;
+    Size size;
+    /// Proportions. The verdict named the true model, could not decide, named another, or found none good
+    /// enough; and the true model had the highest score.
+    Estimate right, undecided, wrong, none, ranked_first;
   };
   struct Recovery {
     std::string truth, condition, parameter;
@@ -35,7 +47,9 @@ struct Power {
   };
   /// The labels of the models, in order.
   std::vector<std::string> models;
-  std::vector<Wins> wins;
+  std::vector<Studies> studies;
+  /// The size with fewest trials in all that is right as often as `wanted`, whichever model is true.
+  std::optional<Size> smallest;
   std::vector<Recovery> recovery;
 };
 

@@ -2,6 +2,7 @@
 #include "sessions/analysis/table_fit.hpp"
 #include "sessions/cli/arguments.hpp"
 #include "sessions/report/comparison_page.hpp"
+#include "sessions/report/comparison_text.hpp"
 #include "sessions/report/plots.hpp"
 #include "sessions/report/power_page.hpp"
 #include "stimuli/base/json.hpp"
@@ -88,7 +89,7 @@ int compare(const Arguments& a) {
   const Comparison comparison = panum::compare(request, a.registry, show_progress);
   comparison_page(comparison).save(a.out);
   if (a.json) return print_json(to_json(comparison));
-  for (const std::string& notice : comparison.notices) tell("note: " + notice);
+  for (const std::string& notice : comparison.sample.notices) tell("note: " + notice);
   fmt::print("{}\n\n{}\n{}\n", finding_of(comparison), aligned(ranking_rows(comparison)), a.out);
   return 0;
 }
@@ -98,11 +99,13 @@ int power(const Arguments& a) {
   if (!a.out.empty()) Page::require_free(a.out, a.overwrite);
   PowerRequest request = a.power;
   request.models = a.models;
+  request.fit = a.comparing.fit;
+  request.showings = a.comparing.showings;
   request.seed = a.seed.value_or(1);
   const Power found = estimate_power(study, request, a.registry, show_progress);
   if (!a.out.empty()) power_page(study, request, found).save(a.out);
   if (a.json) return print_json(to_json(found));
-  if (!found.wins.empty()) fmt::print("{}\n", aligned(win_rows(found)));
+  if (!found.studies.empty()) fmt::print("{}\n\n{}\n", finding_of(found), aligned(study_rows(found)));
   fmt::print("{}", aligned(recovery_rows(found)));
   return 0;
 }

@@ -231,11 +231,9 @@ class Program {
     compare.many("FILE", a_.files, "one or more databases; they are only read")->required();
     compare.models();
     compare.out("the HTML report; its figures go in a folder beside it")->required();
-    compare.many("--fit", a_.comparing.fit,
-                 "a parameter to fit to each person, as NAME or NAME=a,b,c; may be repeated");
+    compare.many("--predictions", a_.comparing.predictions,
+                 "a table of predictions from elsewhere, to enter as a model; may be repeated");
     compare.analysis();
-    compare.whole("--repeats", a_.comparing.showings, 1, 10'000,
-                  "showings to a model with no exact likelihood; 20 by default");
 
     Command power = add(app_, "power", "Simulate studies, to choose the number of trials and participants",
                         command::power);
@@ -246,8 +244,16 @@ class Program {
                 "a list, up to half of --observers; 1,2,4,8 by default");
     power.whole("--observers", a_.power.observers, 2, 50'000, "simulated for each model; 40 by default");
     power.whole("--studies", a_.power.studies, 1, 1'000'000, "drawn from them; 1000 by default");
+    power.number(
+        "--spread", a_.power.spread, 0, 2,
+        "how much people differ in the fitted parameters, as an SD of their logarithms; 0.25 by default");
     power.out("an HTML report");
     for (Command& analysis : std::array{compare, power}) {
+      analysis.many("--fit", a_.comparing.fit,
+                    "another parameter to fit to each person, as NAME or NAME=a,b,c; or none, to keep the "
+                    "nuisance parameters fixed; may be repeated");
+      analysis.whole("--repeats", a_.comparing.showings, 1, 10'000,
+                     "the fewest showings of a trial to a model with no exact likelihood; 20 by default");
       analysis.seed("for the models' noise");
       analysis.threads();
       analysis.overwrite();

@@ -23,6 +23,11 @@ struct AnalysisPlan {
 
   Score score = Score::proportion;
   std::string option, measure;
+  /// For `fit`: an expression to analyse in place of the score; one that says which trials count; how they
+  /// are summed up, if not as the score suggests; and the user's own curve, with any starting values.
+  std::string formula, where, method, curve, start;
+  /// The user's words for the axes.
+  std::string x_words, y_words;
   /// A column; empty if there is none.
   std::string x;
   std::vector<std::string> by;

@@ -21,7 +21,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DesignColumn, name, varies, is_s
                                                 sources_shown_otherwise)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DesignMeasure, name, meaning)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AnalysisPlan, task, options, range, log_response, score,
-                                                option, measure, x, by, pooled, condition_columns, varied,
+                                                option, measure, formula, where, method, curve, start,
+                                                x_words, y_words, x, by, pooled, condition_columns, varied,
                                                 is_adaptive, quantity_columns, stimulus_quantities,
                                                 step_layer, guess_setting, guess, log_x, sigmoid, reference)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Design, name, title, has_stimuli, has_blocks, columns,

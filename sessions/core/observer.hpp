@@ -27,8 +27,14 @@ class Observer {
   [[nodiscard]] virtual std::optional<std::string> abilities() const { return std::nullopt; }
   /// Whether it adds noise of its own to what the model senses, so that no one showing can be exact.
   [[nodiscard]] virtual bool has_noisy_senses() const { return false; }
-  /// The lapse rate in answers that are judged for the model; nothing if the model gives them itself.
-  [[nodiscard]] virtual std::optional<double> judged_lapse_rate(const Task& /*task*/) const {
+  /// Whether it looks at images on every frame, so that each trial is slow.
+  [[nodiscard]] virtual bool is_slow() const { return false; }
+
+  struct Judgement {
+    double noise_arcmin = 0, bias_arcmin = 0, lapse = 0;
+  };
+  /// How its answers are read from its eyes; nothing if it gives them itself.
+  [[nodiscard]] virtual std::optional<Judgement> judgement(const Task& /*task*/) const {
     return std::nullopt;
   }
 };

@@ -22,18 +22,8 @@ std::optional<NumberedTrial> take_next(TrialList& list, LoopState& state) {
 }
 
 Outcome play(const NumberedTrial& trial, Renderer& renderer, const SessionRun& run, const Study& study) {
-  const std::span measures = study.experiment().measures;
-  Outcome outcome =
-      run.observer->perform(renderer, trial.scheduled, Rng(run.session.noise_seed, "trial", trial.seq));
-  if (outcome.fate == Fate::interrupted) {
-    outcome.response = {};
-    outcome.rt_s.reset();
-  }
-  const bool eyes_start_at_rest = !run.observer->is_person();
-  outcome.measures.merge(
-      measure_gaze(measures, trial.scheduled.trial.answer_key.factors, outcome, eyes_start_at_rest));
-  outcome.measures.merge(measure_stimulus(measures, renderer, trial.previous_factors));
-  return outcome;
+  return play_trial(*run.observer, trial.scheduled, trial.previous_factors, renderer, study,
+                    Rng(run.session.noise_seed, "trial", trial.seq));
 }
 
 void save_simulated(const SessionRun& run, const NumberedTrial& trial, const Outcome& outcome,
@@ -97,6 +87,21 @@ void play_all(std::vector<PlayedTrial>& trials, std::span<const SessionRun> runs
 }
 
 }  // namespace
+
+Outcome play_trial(Observer& observer, const ScheduledTrial& scheduled, const Values& previous_factors,
+                   Renderer& renderer, const Study& study, const Rng& noise) {
+  const std::span measures = study.experiment().measures;
+  Outcome outcome = observer.perform(renderer, scheduled, noise);
+  if (outcome.fate == Fate::interrupted) {
+    outcome.response = {};
+    outcome.rt_s.reset();
+  }
+  const bool eyes_start_at_rest = !observer.is_person();
+  outcome.measures.merge(
+      measure_gaze(measures, scheduled.trial.answer_key.factors, outcome, eyes_start_at_rest));
+  outcome.measures.merge(measure_stimulus(measures, renderer, previous_factors));
+  return outcome;
+}
 
 bool run_in_sequence(TrialList& list, const SessionRun& run, const Study& study, Recorder& recorder,
                      LoopState state) {

@@ -24,6 +24,10 @@ struct LoopState {
   std::function<bool(std::size_t seq)> is_mine;
 };
 
+/// One showing, with the experiment's measures.
+Outcome play_trial(Observer& observer, const ScheduledTrial& scheduled, const Values& previous_factors,
+                   Renderer& renderer, const Study& study, const Rng& noise);
+
 // Each returns true when the list is done, and false if the observers stopped first.
 
 /// One trial after another, on this thread, with each outcome recorded before the next trial is chosen. For a

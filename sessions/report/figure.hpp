@@ -25,7 +25,7 @@ struct Series {
   double nudge = 0;
 
   void add(double x, double y) { data.push_back({x, y, std::nullopt}); }
-  void add(double x, const Estimate& y) { data.push_back({x, y.value, y.interval()}); }
+  void add(double x, const Estimate& y) { data.push_back({x, y.value, y.known_interval()}); }
 };
 
 struct Panel {

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "sessions/report/comparison_page.hpp"
+#include "sessions/report/sample_sections.hpp"
 #include "stimuli/base/text.hpp"
 
 namespace panum {
@@ -79,12 +79,12 @@ std::string describe_phase(const Renderer& renderer, std::size_t index, const Ph
   return fmt::format("{} {}", layers.empty() ? "a blank screen" : join(layers, " and "), length);
 }
 
-std::string describe_apparatus(const Comparison& comparison) {
-  const Apparatus& apparatus = comparison.study.apparatus();
+std::string describe_apparatus(const StudySample& sample) {
+  const Apparatus& apparatus = sample.study.apparatus();
   const Rig& rig = apparatus.rig;
   std::set<double> ipds;
   std::set<double> rates;
-  for (const Participant& person : comparison.people) {
+  for (const Participant& person : sample.people) {
     for (const Session& session : person.sessions) ipds.insert(session.ipd_mm);
     for (const Sitting& sitting : person.sittings) {
       if (sitting.measured_hz && sitting.overrides.empty()) rates.insert(*sitting.measured_hz);
@@ -107,44 +107,36 @@ std::string describe_apparatus(const Comparison& comparison) {
 
 }  // namespace
 
-std::string methods_of(const Comparison& comparison) {
-  const Experiment& experiment = comparison.study.experiment();
+std::string methods_of(const StudySample& sample) {
+  const Experiment& experiment = sample.study.experiment();
   std::set<double> counts;
-  for (const Participant& person : comparison.people) {
+  for (const Participant& person : sample.people) {
     counts.insert(static_cast<double>(person.trials.size()));
   }
-  std::string text = fmt::format(
-      "{} gave {} usable trials{}. ",
-      count_of(comparison.people.size(), comparison.of_people ? "participant" : "simulated stand-in"),
-      span_of(counts), comparison.people.size() > 1 ? " each" : "");
-  if (comparison.imported) {
+  std::string text =
+      fmt::format("{} gave {} usable trials{}. ",
+                  count_of(sample.people.size(), sample.of_people ? "participant" : "simulated stand-in"),
+                  span_of(counts), sample.people.size() > 1 ? " each" : "");
+  if (sample.imported) {
     text +=
         "The trials were imported from another program, so their stimuli and apparatus are not recorded "
         "here. ";
   } else {
-    const Renderer renderer(comparison.example.shown, comparison.study.apparatus());
+    const Renderer renderer(sample.example.shown, sample.study.apparatus());
     std::vector<std::string> phases;
     for (std::size_t i = 0; i < experiment.phases.size(); ++i) {
       phases.push_back(describe_phase(renderer, i, experiment.phases[i]));
     }
-    text += describe_apparatus(comparison) +
+    text += describe_apparatus(sample) +
             fmt::format("Each trial showed {}, on a background of {} of the display's white. ",
                         join(phases, ", then "), renderer.shown().background) +
-            describe_task(comparison.example.task) + describe_design(experiment);
+            describe_task(sample.example.task) + describe_design(experiment);
     text += experiment.procedure->describe() + " ";
     if (const std::size_t passes = experiment.count("passes"); passes > 1) {
       text += fmt::format("The very same trials were shown {} times, each time in a new order. ", passes);
     }
   }
-  return text +
-         fmt::format(
-             "Each model took the same trials in the same order. Its probability of each response was "
-             "exact where it has a likelihood, and otherwise estimated from {} repeats. Models were "
-             "ranked by log likelihood on held-out {} (in up to five folds), with a lapse rate, and any "
-             "parameters named for fitting, chosen on the other folds. Intervals are 95%, from "
-             "resampling participants and then trials. Analysis was by Panum {}.",
-             comparison.showings,
-             experiment.is_adaptive() && experiment.conditions.size() > 1 ? "tracks" : "blocks", version());
+  return text;
 }
 
 }  // namespace panum

@@ -44,16 +44,29 @@ void require_figure_free(const std::filesystem::path& stem) {
   for (const char* kind : figure_kinds) require_new(stem.string() + kind, has(".svg") || has(".pdf"));
 }
 
-// The figures that the report at `path` shows. Left behind, they could hold people whom the next one leaves
-// out.
+std::string text_of(const std::filesystem::path& file) {
+  return {std::istreambuf_iterator<char>(std::ifstream(file).rdbuf()), {}};
+}
+
+// Empty unless it is one of Panum's.
+std::string text_of_report(const std::filesystem::path& path) {
+  return file_starts_with(path, opening) ? text_of(path) : "";
+}
+
+std::string mention_of(const std::string& table) {
+  return fmt::format("<code class=\"table\">{}</code>", escaped(table));
+}
+
+// The figures and tables of the report at `path`. Left behind, they could hold people whom the next one
+// leaves out.
 void remove_figures_of(const std::filesystem::path& path, const std::filesystem::path& figure_folder) {
-  const auto text_of = [](const std::filesystem::path& file) {
-    return std::string(std::istreambuf_iterator<char>(std::ifstream(file).rdbuf()), {});
-  };
-  if (!file_starts_with(path, opening)) return;
-  const std::string html = text_of(path);
+  const std::string html = text_of_report(path);
   std::error_code no_folder;
   for (std::filesystem::path file : std::filesystem::directory_iterator(figure_folder, no_folder)) {
+    if (html.find(mention_of(file.filename().string())) != std::string::npos) {
+      require_new(file, true);
+      std::filesystem::remove(file);
+    }
     const std::string svg = file.extension() == ".svg" ? text_of(file) : "";
     const std::size_t start = svg.find("<svg");
     if (start == std::string::npos || html.find(svg.substr(start)) == std::string::npos) continue;
@@ -114,6 +127,12 @@ void Page::figure(Figure figure) {
   html_.emplace_back();
 }
 
+void Page::attach(const std::string& file_name, const std::string& about, std::string csv) {
+  html_.back() +=
+      fmt::format("<p>{} is in {}, beside the figures.</p>\n", escaped(about), mention_of(file_name));
+  tables_[file_name] = std::move(csv);
+}
+
 void Page::append(Page other) {
   html_.back() += other.html_[0].substr(other.html_[0].find("</h1>") + 5);
   html_.insert(html_.end(), other.html_.begin() + 1, other.html_.end());
@@ -123,6 +142,9 @@ void Page::append(Page other) {
 void Page::save(const std::filesystem::path& path, const std::filesystem::path& figure_folder) const {
   require_new(path, true);
   for (const Figure& figure : figures_) require_figure_free(figure_folder / figure.name);
+  const std::string earlier = text_of_report(path);
+  for (const auto& table : tables_)
+    require_new(figure_folder / table.first, earlier.find(mention_of(table.first)) != std::string::npos);
   std::vector<std::string> drawn(2 * figures_.size());
   tbb::parallel_for(std::size_t{0}, drawn.size(), [&](std::size_t i) {
     drawn[i] = i % 2 == 0 ? figures_[i / 2].svg() : figures_[i / 2].pdf();
@@ -139,6 +161,7 @@ void Page::save(const std::filesystem::path& path, const std::filesystem::path& 
                         figure.panels.size() == 1 ? " class=\"single\"" : "", svg.substr(svg.find("<svg")),
                         i + 1, escaped(figure.caption), html_[i + 1]);
   }
+  for (const auto& [file_name, csv] : tables_) write_file(figure_folder / file_name, csv);
   write_file(path, html + "</body></html>\n");
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "sessions/report/figure.hpp"
 #include "sessions/report/rows.hpp"
@@ -23,6 +24,8 @@ class Page {
   void table(const TextRows& rows);
   void picture(std::string_view png, const std::string& caption);
   void figure(Figure figure);
+  /// A table that is saved beside the figures, with a line that says so.
+  void attach(const std::string& file_name, const std::string& about, std::string csv);
   /// All of another page but its title.
   void append(Page other);
 
@@ -34,6 +37,7 @@ class Page {
  private:
   std::vector<std::string> html_;  // what comes before each figure, and after the last
   std::vector<Figure> figures_;
+  std::map<std::string, std::string> tables_;  // by file name
 };
 
 }  // namespace panum

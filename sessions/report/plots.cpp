@@ -3,8 +3,41 @@
 #include <set>
 
 #include "stimuli/base/statistics.hpp"
+#include "stimuli/base/text.hpp"
 
 namespace panum {
+
+std::string in_words(const std::string& name) {
+  // Longer endings come before those that they end in.
+  static const std::vector<std::pair<std::string, std::string>> units{
+      {"_deg_per_s", "deg/s"}, {"_per_deg2", "per deg²"},
+      {"_per_deg", "per deg"}, {"_per_s", "per s"},
+      {"_half_deg", "deg"},    {"_arcmin", "arcmin"},
+      {"_arcsec", "arcsec"},   {"_deg", "deg"},
+      {"_cpd", "c/deg"},       {"_cm", "cm"},
+      {"_mm", "mm"},           {"_m", "m"},
+      {"_ms", "ms"},           {"_s", "s"},
+      {"_hz", "Hz"},           {"_db", "dB"},
+      {"_px", "pixels"},       {"_pct", "%"},
+      {"_percent", "%"},       {"_diopters", "D"},
+      {"_dioptres", "D"}};
+  const auto spaced = [](const std::string& words) {
+    return words == "rt" ? "reaction time" : replace_all(words, "_", " ");
+  };
+  if (name.find(' ') != std::string::npos) return name;
+  for (const auto& [ending, unit] : units) {
+    if (lower_case(name).ends_with(ending))
+      return fmt::format("{} ({})", spaced(name.substr(0, name.size() - ending.size())), unit);
+  }
+  return spaced(name);
+}
+
+std::string x_words(const AnalysisPlan& plan) {
+  return plan.x_words.empty() ? in_words(plan.x) : plan.x_words;
+}
+std::string y_words(const AnalysisPlan& plan) {
+  return plan.y_words.empty() ? in_words(plan.y_label()) : plan.y_words;
+}
 
 std::vector<Panel> curve_panels(std::span<const NamedCurves> observers, const AnalysisPlan& plan) {
   std::map<std::string, std::set<Value>> levels_by_panel;
@@ -15,7 +48,7 @@ std::vector<Panel> curve_panels(std::span<const NamedCurves> observers, const An
   }
   std::vector<Panel> panels;
   for (const auto& [title, levels] : levels_by_panel) {
-    Panel& panel = panels.emplace_back(Panel{title, plan.x, plan.y_label()});
+    Panel& panel = panels.emplace_back(Panel{title, x_words(plan), y_words(plan)});
     const bool numeric =
         std::ranges::all_of(levels, [](const Value& x) { return std::holds_alternative<double>(x); });
     panel.log_x = plan.log_x && numeric && std::get<double>(*levels.begin()) > 0;
@@ -28,17 +61,17 @@ std::vector<Panel> curve_panels(std::span<const NamedCurves> observers, const An
         panel.ticks.emplace_back(numeric ? rounded(at) : to_text(x), at);
       }
     }
-    // Observers stand a little apart, so that their intervals do not hide one another.
-    const double first = place_of.begin()->second;
-    const double last = place_of.rbegin()->second;
-    const double span = levels.size() == 1 ? 1 : (panel.log_x ? std::log(last / first) : last - first);
-    for (std::size_t i = 0; i < observers.size(); ++i) {
-      const auto points = observers[i].curves.find(title);
-      if (points == observers[i].curves.end()) continue;
-      Series& series = panel.series.emplace_back(Series{
-          observers[i].name, numeric ? Series::joined_points : Series::points, observers[i].colour, {}});
-      series.nudge = 0.012 * span * (static_cast<double>(i) - static_cast<double>(observers.size() - 1) / 2);
-      for (const auto& [x, point] : points->second) series.add(place_of.at(x), point.y);
+    for (const NamedCurves& observer : observers) {
+      const auto points = observer.curves.find(title);
+      if (points == observer.curves.end()) continue;
+      const bool is_line = observer.is_model && numeric && points->second.size() > 1;
+      Series series{
+          .name = observer.name, .style = is_line ? Series::line : Series::points, .colour = observer.colour};
+      for (const auto& [x, point] : points->second) {
+        series.data.push_back(
+            {place_of.at(x), point.y.value, observer.is_model ? std::nullopt : point.y.known_interval()});
+      }
+      panel.series.push_back(std::move(series));
     }
   }
   return panels;

@@ -12,7 +12,14 @@ struct NamedCurves {
   std::string name;
   std::size_t colour = 0;
   Curves curves;
+  /// It is drawn as a line, with no intervals.
+  bool is_model = false;
 };
+
+/// "disparity_arcmin" becomes "disparity (arcmin)".
+std::string in_words(const std::string& name);
+std::string x_words(const AnalysisPlan& plan);
+std::string y_words(const AnalysisPlan& plan);
 
 /// A panel for each `by` group, with every observer on the same axes.
 std::vector<Panel> curve_panels(std::span<const NamedCurves> observers, const AnalysisPlan& plan);

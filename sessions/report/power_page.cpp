@@ -1,13 +1,32 @@
 #include "sessions/report/power_page.hpp"
 
+#include "stimuli/base/text.hpp"
+
 namespace panum {
 
-TextRows win_rows(const Power& power) {
-  TextRows rows{{"True model", "Trials", "Participants", "Ranked first [95%]"}};
-  for (const Power::Wins& w : power.wins) {
-    rows.push_back({w.truth, std::to_string(w.trials), std::to_string(w.participants),
-                    fmt::format("{:.0f}% [{:.0f}, {:.0f}]", 100 * w.share.value, 100 * w.share.interval().low,
-                                100 * w.share.interval().high)});
+std::string finding_of(const Power& power) {
+  if (power.smallest) {
+    return fmt::format(
+        "The smallest of these studies that names the true model in {:.0f}% of cases, whichever is true, has "
+        "{} with {} each.",
+        100 * Power::wanted, count_of(power.smallest->participants, "participant"),
+        count_of(power.smallest->trials, "trial"));
+  }
+  return fmt::format(
+      "None of these studies names the true model in {:.0f}% of cases, whichever is true. Try more trials or "
+      "participants, or conditions in which the models differ more.",
+      100 * Power::wanted);
+}
+
+TextRows study_rows(const Power& power) {
+  TextRows rows{{"True model", "Trials", "Participants", "Right [95%]", "Undecided", "Wrong", "No model"}};
+  const auto percent = [](const Estimate& rate) { return fmt::format("{:.0f}%", 100 * rate.value); };
+  for (const Power::Studies& studies : power.studies) {
+    const Range interval = studies.right.interval();
+    rows.push_back(
+        {studies.truth, std::to_string(studies.size.trials), std::to_string(studies.size.participants),
+         fmt::format("{} [{:.0f}, {:.0f}]", percent(studies.right), 100 * interval.low, 100 * interval.high),
+         percent(studies.undecided), percent(studies.wrong), percent(studies.none)});
   }
   return rows;
 }
@@ -25,31 +44,35 @@ TextRows recovery_rows(const Power& power) {
 
 Page power_page(const Study& study, const PowerRequest& request, const Power& power) {
   Page page("Power: " + study.experiment().title());
+  page.finding(finding_of(power));
   page.notice(
-      fmt::format("All data here are simulated: {} observers for each model, from whom {} studies were "
-                  "drawn. Observers of one model differ only by noise and order. People also differ from one "
-                  "another, so take these figures as a best case.",
-                  request.observers, request.studies));
-  Figure figure{"power", "How often the model that made the data was ranked first.", 3, {}};
+      fmt::format("All data here are simulated: {} observers for each model, from whom {} studies were drawn "
+                  "and judged as `panum compare` would. "
+                  "Observers differ in each parameter that is fitted, with an SD of {} in its logarithm. "
+                  "Real people follow no model exactly, so take "
+                  "these figures as a best case.",
+                  request.observers, request.studies, request.spread));
+  Figure figure{
+      "power", "How often the verdict named the model that made the data, with 95% intervals.", 3, {}};
   for (const std::string& truth : power.models) {
     std::map<std::size_t, Series> by_size;
-    for (const Power::Wins& w : power.wins) {
+    for (const Power::Studies& w : power.studies) {
       if (w.truth != truth) continue;
       by_size
-          .try_emplace(w.participants, Series{fmt::format("{} in the study", w.participants),
-                                              Series::joined_points,
-                                              by_size.size() + 1,
-                                              {}})
-          .first->second.add(static_cast<double>(w.trials), w.share);
+          .try_emplace(w.size.participants, Series{fmt::format("{} in the study", w.size.participants),
+                                                   Series::joined_points,
+                                                   by_size.size() + 1,
+                                                   {}})
+          .first->second.add(static_cast<double>(w.size.trials), w.right);
     }
     if (by_size.empty()) continue;
     Panel& panel = figure.panels.emplace_back(
         Panel{truth, "trials for each participant", "proportion of studies", {}, false, Range{0, 1}});
     for (auto& entry : by_size) panel.series.push_back(std::move(entry.second));
   }
-  if (!power.wins.empty()) page.heading("Does the right model win?");
+  page.heading("Does the right model win?");
   page.figure(std::move(figure));
-  page.table(win_rows(power));
+  page.table(study_rows(power));
   page.heading("Are parameters recovered from one participant?");
   page.table(recovery_rows(power));
   return page;

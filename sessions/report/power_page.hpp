@@ -5,7 +5,8 @@
 
 namespace panum {
 
-TextRows win_rows(const Power& power);
+std::string finding_of(const Power& power);
+TextRows study_rows(const Power& power);
 TextRows recovery_rows(const Power& power);
 Page power_page(const Study& study, const PowerRequest& request, const Power& power);
 

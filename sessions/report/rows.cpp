@@ -19,7 +19,7 @@ std::string rounded(double value, const std::optional<Range>& interval) {
              : rounded(value);
 }
 
-std::string rounded(const Estimate& estimate) { return rounded(estimate.value, estimate.interval()); }
+std::string rounded(const Estimate& estimate) { return rounded(estimate.value, estimate.known_interval()); }
 
 std::string aligned(const TextRows& rows) {
   std::vector<std::size_t> widths;

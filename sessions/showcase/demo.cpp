@@ -3,6 +3,7 @@
 #include "sessions/lab/rig_tools.hpp"
 #include "sessions/lab/run.hpp"
 #include "sessions/report/comparison_page.hpp"
+#include "sessions/report/comparison_text.hpp"
 #include "sessions/showcase/reproduce.hpp"
 #include "sessions/store/store.hpp"
 
@@ -53,7 +54,7 @@ std::filesystem::path run_demo(const Tell& tell, const Progress& progress) {
   }
   Comparison comparison = compare({.files = {database}}, standard_models(), progress);
   if (desktop) {
-    comparison.notices.emplace_back(
+    comparison.sample.notices.emplace_back(
         "This is a demonstration: the screen's size is as the monitor claims, and the distance and eye "
         "separation are assumed.");
   }

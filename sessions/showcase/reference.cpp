@@ -76,8 +76,8 @@ std::vector<Entry> entries(const Registry& registry) {
 std::string meaning_of(const Parameter& parameter) {
   std::string text = parameter.help;
   if (parameter.is_nuisance) text += "; a nuisance parameter";
-  if (const auto& grid = parameter.fit_grid)
-    text += fmt::format("; `--fit` tries {} values from {} to {}", grid->count, grid->low, grid->high);
+  if (const auto& range = parameter.fit_range)
+    text += fmt::format("; fitted from {} to {}", range->first, range->second);
   return text;
 }
 

@@ -143,8 +143,12 @@ class Harness final : public Observer {
                        needs_.retina_separation_mm.value_or(0));
   }
   [[nodiscard]] bool has_noisy_senses() const override { return needs_.vergence_noise_half_deg.has_value(); }
-  [[nodiscard]] std::optional<double> judged_lapse_rate(const Task& task) const override {
-    return is_judged_by_eyes(task) ? std::optional(needs_.eyes->lapse) : std::nullopt;
+  [[nodiscard]] bool is_slow() const override { return needs_.eyes && needs_.images; }
+  [[nodiscard]] std::optional<Judgement> judgement(const Task& task) const override {
+    if (!is_judged_by_eyes(task)) return std::nullopt;
+    return Judgement{.noise_arcmin = needs_.eyes->judgement_noise_arcmin,
+                     .bias_arcmin = needs_.eyes->judgement_bias_arcmin,
+                     .lapse = needs_.eyes->lapse};
   }
 
  private:
@@ -213,7 +217,15 @@ class Harness final : public Observer {
     const EyeControl& control = *needs_.eyes;
     EyeRule::Evidence evidence = task.type->eye_rule->judge(renderer, eyes, control.judgement_bias_arcmin);
     outcome.measures.merge(evidence.measures);
+    const std::vector<Vergence> still(eyes.size());
+    const double from_stimulus = task.type->eye_rule->judge(renderer, still, 0).arcmin;
+    const double per_bias = task.type->eye_rule->judge(renderer, still, 1).arcmin - from_stimulus;
+    outcome.evidence = {
+        .from_eyes = evidence.arcmin - from_stimulus - per_bias * control.judgement_bias_arcmin,
+        .from_stimulus = from_stimulus,
+        .per_bias = per_bias};
     const double attentive = normal_cdf(evidence.arcmin / control.judgement_noise_arcmin);
+    outcome.evidence->second_option = attentive;
     const double second = control.lapse / 2 + (1 - control.lapse) * attentive;
     const std::vector<std::string> options = task.options();
     outcome.measures[std::string(probability_prefix) + options[1]] = second;

@@ -73,8 +73,10 @@ Simulant make_simulant(ModelSpec spec, const Study& study, const Assets& files) 
       return;
     }
     if (const Parameter* weights = type.weights_parameter()) {
+      const bool is_default = type.default_weights && parameters.has(weights->name) &&
+                              parameters.text(weights->name) == type.default_weights->name;
       const bool is_the_experiments =
-          parameters.given().contains(weights->name) && !simulant.spec.was_chosen(*weights);
+          !is_default && parameters.given().contains(weights->name) && !simulant.spec.was_chosen(*weights);
       if (!parameters.has(weights->name) && type.default_weights)
         parameters.set(weights->name, type.default_weights->name);
       const Assets& folder = is_the_experiments ? *study.experiment().assets : files;

@@ -314,8 +314,9 @@ SimulationCount simulate(const std::vector<Batch>& batches, Recorder& recorder, 
 Values scoring_facts(const Simulant& model, const Task& task) {
   const Parameter* lapse = model.spec.type->lapse_parameter();
   const double own_rate = lapse != nullptr ? model.spec.parameters.number_or(lapse->name, 0) : 0;
+  const std::optional<Observer::Judgement> judgement = model.observer->judgement(task);
   return {{model_fact::is_exact, model.is_exact()},
-          {model_fact::lapse_rate, model.observer->judged_lapse_rate(task).value_or(own_rate)},
+          {model_fact::lapse_rate, judgement ? judgement->lapse : own_rate},
           {model_fact::lapse_is_fixed, lapse != nullptr && model.spec.was_chosen(*lapse)}};
 }
 

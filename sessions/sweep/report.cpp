@@ -4,12 +4,12 @@
 #include <sstream>
 
 #include "sessions/analysis/fits.hpp"
-#include "sessions/analysis/predictions.hpp"
 #include "sessions/exchange/csv.hpp"
 #include "sessions/report/page.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/stored_studies.hpp"
 #include "sessions/sweep/sweep.hpp"
+#include "sessions/sweep/yoked_score.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/statistics.hpp"
 
@@ -50,28 +50,6 @@ std::vector<SweptStudy> read_swept_studies(const Sweep& sweep) {
   return studies;
 }
 
-Predictions predictions_of(const Sweep& sweep, const Database& people, const Dataset& person,
-                           const AnalysisPlan& plan, const std::vector<Session>& repeats) {
-  const Session& model = repeats.front();
-  const ModelType& type = *sweep.registry().find(to_text(model.params.at("model")));
-  if (type.likelihood) {
-    Values own = model.params;
-    std::erase_if(own, [&](const auto& entry) {
-      return std::ranges::count(type.parameters, entry.first, &Parameter::name) == 0;
-    });
-    auto known = predict_by_likelihood(type.likelihood(Parameters(type.parameters, own)), model.facts,
-                                       person.trials, read_sensed_trials(people, person), plan);
-    if (known) return std::move(*known);
-  }
-  const Database merged(sweep.folder() / "results.db");
-  Predictor predictor(person.trials, plan, model, repeats.size());
-  for (const Session& repeat : repeats) {
-    const Observations trials = read_dataset(merged, repeat, plan).trials;
-    for (std::size_t i = 0; i < trials.size(); ++i) predictor.add(i, trials[i]);
-  }
-  return predictor.finish();
-}
-
 std::vector<std::pair<Measured, double>> analyse(const Sweep& sweep, const Design& design,
                                                  const std::vector<Session>& repeats) {
   const Database merged(sweep.folder() / "results.db");
@@ -81,13 +59,10 @@ std::vector<std::pair<Measured, double>> analyse(const Sweep& sweep, const Desig
     const Database people(file);
     for (const Session& person : read_originals(people)) {
       if (person.id != repeats[0].yoked_to) continue;
-      Dataset dataset = read_dataset(people, person, plan);
-      Predictions predictions = predictions_of(sweep, people, dataset, plan, repeats);
-      Observations& trials = dataset.trials;
-      keep_scorable(trials, plan, {&predictions, 1});
-      if (trials.empty()) continue;
-      values.push_back({{person.label(), "session " + person.id, std::string(fit_to_person)},
-                        mean(held_out(trials, plan, {&predictions, 1}).log_likelihoods)});
+      const auto score =
+          yoked_score(people, read_dataset(people, person, plan), plan, merged, repeats, sweep.registry());
+      if (score)
+        values.push_back({{person.label(), "session " + person.id, std::string(fit_to_person)}, *score});
     }
   }
   for (const Session& repeat : repeats) {
@@ -173,6 +148,15 @@ void report_sweep(const Sweep& sweep, const Progress& progress) {
                 "simulations.",
                 3,
                 {}};
+  const bool lacks_repeats = std::ranges::any_of(studies, [&](const SweptStudy& one) {
+    return std::ranges::any_of(one.repeats, [&](const auto& repeats) {
+      return !repeats.empty() && are_too_few(repeats, sweep.registry());
+    });
+  });
+  if (lacks_repeats)
+    page.notice(
+        "A noisy model had too few showings to be scored, so no setting is named the best. Plan again with "
+        "repeats = 20.");
   std::map<std::string, std::size_t> colours;
   for (const auto& [quantity, by_model] : results) {
     for (const auto& [index, values] : by_model) {
@@ -191,7 +175,7 @@ void report_sweep(const Sweep& sweep, const Progress& progress) {
       rows.push_back({quantity[0], quantity[1], quantity[2], model.label, rounded(mean(values))});
     }
     if (figure.panels.size() < 36) add_panels(quantity, by_model, sweep.models(), colours, figure);
-    if (quantity[2] != fit_to_person) continue;
+    if (quantity[2] != fit_to_person || lacks_repeats) continue;
     const auto best =
         std::ranges::max_element(by_model, {}, [](const auto& entry) { return entry.second[0]; });
     page.finding(

@@ -9,7 +9,8 @@
 namespace panum {
 
 Optimum maximise(const std::function<double(const std::vector<double>&)>& objective,
-                 std::vector<double> start, const std::vector<Range>& ranges, double tolerance) {
+                 std::vector<double> start, const std::vector<Range>& ranges, double tolerance,
+                 double first_step) {
   std::vector<std::size_t> free;
   std::vector<double> shares;  // of each free parameter's range, so that all have one scale
   for (std::size_t i = 0; i < ranges.size(); ++i) {
@@ -38,7 +39,7 @@ Optimum maximise(const std::function<double(const std::vector<double>&)>& object
       &evaluate);
   nlopt_set_lower_bounds1(search.get(), 0);
   nlopt_set_upper_bounds1(search.get(), 1);
-  nlopt_set_initial_step1(search.get(), 0.02);
+  nlopt_set_initial_step1(search.get(), first_step);
   nlopt_set_xtol_abs1(search.get(), tolerance);
   nlopt_set_maxeval(search.get(), 3000);
   // However the search ends, the best point that it saw stands.

@@ -12,8 +12,10 @@ struct Optimum {
   double value = 0;
 };
 
-/// BOBYQA from `start`. A parameter whose range is one point stays there.
+/// BOBYQA from `start`. A parameter whose range is one point stays there. The tolerance and the first step
+/// are parts of each range.
 Optimum maximise(const std::function<double(const std::vector<double>&)>& objective,
-                 std::vector<double> start, const std::vector<Range>& ranges, double tolerance = 1e-7);
+                 std::vector<double> start, const std::vector<Range>& ranges, double tolerance = 1e-7,
+                 double first_step = 0.02);
 
 }  // namespace panum

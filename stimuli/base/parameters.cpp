@@ -100,9 +100,9 @@ Parameter Parameter::always_reported() const {
   return marked;
 }
 
-Parameter Parameter::fitted_over(double low, double high, int count) const {
+Parameter Parameter::fitted_over(double low, double high) const {
   Parameter marked = *this;
-  marked.fit_grid = Grid{.low = low, .high = high, .count = count};
+  marked.fit_range = {low, high};
   return marked;
 }
 

@@ -53,13 +53,8 @@ struct Parameter {
   /// A methods paragraph states it even at its default.
   bool is_always_reported = false;
 
-  /// Values that are evenly spaced in their logarithm, or evenly if they start at or below 0.
-  struct Grid {
-    double low = 0, high = 0;
-    int count = 0;
-  };
-  /// What `compare --fit` tries, unless it is given values.
-  std::optional<Grid> fit_grid;
+  /// Where `compare` looks for its value, if that is narrower than its range.
+  std::optional<std::pair<double, double>> fit_range;
   /// It describes the person, as noise, gain or bias do, and is no part of the theory.
   bool is_nuisance = false;
   /// The proportion of a model's answers that are spread evenly over the options or the scale.
@@ -78,7 +73,7 @@ struct Parameter {
   [[nodiscard]] Parameter as_font() const;
   [[nodiscard]] Parameter as_constant() const;
   [[nodiscard]] Parameter always_reported() const;
-  [[nodiscard]] Parameter fitted_over(double low, double high, int count) const;
+  [[nodiscard]] Parameter fitted_over(double low, double high) const;
   [[nodiscard]] Parameter as_nuisance() const;
   [[nodiscard]] Parameter as_lapse_rate() const;
 

@@ -1,0 +1,83 @@
+#include "sessions/analysis/study_sample.hpp"
+
+#include "engine/trial/senses.hpp"
+#include "sessions/store/queries.hpp"
+#include "stimuli/base/text.hpp"
+
+namespace panum {
+
+namespace {
+
+// Each import's scale is only as wide as its own answers.
+AnalysisPlan plan_for_all(const std::vector<Participant>& people) {
+  AnalysisPlan plan = people.front().data.front().study.analysis_plan();
+  for (const Participant& person : people) {
+    for (const SessionData& data : person.data) {
+      const Range& range = data.study.analysis_plan().range;
+      plan.range = {.low = std::min(plan.range.low, range.low),
+                    .high = std::max(plan.range.high, range.high)};
+    }
+  }
+  return plan;
+}
+
+}  // namespace
+
+StudySample read_sample(const std::vector<std::filesystem::path>& files, const Selection& selection) {
+  std::vector<std::string> notices;
+  std::vector<Participant> people = read_participants(files, selection, notices);
+  const SessionData& first = people.front().data.front();
+  std::optional<Trial> example;
+  for_each_result(
+      Database(first.file), first.session.id,
+      [&](const Result& result) {
+        example = trial_of(result.trial);
+        return false;
+      },
+      people.front().trials.front().seq - 1);
+  StudySample sample{.study = first.study,
+                     .plan = plan_for_all(people),
+                     .example = std::move(*example),
+                     .notices = std::move(notices),
+                     .of_people = first.session.is_human(),
+                     .imported = !first.study.design().has_stimuli};
+  sample.people = std::move(people);
+
+  if (!sample.of_people) {
+    sample.notices.insert(sample.notices.begin(),
+                          "No person took part: the observers here are simulated stand-ins.");
+  }
+  std::vector<std::string> unverified;
+  for (const Participant& person : sample.people) {
+    if (std::ranges::count(person.sittings, unverified_timing, &Sitting::overrides) == 0) continue;
+    unverified.push_back(
+        fmt::format("{} ({} of {} frames late)", person.label(), person.late_frames, person.frames));
+  }
+  if (!unverified.empty()) {
+    sample.notices.push_back(fmt::format(
+        "Timing was unverified for {}: frames were paced by the clock, and late ones voided no trial.",
+        join(unverified, ", ")));
+  }
+  if (!sample.plan.pooled.empty()) {
+    sample.notices.push_back(fmt::format("The curves pool over {}; --by keeps conditions apart.",
+                                         join(sample.plan.pooled, " and ")));
+  }
+  if (!selection.exclude.empty()) {
+    sample.notices.push_back("Left out on request: " + join(selection.exclude, ", ") + ".");
+  }
+  if (!selection.analysis.empty()) {
+    sample.notices.push_back(
+        "The analysis was changed after the data were stored: " + join(selection.analysis, "; ") + ".");
+  }
+  const std::string& caveat = sample.plan.task_type().analysis.anaglyph_caveat;
+  if (sample.of_people && sample.study.apparatus().rig.stereo == Stereo::anaglyph && !caveat.empty())
+    sample.notices.push_back(caveat);
+  const Phase& stimulus = sample.example.shown.phases[main_phase(sample.example.shown)];
+  for (const LayerFacts& facts : facts_in(stimulus, sample.example.task.first_setting())) {
+    if (!facts.caveat.empty() && std::ranges::count(sample.notices, facts.caveat) == 0)
+      sample.notices.push_back(facts.caveat);
+  }
+  return sample;
+}
+
+}  // namespace panum
