@@ -1,7 +1,6 @@
 #include "models/distance/fit.hpp"
 
 #include <boost/math/tools/minima.hpp>
-#include <boost/math/tools/toms748_solve.hpp>
 #include <map>
 
 namespace panum {
@@ -49,25 +48,10 @@ SigmaFit fit(const std::function<double(const std::vector<double>&)>& objective,
     result.on_bound =
         result.on_bound || best.at[i] < ranges[i].low + margin || best.at[i] > ranges[i].high - margin;
   }
-  // The root of twice the drop is nearly straight in ln(sigma), so few steps find where it is 1.96.
-  const auto excess = [&](double log_sigma) {
-    std::vector<Range> held = ranges;
-    held[0] = {log_sigma, log_sigma};
-    return std::sqrt(2 *
-                     std::max(0.0, best.value - maximise(objective, best.at, held, 10 * tolerance).value)) -
-           1.959964;
-  };
-  const auto end = [&](double limit) {
-    const double at_limit = excess(limit);
-    if (at_limit <= 0) return std::exp(limit);
-    std::uintmax_t steps = 20;
-    const bool above = limit > best.at[0];
-    const auto found = boost::math::tools::toms748_solve(
-        excess, std::min(limit, best.at[0]), std::max(limit, best.at[0]), above ? -1.959964 : at_limit,
-        above ? at_limit : -1.959964, [](double a, double b) { return b - a < 1e-3; }, steps);
-    return std::exp((found.first + found.second) / 2);
-  };
-  if (with_interval) result.interval = {end(ranges[0].low), end(ranges[0].high)};
+  if (with_interval) {
+    const Range logs = profile_interval(objective, best, ranges, 0, 10 * tolerance);
+    result.interval = {std::exp(logs.low), std::exp(logs.high)};
+  }
   return result;
 }
 

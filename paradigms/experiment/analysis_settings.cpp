@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/trial/holds.hpp"
+#include "stimuli/base/expression.hpp"
 #include "stimuli/base/io/table.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -14,7 +16,17 @@ const ParameterTable& analysis_parameters() {
               "the horizontal axis; by default the varied level, or the first factor with several levels"),
       P::flag("log_x", false,
               "plots and fits x on a logarithmic scale; on by itself for a log or db staircase"),
-      P::text("y", P::unset, "a measure to plot in place of the response"),
+      P::text("y", P::unset,
+              "a measure to plot in place of the response; for `fit`, also a column, `rt_s`, or an "
+              "expression of those, `response` and `correct`"),
+      P::text("where", P::unset,
+              "an expression of the same names; `fit` takes only the trials for which it is true"),
+      P::choice("method", P::unset, {"psychometric", "pse", "dprime", "mean", "median", "curve"},
+                "how `fit` sums y up; by default as the task suggests"),
+      P::text("curve", P::unset, "an expression for y; each name that is no column is a parameter to fit"),
+      P::text("start", P::unset, "where the search for that curve begins, as in \"a = 1, b = 0.5\""),
+      P::text("x_label", P::unset, "words for the x axis; by default from its name and unit"),
+      P::text("y_label", P::unset, "the same for y"),
       P::text("option", P::unset, "plots the proportion of this response in place of the proportion correct"),
       P::choice("sigmoid", "norm", {"norm", "logistic", "weibull"}, "of the psychometric function"),
       P::text(
@@ -43,6 +55,36 @@ std::optional<double> guess_rate_in(const std::string& text) {
   return rate;
 }
 
+std::map<std::string, double> starting_values_in(const std::string& text) {
+  std::map<std::string, double> values;
+  for (const std::string& assignment : text.empty() ? std::vector<std::string>() : split(text, ',')) {
+    const std::vector<std::string> sides = split(assignment, '=');
+    const auto number = sides.size() == 2 ? parse_number(trim(sides[1])) : std::nullopt;
+    if (!number) refuse("write each starting value as name = number, not \"{}\"", assignment);
+    values[std::string(trim(sides[0]))] = *number;
+  }
+  return values;
+}
+
+std::string checked_formula(const std::string& text, const AnalysisNames& names, bool needs_known_names) {
+  std::vector<std::string> known{"response", "correct", "right_answer", "rt_s"};
+  for (const auto* more : {&names.columns, &names.measures})
+    known.insert(known.end(), more->begin(), more->end());
+  const std::string_view trimmed = trim(text);
+  std::string formula(trim(trimmed.substr(trimmed.starts_with('=') ? 1 : 0)));
+  // A table's column may have a name that no expression could.
+  if (const auto column = std::ranges::find(known, column_key(formula), column_key); column != known.end())
+    return *column;
+  const Expression expression(formula);
+  if (expression.is_random()) refuse("an analysis cannot draw random numbers");
+  for (const std::string& name : expression.names()) {
+    const bool is_unknown =
+        std::ranges::count(known, name) == 0 && !name.starts_with(hold_measure_prefix) && name != "switches";
+    if (needs_known_names && is_unknown) throw InputError(unknown_name("name", name, known));
+  }
+  return formula;
+}
+
 std::string column_named(const toml::node& node, const std::vector<std::string>& columns) {
   const std::string name = to_text(value_of(node, "a name"));
   const auto found = std::ranges::find(columns, column_key(name), column_key);
@@ -62,9 +104,11 @@ void read_analysis_settings(const toml::table& table, const AnalysisNames& names
     if (key == "x" || std::ranges::count(quantity_keys, key) > 0) value = column_named(node, names.columns);
     if (key == "option") value = value_of(node, P::choice("option", P::required, names.options, ""));
     if (key == "guess") at_place(place_of(node), [&] { return guess_rate_in(to_text(value)); });
-    if (key == "y" && std::ranges::count(names.measures, to_text(value)) == 0) {
-      refuse_at(node, "{}", unknown_name("measure", to_text(value), names.measures));
+    if (key == "y" || key == "where" || key == "curve") {
+      value =
+          at_place(place_of(node), [&] { return checked_formula(to_text(value), names, key != "curve"); });
     }
+    if (key == "start") at_place(place_of(node), [&] { return starting_values_in(to_text(value)); });
   }
   if (table.contains("by")) {
     settings.by.emplace();

@@ -30,6 +30,10 @@ std::optional<double> guess_rate_in(const std::string& text);
 struct AnalysisNames {
   std::vector<std::string> columns, measures, options;
 };
+/// From "a = 1, b = 0.5".
+std::map<std::string, double> starting_values_in(const std::string& text);
+/// A column as it is spelt, or an expression without its "=".
+std::string checked_formula(const std::string& text, const AnalysisNames& names, bool needs_known_names);
 /// The table's keys replace those of `settings`.
 void read_analysis_settings(const toml::table& table, const AnalysisNames& names, AnalysisSettings& settings);
 

@@ -69,7 +69,7 @@ SessionFits fit_session(const StoredSession& stored, const Procedure* procedure,
 std::vector<SessionFits> fit_sessions(const FitRequest& request, const Registry& registry,
                                       const Progress& progress) {
   const std::vector<StoredSession> stored =
-      select_sessions({request.file}, request.selection, read_current_sessions);
+      select_sessions(request.files, request.selection, read_current_sessions);
   std::map<const Design*, std::unique_ptr<Procedure>> procedures;
   for (const StoredSession& one : stored) {
     const Design& design = *one.design;

@@ -7,7 +7,7 @@
 namespace panum {
 
 struct FitRequest {
-  std::filesystem::path file;
+  std::vector<std::filesystem::path> files;
   Selection selection;
 };
 

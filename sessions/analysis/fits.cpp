@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "sessions/analysis/curves.hpp"
-#include "sessions/statistics/guess_rate.hpp"
+#include "sessions/analysis/choice_fits.hpp"
+#include "sessions/analysis/formulas.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -15,7 +15,8 @@ std::string within(const std::string& condition, const std::string& note) {
 }
 
 const DirectFit* direct_fit_for(const AnalysisPlan& plan, const Registry& registry) {
-  if (plan.score == AnalysisPlan::Score::measure) return nullptr;
+  if (!plan.measure.empty() || !plan.method.empty() || plan.score == AnalysisPlan::Score::measure)
+    return nullptr;
   for (const auto& type : registry.types()) {
     if (type->direct_fit && std::ranges::count(type->direct_fit->tasks, plan.task) > 0)
       return &*type->direct_fit;
@@ -28,12 +29,14 @@ void fit_directly(const DirectFit& method, const Observations& trials, AnalysisP
   // The fit rests on how answers change with the task's quantities, so those never make groups.
   for (const auto& entry : plan.quantity_columns) std::erase(plan.by, entry.second);
   std::map<std::string, std::vector<DirectFit::Trial>> panels;
+  std::map<std::string, Values> groups;
   std::vector<DirectFit::Trial> all;
   for (const Observation& trial : trials) {
     DirectFit::Trial judged{.quantities = trial.quantities, .response = trial.response};
     for (const auto& [name, column] : plan.quantity_columns) {
       if (const auto value = trial.number(column)) judged.quantities.emplace(name, *value);
     }
+    groups[panel_of(plan, trial)] = group_of(plan, trial);
     panels[panel_of(plan, trial)].push_back(judged);
     all.push_back(std::move(judged));
   }
@@ -44,6 +47,7 @@ void fit_directly(const DirectFit& method, const Observations& trials, AnalysisP
     const std::optional<Range> range = plan.options.empty() ? std::optional(plan.range) : std::nullopt;
     DirectFit::Result result = method.fit({.trials = std::move(members), .range = range, .ipd_mm = ipd_mm});
     for (FittedValue& value : result.values) {
+      fits.conditions[in_panel(value.condition)] = {.factors = groups[panel], .variant = value.condition};
       value.condition = in_panel(value.condition);
       fits.values.push_back(std::move(value));
     }
@@ -53,26 +57,6 @@ void fit_directly(const DirectFit& method, const Observations& trials, AnalysisP
   // A choice's groups are often just pairs of stimuli, which one setting should explain together.
   if (!plan.options.empty() && panels.size() > 1) add("all trials", std::move(all));
   for (auto& [panel, members] : panels) add(panel, std::move(members));
-}
-
-void fit_proportions(const Observations& trials, const AnalysisPlan& plan, Fits& fits) {
-  std::map<std::string, std::vector<Level>> panels;
-  for (const Observation& trial : trials) {
-    if (trial.number(plan.x) && y_of(plan, trial)) {
-      panels[panel_of(plan, trial)].push_back({*trial.number(plan.x), *y_of(plan, trial), 1});
-    }
-  }
-  PsychometricOptions options{.sigmoid = plan.sigmoid, .log_x = plan.log_x, .guess = plan.guess};
-  if (plan.guess_setting.empty() && plan.option.empty() && !plan.task_type().analysis.fits_guess) {
-    options.guess = 1.0 / static_cast<double>(plan.options.size());
-  }
-  for (auto& [panel, levels] : panels) {
-    if (plan.guess_setting == "unknown" && !falls_to_nearly_zero(levels)) {
-      fits.add(panel, {.failure = std::string(guess_request)});
-    } else {
-      fits.add(panel, fit_psychometric(std::move(levels), options));
-    }
-  }
 }
 
 void note_lone_steps(const Observations& trials, const AnalysisPlan& plan, const Binning& binning,
@@ -88,45 +72,85 @@ void note_lone_steps(const Observations& trials, const AnalysisPlan& plan, const
 }
 
 // The plotted values themselves, and each relative to the reference.
-void list_points(const Observations& trials, const AnalysisPlan& plan, Fits& fits) {
-  const std::array observers{&trials};
-  const Binning binning(plan, observers);
+void list_points(const Observations& trials, const AnalysisPlan& plan, const Binning& binning, Fits& fits) {
   const Curves curves = curves_of(trials, plan, binning, Rng(0));
-  const auto label = [&](const std::string& panel, const Value& x) {
-    return (panel.empty() ? "" : panel + ", ") + (plan.x.empty() ? "" : plan.x + " = ") + to_text(x);
-  };
+  std::map<std::string, Values> groups;
+  for (const Observation& trial : trials) groups.try_emplace(panel_of(plan, trial), group_of(plan, trial));
   const bool is_gain = plan.score == AnalysisPlan::Score::gain;
   for (const auto& [panel, points] : curves) {
     const auto reference = plan.reference ? points.find(*plan.reference) : points.end();
     for (const auto& [x, point] : points) {
-      fits.values.push_back(
-          {label(panel, x), is_gain ? plan.gain().name : plan.y_label(), point.y.value, point.y.interval()});
+      const std::string condition = fits.add_point(groups.at(panel), plan.x, x);
+      fits.add(condition, is_gain ? plan.gain().name : plan.y_label(), point.y);
       if (reference == points.end() || x == reference->first || !reference->second.y.excludes(0)) continue;
-      const Estimate gain = combine(point.y, reference->second.y, std::divides());
-      fits.values.push_back({label(panel, x), "relative_gain", gain.value, gain.interval()});
+      fits.add(condition, "relative_gain", combine(point.y, reference->second.y, std::divides()));
     }
   }
   if (is_gain) note_lone_steps(trials, plan, binning, fits);
   for (const Observation& trial : trials) {
     const auto panel = curves.find(panel_of(plan, trial));
     if (!is_gain || (panel != curves.end() && panel->second.contains(binning.x(trial)))) continue;
-    const std::string note =
-        within(label(panel_of(plan, trial), binning.x(trial)),
-               fmt::format("too few answers, or none that changed with the {}, to place the {} point",
-                           plan.gain().probe, plan.task));
-    if (std::ranges::count(fits.notes, note) == 0) fits.notes.push_back(note);
+    const std::string condition = fits.add_point(group_of(plan, trial), plan.x, binning.x(trial));
+    std::string& failure = fits.conditions[condition].failure;
+    if (!failure.empty()) continue;
+    failure = fmt::format("too few answers, or none that changed with the {}, to place the {} point",
+                          plan.gain().probe, plan.task);
+    fits.note(condition, failure);
   }
 }
 
 }  // namespace
 
+Fits fit_as_planned(const Observations& trials, const AnalysisPlan& plan, const Binning& binning,
+                    double ipd_mm, const Registry& registry) {
+  const bool is_proportion = plan.score == AnalysisPlan::Score::proportion;
+  const bool needs_choices = plan.method == "psychometric" || plan.method == "pse";
+  if (needs_choices && !is_proportion) refuse("the method {} needs choices, or a y of 0 or 1", plan.method);
+  Fits fits;
+  if (const DirectFit* method = direct_fit_for(plan, registry)) {
+    fit_directly(*method, trials, plan, ipd_mm, fits);
+  } else if (plan.method == "curve") {
+    fit_own_curves(trials, plan, fits);
+  } else if (plan.method == "dprime") {
+    fit_detection(trials, plan, binning, fits);
+  } else if (plan.method == "pse") {
+    fit_points_of_equality(trials, plan, fits);
+  } else if (is_proportion && (plan.method.empty() || needs_choices)) {
+    fit_thresholds(trials, plan, fits);
+  }
+  if (fits.values.empty()) list_points(trials, plan, binning, fits);
+  if (!plan.pooled.empty()) {
+    fits.notes.push_back(
+        fmt::format("this pools over {}; --by keeps conditions apart", join(plan.pooled, " and ")));
+  }
+  return fits;
+}
+
+std::string Fits::add_point(Values group, const std::string& x_name, const Value& x) {
+  const std::string panel = to_text(group);
+  std::string condition =
+      (panel.empty() ? "" : panel + ", ") + (x_name.empty() ? "" : x_name + " = ") + to_text(x);
+  if (!x_name.empty()) group[x_name] = x;
+  conditions.try_emplace(condition, Condition{.factors = std::move(group), .is_point = true});
+  return condition;
+}
+
+void Fits::note(const std::string& condition, const std::string& text) {
+  notes.push_back(within(condition, text));
+}
+
+void Fits::fail(const std::string& condition, const std::string& what, const std::string& why) {
+  note(condition, fmt::format("no {} fit: {}", what, why));
+  conditions[condition].failure = why;
+}
+
 void Fits::add(const std::string& condition, const PsychometricFit& fit) {
   for (const std::string& warning : fit.warnings) notes.push_back(within(condition, warning));
   if (!fit.failure.empty()) {
-    notes.push_back(within(condition, "no psychometric fit: " + fit.failure));
+    fail(condition, "psychometric", fit.failure);
     return;
   }
-  curves[condition] = fit.curve;
+  conditions[condition].line = [curve = fit.curve](double x) { return curve.chance(x); };
   values.push_back({condition, "threshold", fit.threshold.value, fit.threshold.interval()});
   values.push_back(
       {condition, fit.curve.in_logs() ? "width_ln" : "width", fit.width.value, fit.width.interval()});
@@ -141,18 +165,11 @@ void Fits::add(const std::string& condition, const PsychometricFit& fit) {
 
 Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm,
                   const Registry& registry) {
-  Fits fits;
-  if (const DirectFit* method = direct_fit_for(plan, registry)) {
-    fit_directly(*method, trials, plan, ipd_mm, fits);
-  } else if (plan.score == AnalysisPlan::Score::proportion) {
-    fit_proportions(trials, plan, fits);
-  }
-  if (fits.values.empty()) list_points(trials, plan, fits);
-  if (!plan.pooled.empty()) {
-    fits.notes.push_back(
-        fmt::format("this pools over {}; --by keeps conditions apart", join(plan.pooled, " and ")));
-  }
-  return fits;
+  if (plan.formula.empty() && plan.where.empty())
+    return fit_as_planned(trials, plan, Binning(plan, std::array{&trials}), ipd_mm, registry);
+  Observations chosen = trials;
+  const AnalysisPlan applied = apply_formulas(chosen, plan);
+  return fit_observer(chosen, applied, ipd_mm, registry);
 }
 
 Json to_json(const Fits& fits) {

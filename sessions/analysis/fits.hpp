@@ -3,7 +3,7 @@
 #include <map>
 
 #include "models/api/registry.hpp"
-#include "sessions/analysis/observations.hpp"
+#include "sessions/analysis/curves.hpp"
 #include "stimuli/base/json.hpp"
 
 namespace panum {
@@ -12,15 +12,39 @@ struct Fits {
   std::vector<FittedValue> values;
   /// What could not be fitted, and what to be wary of.
   std::vector<std::string> notes;
-  /// By panel.
-  std::map<std::string, Psychometric> curves;
+
+  /// What one of the values' conditions stands for.
+  struct Condition {
+    /// Of the `by` columns, and of x if it is one point of a curve.
+    Values factors;
+    bool is_point = false;
+    /// Which of several fits of the same trials it is.
+    std::string variant;
+    /// The fitted y at any x.
+    std::function<double(double)> line;
+    /// Why it has no values.
+    std::string failure;
+  };
+  std::map<std::string, Condition> conditions;
 
   void add(const std::string& condition, const PsychometricFit& fit);
+  void add(const std::string& condition, const std::string& name, const Estimate& estimate) {
+    values.push_back({condition, name, estimate.value, estimate.known_interval()});
+  }
+  /// Returns the name of the condition for one point of a curve.
+  std::string add_point(Values group, const std::string& x_name, const Value& x);
+  void note(const std::string& condition, const std::string& text);
+  void fail(const std::string& condition, const std::string& what, const std::string& why);
 };
 
-/// A model's direct fit if one has this task; otherwise psychometric functions, gains or means.
+/// A model's direct fit if one has this task; otherwise psychometric functions, gains or means; or else the
+/// plan's method.
 Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm,
                   const Registry& registry);
+
+/// The same once the plan's formulas have been applied, with bins of x that several observers may share.
+Fits fit_as_planned(const Observations& trials, const AnalysisPlan& plan, const Binning& binning,
+                    double ipd_mm, const Registry& registry);
 
 /// One object for each condition.
 Json to_json(const Fits& fits);

@@ -8,12 +8,12 @@ namespace panum {
 
 namespace {
 
-std::string values_in(const Observation& trial, const std::vector<std::string>& columns) {
+Values values_in(const Observation& trial, const std::vector<std::string>& columns) {
   Values values;
   for (const std::string& name : columns) {
     if (const auto found = trial.values.find(name); found != trial.values.end()) values.insert(*found);
   }
-  return to_text(values);
+  return values;
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ std::vector<double> column_where(const Observations& trials, const std::string& 
 }
 
 std::optional<double> y_of(const AnalysisPlan& plan, const Observation& trial) {
-  if (plan.score == AnalysisPlan::Score::measure) return trial.number(plan.measure);
+  if (plan.score == AnalysisPlan::Score::measure || !plan.measure.empty()) return trial.number(plan.measure);
   if (!trial.response) return std::nullopt;
   if (plan.score == AnalysisPlan::Score::response) return trial.response.number();
   if (!plan.option.empty()) return trial.response.option() == plan.option ? 1 : 0;
@@ -38,10 +38,14 @@ std::optional<double> y_of(const AnalysisPlan& plan, const Observation& trial) {
   return trial.is_correct() ? 1 : 0;
 }
 
-std::string panel_of(const AnalysisPlan& plan, const Observation& trial) { return values_in(trial, plan.by); }
+std::string panel_of(const AnalysisPlan& plan, const Observation& trial) {
+  return to_text(group_of(plan, trial));
+}
+
+Values group_of(const AnalysisPlan& plan, const Observation& trial) { return values_in(trial, plan.by); }
 
 std::string condition_of(const AnalysisPlan& plan, const Observation& trial) {
-  return values_in(trial, plan.condition_columns);
+  return to_text(values_in(trial, plan.condition_columns));
 }
 
 std::optional<double> quantity_of(const AnalysisPlan& plan, const Observation& trial,

@@ -39,7 +39,8 @@ std::vector<double> column_where(const Observations& trials, const std::string& 
 
 /// What one trial adds to the curve, if anything. For a gain, 1 is the gain's option.
 std::optional<double> y_of(const AnalysisPlan& plan, const Observation& trial);
-/// "contrast = 0.2", from the `by` columns.
+/// The values of the `by` columns; and those as text, such as "contrast = 0.2".
+Values group_of(const AnalysisPlan& plan, const Observation& trial);
 std::string panel_of(const AnalysisPlan& plan, const Observation& trial);
 /// The same for trials of one condition, in any session or file.
 std::string condition_of(const AnalysisPlan& plan, const Observation& trial);

@@ -3,6 +3,7 @@
 #include "sessions/cli/arguments.hpp"
 #include "sessions/report/comparison_page.hpp"
 #include "sessions/report/comparison_text.hpp"
+#include "sessions/report/fit_page.hpp"
 #include "sessions/report/plots.hpp"
 #include "sessions/report/power_page.hpp"
 #include "stimuli/base/json.hpp"
@@ -38,23 +39,61 @@ Selection selection_of(const Arguments& a) {
   if (!a.axes.by.empty()) set("by", a.axes.by);
   if (!a.axes.sigmoid.empty()) set("sigmoid", a.axes.sigmoid);
   if (!a.axes.guess.empty()) set("guess", a.axes.guess);
+  for (const auto& [key, text] : {std::pair("y", a.axes.y),
+                                  {"where", a.axes.where},
+                                  {"method", a.axes.method},
+                                  {"curve", a.axes.curve},
+                                  {"start", a.axes.start}}) {
+    if (!text.empty()) set(key, text);
+  }
   if (a.axes.log_x) set("log_x", true);
   return selection;
 }
 
+TableFitRequest table_request(const Arguments& a) {
+  return {.file = a.table.file,
+          .x = a.axes.x,
+          .successes = a.table.successes,
+          .trials = a.table.trials,
+          .participant = a.table.participant,
+          .y = a.axes.y,
+          .where = a.axes.where,
+          .method = a.axes.method,
+          .curve = a.axes.curve,
+          .start = a.axes.start,
+          .by = a.axes.by,
+          .options = {.sigmoid = a.axes.sigmoid.empty() ? Sigmoid::norm : sigmoid_named(a.axes.sigmoid),
+                      .log_x = a.axes.log_x,
+                      .guess = a.axes.guess.empty() ? std::nullopt : guess_rate_in(a.axes.guess),
+                      .lapse = a.table.lapse},
+          .fits_guess = a.axes.guess == "free"};
+}
+
+int report_fits(const Arguments& a) {
+  Page::require_free(a.out, a.overwrite);
+  const FitReport report = a.files.empty() ? fit_report(table_request(a), a.registry, show_progress)
+                                           : fit_report({.files = {a.files.begin(), a.files.end()},
+                                                         .selection = selection_of(a),
+                                                         .keeps_sessions_apart = a.axes.sessions_apart},
+                                                        a.registry, show_progress);
+  fit_page(report).save(a.out);
+  if (a.json) return print_json(to_json(report));
+  for (const std::string& notice : report.notices) tell("note: " + notice);
+  const std::vector<std::string> failures = failures_in(report.group);
+  constexpr std::size_t most_told = 3;
+  for (const std::string& failure : std::span(failures).first(std::min(most_told, failures.size())))
+    tell("note: " + failure);
+  if (failures.size() > most_told)
+    tell(fmt::format("note: the report names {} more who lack some value", failures.size() - most_told));
+  fmt::print("{}\n{}\n", aligned(summary_rows(report.group)), a.out);
+  return 0;
+}
+
 int fit_one_table(const Arguments& a) {
-  const PsychometricOptions options{
-      .sigmoid = a.axes.sigmoid.empty() ? Sigmoid::norm : sigmoid_named(a.axes.sigmoid),
-      .log_x = a.axes.log_x,
-      .guess = a.axes.guess.empty() ? std::nullopt : guess_rate_in(a.axes.guess),
-      .lapse = a.table.lapse};
-  const std::vector<TableFit> found = fit_table({.file = a.table.file,
-                                                 .x = a.axes.x,
-                                                 .successes = a.table.successes,
-                                                 .trials = a.table.trials,
-                                                 .by = a.axes.by,
-                                                 .options = options,
-                                                 .fits_guess = a.axes.guess == "free"});
+  if (!(a.axes.y + a.axes.where + a.axes.method + a.axes.curve).empty()) {
+    refuse("for a table, add --out to use --y, --where, --method or --curve");
+  }
+  const std::vector<TableFit> found = fit_table(table_request(a));
   if (a.json) return print_json(to_json(found));
   std::vector<SessionFits> observers;
   for (const TableFit& one : found) {
@@ -70,10 +109,11 @@ int fit_one_table(const Arguments& a) {
 }  // namespace
 
 int fit(const Arguments& a) {
-  if (a.subject.empty() == a.table.file.empty()) refuse("give a database, or --table CSV");
-  if (a.subject.empty()) return fit_one_table(a);
-  const std::vector<SessionFits> sessions =
-      fit_sessions({.file = a.subject, .selection = selection_of(a)}, a.registry, show_progress);
+  if (a.files.empty() == a.table.file.empty()) refuse("give a database, or --table CSV");
+  if (!a.out.empty()) return report_fits(a);
+  if (a.files.empty()) return fit_one_table(a);
+  const std::vector<SessionFits> sessions = fit_sessions(
+      {.files = {a.files.begin(), a.files.end()}, .selection = selection_of(a)}, a.registry, show_progress);
   if (a.json) return print_json(to_json(sessions));
   print_fits(sessions);
   return 0;

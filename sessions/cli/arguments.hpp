@@ -35,7 +35,7 @@ struct Arguments {
   ArenaRequest arena;
 
   struct {
-    std::string file, successes, trials;
+    std::string file, successes, trials, participant;
     std::optional<double> lapse;
   } table;
   /// For `fit` and `compare`.
@@ -43,6 +43,9 @@ struct Arguments {
     std::string x, sigmoid, guess;
     std::vector<std::string> by;
     bool log_x = false;
+    /// Only for `fit`.
+    std::string y, where, method, curve, start;
+    bool sessions_apart = false;
   } axes;
   Selection selection;
   Training training;

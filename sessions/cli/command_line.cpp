@@ -208,20 +208,34 @@ class Program {
   }
 
   void add_analyses() {
-    Command fit = add(app_, "fit", "Fit each observer in a database, or one psychometric function to a table",
-                      command::fit);
-    fit.subject("FILE", "a database");
+    Command fit =
+        add(app_, "fit", "Fit each observer in databases or in a table, and with --out report on the group",
+            command::fit);
+    fit.many("FILE", a_.files, "one or more databases; they are only read");
     CLI::Option* table = fit.text("--table", a_.table.file, "CSV, TSV or xlsx");
     const Command::AnalysisOptions analysing = fit.analysis();
     for (CLI::Option* option : analysing.stored) option->excludes(table);
     CLI::Option* successes = fit.text("--successes", a_.table.successes, "the table's column of successes");
-    table->needs(analysing.x, successes);
     for (CLI::Option* option :
          {successes,
           fit.text("--trials", a_.table.trials, "its column of trials; without it each row is one trial"),
+          fit.text("--participant", a_.table.participant,
+                   "its column of IDs; by default one with a name such as subject"),
           fit.number("--lapse", a_.table.lapse, 0, 0.49, "fixes its lapse rate")}) {
       option->needs(table);
     }
+    fit.text("--y", a_.axes.y,
+             "what to analyse: a column, rt_s, or an expression of those, response and correct");
+    fit.text("--where", a_.axes.where, "an expression; only the trials for which it is true are taken");
+    fit.text("--method", a_.axes.method, "psychometric, pse, dprime, mean, median or curve");
+    fit.text("--curve", a_.axes.curve, "an expression for y, such as 'a * x^b'; each new name is fitted");
+    fit.text("--start", a_.axes.start, "where that fit begins, as in a=1,b=0.5");
+    CLI::Option* report =
+        fit.out("an HTML report on the group; its figures and tables go in a folder beside it");
+    fit.flag("--sessions-apart", a_.axes.sessions_apart, "in that report, do not pool a person's sessions")
+        ->needs(report)
+        ->excludes(table);
+    fit.overwrite();
     fit.threads();
     fit.json();
 

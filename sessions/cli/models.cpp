@@ -69,11 +69,15 @@ int reproduce(const Arguments& a) {
   if (a.json) {
     print_json(to_json(claims));
   } else {
-    for (const Claim& claim : claims)
-      fmt::print("{}  {}: {}\n", claim.holds ? "holds" : "FAILS", claim.claim, claim.measured);
+    for (const auto& [heading, rows] : claim_tables(claims)) {
+      fmt::print("{}\n", heading);
+      for (const auto& row : std::span(rows).subspan(1))
+        fmt::print("{:7}  {}: {} (criterion: {})\n", row[0], row[1], row[2], row[3]);
+    }
     fmt::print("{}\n", (std::filesystem::path(a.out) / "index.html").string());
   }
-  return std::ranges::all_of(claims, &Claim::holds) ? 0 : 1;
+  const auto fails = [](const Claim& claim) { return !claim.holds && claim.kind != Claim::Kind::against; };
+  return std::ranges::any_of(claims, fails) ? 1 : 0;
 }
 
 int arena(const Arguments& a) {

@@ -27,7 +27,9 @@ void choose_quantities(const Design& design, AnalysisPlan& plan) {
 
 // It needs a step, and a probe with several values that is not itself the axis.
 bool can_measure_gain(const Design& design, const AnalysisPlan& plan) {
-  if (!plan.task_type().analysis.gain || !plan.option.empty()) return false;
+  if (!plan.task_type().analysis.gain || !plan.option.empty() || !plan.method.empty() ||
+      !plan.formula.empty())
+    return false;
   const std::string probe = plan.column_of(plan.gain().probe);
   const bool has_step = !plan.column_of(plan.gain().step).empty() || plan.step_layer;
   return has_step && !probe.empty() && !is_constant(design, probe) && plan.x != probe;
@@ -48,7 +50,7 @@ void choose_score(const Design& design, AnalysisPlan& plan) {
   } else if (can_measure_gain(design, plan)) {
     plan.score = Score::gain;
     plan.option = plan.gain().option;
-  } else if (plan.option.empty() && (design.success || !design.has_answer)) {
+  } else if (plan.option.empty() && (design.success || !design.has_answer || plan.method == "pse")) {
     plan.option = design.success.value_or(plan.options.back());
   }
 }
@@ -138,6 +140,10 @@ void choose_axes(const Design& design, AnalysisPlan& plan) {
   if (plan.x.empty() && !varying.empty()) plan.x = varying.front();
   if (design.analysis.by) return;
   std::erase(varying, plan.x);
+  // Both need each right answer within one group.
+  if (plan.method == "dprime" || plan.method == "pse") {
+    std::erase_if(varying, [&](const std::string& name) { return design.column(name)->sets_answer; });
+  }
   drop_sources_of_x(design, plan, varying);
   std::vector<std::string> in_table;
   for (const std::string& name : varying) {
@@ -165,7 +171,7 @@ std::string AnalysisPlan::column_of(const std::string& quantity) const {
 
 std::string AnalysisPlan::y_label() const {
   if (score == Score::gain) return gain().label;
-  if (score == Score::measure) return measure;
+  if (score == Score::measure || !measure.empty()) return measure;
   if (score == Score::response) return task_type().analysis.response_label;
   return option.empty() ? "proportion correct" : fmt::format("proportion \"{}\"", option);
 }
@@ -173,18 +179,29 @@ std::string AnalysisPlan::y_label() const {
 bool AnalysisPlan::can_pool_with(const AnalysisPlan& other) const {
   return task == other.task && options == other.options && score == other.score && x == other.x &&
          by == other.by && option == other.option && measure == other.measure &&
-         guess_setting == other.guess_setting;
+         guess_setting == other.guess_setting && formula == other.formula && where == other.where &&
+         method == other.method && curve == other.curve;
 }
 
 AnalysisPlan plan_for(const Design& design) {
   const AnalysisSettings& said = design.analysis;
   const Parameters settings(analysis_parameters(), said.given);
+  const bool is_a_measure = std::ranges::count(design.measures, said.text("y"), &DesignMeasure::name) > 0;
   AnalysisPlan plan{.task = design.task,
                     .options = design.options,
                     .range = design.range,
                     .log_response = design.log_response,
                     .option = said.text("option"),
-                    .measure = said.text("y"),
+                    .measure = is_a_measure ? said.text("y") : "",
+                    .formula = is_a_measure ? "" : said.text("y"),
+                    .where = said.text("where"),
+                    .method = said.given.contains("curve") && !said.given.contains("method")
+                                  ? "curve"
+                                  : said.text("method"),
+                    .curve = said.text("curve"),
+                    .start = said.text("start"),
+                    .x_words = said.text("x_label"),
+                    .y_words = said.text("y_label"),
                     .x = said.text("x"),
                     .by = said.by.value_or(std::vector<std::string>()),
                     .condition_columns = design.condition_columns,
@@ -195,6 +212,8 @@ AnalysisPlan plan_for(const Design& design) {
                     .sigmoid = sigmoid_named(settings.text("sigmoid"))};
   if (settings.has("guess")) plan.guess = guess_rate_in(plan.guess_setting);
   if (settings.has("reference")) plan.reference = settings.number("reference");
+  if (plan.method == "curve" && plan.curve.empty())
+    refuse("the method curve needs a curve, such as \"a * x^b\"");
   choose_quantities(design, plan);
   choose_score(design, plan);
   choose_axes(design, plan);

@@ -49,6 +49,8 @@ struct AnalysisPlan {
   /// The analysis's `guess` as written, and its number if it is one. Empty for the task's own.
   std::string guess_setting;
   std::optional<double> guess;
+  /// Not stored. Fitted unless it is given.
+  std::optional<double> lapse;
   bool log_x = false;
   Sigmoid sigmoid = Sigmoid::norm;
   std::optional<double> reference;

@@ -20,10 +20,10 @@ bool is_personal(const std::string& name) {
 bool is_jspsych(const Table& table) { return table.find("trial_type") && table.find("time_elapsed"); }
 
 bool is_id_column(const std::string& name) {
-  static const std::set<std::string> known{"participant", "participantid", "subject",         "subjectid",
-                                           "subjectnr",   "subj",          "subjid",          "observer",
-                                           "pid",         "prolificpid",   "workerid",        "initials",
-                                           "ppt",         "obs",           "participantname", "subjectname"};
+  static const std::set<std::string> known{
+      "participant", "participantid", "subject", "subjectid",   "subjectnr",       "subj",
+      "subjid",      "observer",      "pid",     "prolificpid", "workerid",        "initials",
+      "ppt",         "user",          "userid",  "obs",         "participantname", "subjectname"};
   return known.contains(join(words_in(name), ""));
 }
 

@@ -29,8 +29,26 @@ bool is_no_condition(const std::string& name) {
                          "points",  "reward",     "fb",         "seen"});
 }
 
-bool may_be_the_answer(const std::string& name) {
-  return has_word(name, {"side", "position", "pos", "location", "interval", "target", "direction", "sign"});
+// A target may also be a kind of stimulus. A table of counts has no answers left in it.
+bool may_be_the_answer(const Table& table, std::size_t column, const ConditionSearch& search) {
+  const std::string& name = table.columns[column];
+  const auto is_a_place = [&](const Row& row) {
+    const Cell& cell = row.cells[column];
+    return cell.number || cell.is_missing() ||
+           has_word(cell.text, {"left", "right", "l", "r", "up", "down", "top", "bottom", "first", "second",
+                                "near", "far", "present", "absent"});
+  };
+  const bool names_a_place =
+      has_word(name, {"side", "position", "pos", "location", "interval", "direction", "sign"}) ||
+      (has_word(name, {"target"}) && std::ranges::all_of(table.rows, is_a_place));
+  return search.rows_are_trials && names_a_place;
+}
+
+Value condition_value(const Cell& cell) {
+  if (cell.is_missing()) return "";
+  Value value = cell.value();
+  if (std::holds_alternative<std::string>(value) && cell.text.size() > 1) value = folded(cell.text);
+  return value;
 }
 
 struct Group {
@@ -105,11 +123,13 @@ Verdict judge(std::size_t column, const std::vector<std::size_t>& apart, const C
 
 }  // namespace
 
-Value condition_value(const Cell& cell) {
-  if (cell.is_missing()) return "";
-  Value value = cell.value();
-  if (std::holds_alternative<std::string>(value) && cell.text.size() > 1) value = folded(cell.text);
-  return value;
+void unify_spellings(Table& table, std::size_t column) {
+  std::map<std::string, std::string> first_spelling;
+  for (Row& row : table.rows) {
+    Cell& label = row.cells[column];
+    if (label.number || label.text.size() < 2) continue;
+    label.text = first_spelling.emplace(folded(label.text), label.text).first->second;
+  }
 }
 
 ConditionColumns find_condition_columns(const Table& table, const ConditionSearch& search) {
@@ -119,7 +139,7 @@ ConditionColumns find_condition_columns(const Table& table, const ConditionSearc
     if (search.result && tells_the_result(column, search)) continue;
     const Verdict verdict = judge(column, found.apart, search);
     if (verdict == Verdict::changes_nothing) continue;
-    const bool is_apart = verdict == Verdict::apart && !may_be_the_answer(table.columns[column]);
+    const bool is_apart = verdict == Verdict::apart && !may_be_the_answer(table, column, search);
     (is_apart ? found.apart : found.doubtful).push_back(column);
   }
   return found;

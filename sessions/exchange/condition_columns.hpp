@@ -23,7 +23,7 @@ struct ConditionColumns {
 };
 
 ConditionColumns find_condition_columns(const Table& table, const ConditionSearch& search);
-/// With text in lower case, since "Left" and "left" are one condition. Single letters may differ on purpose.
-Value condition_value(const Cell& cell);
+/// "Left" and "left" are one condition. Single letters may differ on purpose.
+void unify_spellings(Table& table, std::size_t column);
 
 }  // namespace panum

@@ -225,18 +225,10 @@ void TrialTable::find_conditions() {
   if (mapping_.by.empty()) likely_conditions_ = found.apart;
 }
 
-// "Left" and "left" in a column of conditions would be fitted apart. Single letters may differ on purpose.
 void TrialTable::unify_labels() {
-  std::vector<std::size_t> conditions = apart_;
-  if (!x().empty()) conditions.push_back(table_.column(x()));
-  for (const std::size_t column : conditions) {
-    std::map<std::string, std::string> first_spelling;
-    for (Row& row : table_.rows) {
-      Cell& label = row.cells[column];
-      if (label.number || label.text.size() < 2 || is_export_) continue;
-      label.text = first_spelling.emplace(folded(label.text), label.text).first->second;
-    }
-  }
+  if (is_export_) return;
+  for (const std::size_t column : apart_) unify_spellings(table_, column);
+  if (!x().empty()) unify_spellings(table_, table_.column(x()));
 }
 
 std::string TrialTable::file_name() const {

@@ -23,12 +23,28 @@ std::string quoted(std::string text) {
   return "'" + text + "'";
 }
 
+// A quoted title, broken after spaces or commas.
+std::string wrapped(const std::string& text, std::size_t letters_to_a_line) {
+  std::vector<std::string> lines;
+  for (std::size_t first = 0; first < text.size() || lines.empty();) {
+    const std::size_t gap = text.find_last_of(" ,:", first + letters_to_a_line);
+    const bool must_break =
+        text.size() - first > letters_to_a_line && gap != std::string::npos && gap > first;
+    const std::size_t end = must_break ? gap + 1 : text.size();
+    lines.push_back(quoted(text.substr(first, end - first)));
+    first = end;
+  }
+  return join(lines, R"(."\n".)");
+}
+
 std::string look_of(const Series& series) {
   // After Okabe and Ito.
   constexpr std::array colours{"#000000", "#0072B2", "#D55E00", "#009E73",
                                "#CC79A7", "#E69F00", "#56B4E9", "#777777"};
   constexpr std::array symbols{7, 6, 4, 8, 12, 10, 14, 2};
   constexpr std::array styles{"linespoints", "lines", "lines dashtype 2", "points", "histeps"};
+  if (series.style == Series::faint)
+    return "with linespoints linecolor '#aaaaaa' linewidth 0.7 pointtype 6 pointsize 0.4";
   const std::size_t i = series.colour == 0 ? 0 : 1 + (series.colour - 1) % (colours.size() - 1);
   const bool has_symbols = series.style == Series::joined_points || series.style == Series::points;
   return fmt::format("with {} linecolor '{}' linewidth 1.5{}", styles[series.style], colours[i],
@@ -51,8 +67,8 @@ struct Layout {
   explicit Layout(const Figure& figure)
       : columns(static_cast<int>(std::clamp<std::size_t>(figure.panels.size(), 1, figure.columns))),
         rows((static_cast<int>(figure.panels.size()) + columns - 1) / columns),
-        width_px(columns == 1 ? 680 : std::max(900, 230 * columns)),
-        panel_px(columns == 1 ? 400 : (columns > 3 ? 240 : 340)) {
+        width_px(columns == 1 ? 440 : std::max(900, 230 * columns)),
+        panel_px(columns == 1 ? 340 : (columns > 3 ? 240 : (columns == 3 ? 270 : 340))) {
     std::size_t longest = 1;
     const auto named = named_series(figure);
     for (const Series* series : named) longest = std::max(longest, series->name.size());
@@ -71,12 +87,27 @@ std::string axis_range(Range range, bool log) {
   return fmt::format("[{}:{}]", range.low - margin, range.high + margin);
 }
 
+// Gnuplot marks only powers of ten, and a short axis may have none.
+std::string log_ticks(std::string_view axis, Range range) {
+  const double decades = std::log10(range.high / range.low);
+  if (decades > 3) return "";
+  const std::vector<double> steps =
+      decades > 0.8 ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 7.0};
+  std::vector<std::string> ticks;
+  const auto lowest = static_cast<int>(std::floor(std::log10(range.low))) - 1;
+  for (int power = lowest; power < lowest + 6; ++power) {
+    for (const double step : steps) ticks.push_back(fmt::format("{:.3g}", step * std::pow(10, power)));
+  }
+  return fmt::format("set {} ({})\n", axis, join(ticks, ", "));
+}
+
 // Appends the panel's data blocks to `data`, and returns its commands.
-std::string plot(const Panel& panel, std::string& data) {
+std::string plot(const Panel& panel, int width_px, std::string& data) {
   std::string commands = fmt::format(
       "set title {} offset 0,-0.5\nset xlabel {} offset 0,0.4\nset ylabel {} offset 1,0\nunset logscale "
-      "x\nset xtics autofreq\n",
-      quoted(panel.title), quoted(panel.x_label), quoted(panel.y_label));
+      "xy\nset xtics autofreq\nset ytics autofreq\n",
+      wrapped(panel.title, static_cast<std::size_t>(width_px / 9)), quoted(panel.x_label),
+      quoted(panel.y_label));
   const auto block = [&] {
     std::string name = fmt::format("$d{}", data.size());
     data += name + " << END\n";
@@ -125,8 +156,21 @@ std::string plot(const Panel& panel, std::string& data) {
     plots.push_back(fmt::format("{} using 1:2 {} notitle", name, look));
   }
   commands += fmt::format("set xrange {}\nset yrange {}\n{}", axis_range(xs, panel.log_x),
-                          axis_range(panel.y_range.value_or(ys), false),
+                          axis_range(panel.y_range.value_or(ys), panel.log_y),
                           panel.log_x && !plots.empty() ? "set logscale x\n" : "");
+  if (panel.log_y && !plots.empty())
+    commands += "set logscale y\n" + log_ticks("ytics", panel.y_range.value_or(ys));
+  if (panel.log_x && !plots.empty()) commands += log_ticks("xtics", xs);
+  // Long words would run into each other.
+  std::size_t letters = 0;
+  for (const auto& tick : panel.ticks)
+    letters = std::max(letters, panel.ticks.size() * (tick.first.size() + 1));
+  commands += letters > 36 ? "set xtics rotate by 30 right\n" : "set xtics norotate center\n";
+  const bool has_categories =
+      !panel.ticks.empty() && !panel.log_x && !parse_number(panel.ticks.front().first);
+  if (has_categories)
+    commands += fmt::format("set xrange [{}:{}]\n", panel.ticks.front().second - 0.5,
+                            panel.ticks.back().second + 0.5);
   std::vector<std::string> ticks;
   for (const auto& [label, at] : panel.ticks) {
     ticks.push_back(fmt::format("{} {}", quoted(replace_all(label, "%", "％")), at));
@@ -146,7 +190,7 @@ std::string draw(const Figure& figure, const Layout& layout, const std::string& 
     const int row = i / layout.columns;
     commands += fmt::format("set size {}, {}\nset origin {}, {}\n", 1.0 / layout.columns, height,
                             static_cast<double>(i % layout.columns) / layout.columns, 1 - (row + 1) * height);
-    commands += plot(figure.panels[static_cast<std::size_t>(i)], data);
+    commands += plot(figure.panels[static_cast<std::size_t>(i)], layout.width_px / layout.columns, data);
   }
   std::vector<std::string> entries;
   for (const Series* series : named_series(figure)) {
@@ -174,9 +218,12 @@ std::string Figure::svg() const {
 
 std::string Figure::pdf() const {
   const Layout layout(*this);
+  // A journal's single or double column.
+  const double cm_per_px = (layout.columns == 1 ? 8.5 : 17.5) / layout.width_px;
+  const double scale = cm_per_px * 96 / 2.54;
   return draw(*this, layout,
-              fmt::format("pdfcairo size {}in,{}in noenhanced font 'sans,12'", layout.width_px / 96.0,
-                          layout.height_px / 96.0));
+              fmt::format("pdfcairo size {0}cm,{1}cm noenhanced font 'sans,{2}' linewidth {3} pointscale {3}",
+                          layout.width_px * cm_per_px, layout.height_px * cm_per_px, 14 * scale, scale));
 }
 
 std::string Figure::csv() const {

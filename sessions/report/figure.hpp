@@ -10,7 +10,7 @@
 namespace panum {
 
 struct Series {
-  enum Style { joined_points, line, dashed, points, steps };
+  enum Style { joined_points, line, dashed, points, steps, faint };
   struct Point {
     double x, y;
     std::optional<Range> interval;
@@ -37,6 +37,7 @@ struct Panel {
   std::vector<std::pair<std::string, double>> ticks;
   /// A square map of (x, y, value), row by row, in place of series. Blue is negative and red positive.
   std::vector<std::array<double, 3>> map;
+  bool log_y = false;
 };
 
 struct Figure {

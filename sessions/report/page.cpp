@@ -26,7 +26,7 @@ h2 { margin-top: 2.2rem; border-bottom: 1px solid #ddd; font-size: 1.25rem }
 table { border-collapse: collapse; margin: 1rem 0; font-size: .92rem; font-variant-numeric: tabular-nums; overflow-wrap: normal }
 th, td { text-align: left; padding: .25rem 1.1rem .25rem 0; border-bottom: 1px solid #e4e4e4; vertical-align: top }
 figure { margin: 1.5rem 0 } figcaption { color: #444; font-size: .92rem }
-svg { width: 100% } figure.single svg { max-width: 44rem } img { max-width: 100%; max-height: 26rem }
+svg { width: 100% } figure.single svg { max-width: 32rem } img { max-width: 100%; max-height: 26rem }
 </style>)";
 
 constexpr std::array figure_kinds{".svg", ".pdf", ".csv"};

@@ -32,6 +32,20 @@ std::string in_words(const std::string& name) {
   return spaced(name);
 }
 
+std::string in_words(const Values& factors) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : factors) {
+    const std::string words = in_words(name);
+    const std::size_t unit = words.ends_with(')') ? words.rfind(" (") : std::string::npos;
+    const std::string number = std::holds_alternative<double>(value)
+                                   ? fmt::format("{:.4g}", std::get<double>(value))
+                                   : to_text(value);
+    parts.push_back(fmt::format("{} {}", words.substr(0, unit), number));
+    if (unit != std::string::npos) parts.back() += " " + words.substr(unit + 2, words.size() - unit - 3);
+  }
+  return join(parts, ", ");
+}
+
 std::string x_words(const AnalysisPlan& plan) {
   return plan.x_words.empty() ? in_words(plan.x) : plan.x_words;
 }

@@ -18,6 +18,8 @@ struct NamedCurves {
 
 /// "disparity_arcmin" becomes "disparity (arcmin)".
 std::string in_words(const std::string& name);
+/// Such as "disparity 4 arcmin, eye left".
+std::string in_words(const Values& factors);
 std::string x_words(const AnalysisPlan& plan);
 std::string y_words(const AnalysisPlan& plan);
 

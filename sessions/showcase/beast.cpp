@@ -58,19 +58,27 @@ class Beasts {
       }
       figure.panels.push_back(
           {name, "chosen azimuth (deg)", "density", {histogram("", 1, azimuths, {-43.75, 43.75}, 15)}});
-      claims.push_back({fmt::format("It turns to the nearer sphere in condition {}", name),
-                        percent(share_of(trials, hits_near)), share_of(trials, hits_near) >= needed});
+      claims.push_back({.kind = Claim::Kind::of_source,
+                        .claim = fmt::format("It turns to the nearer sphere in condition {}", name),
+                        .measured = percent(share_of(trials, hits_near)),
+                        .criterion = "at least " + percent(needed),
+                        .holds = share_of(trials, hits_near) >= needed});
     }
     page_.figure(std::move(figure));
     const Accuracy held_out = accuracy_on(network_, Scenes({}, 10'000, Rng(0, "held out")));
-    claims.push_back(
-        {"It finds the nearest of four spheres in unseen scenes",
-         fmt::format("{} within 10 deg; {} exactly", percent(held_out.hits), percent(held_out.exact)),
-         held_out.hits >= 0.75});
+    claims.push_back({.kind = Claim::Kind::ours,
+                      .claim = "It finds the nearest of four spheres in unseen scenes",
+                      .measured = fmt::format("{} within 10 deg; {} exactly", percent(held_out.hits),
+                                              percent(held_out.exact)),
+                      .criterion = "at least 75% within 10 deg",
+                      .holds = held_out.hits >= 0.75});
     const double control =
         share_of(pairs({{"far_deg", 10.0}, {"own_jitter_deg", 3.0}}, 2000, ",same_image=true"), chooses_near);
-    claims.push_back({"With the same image in both eyes it is at chance", percent(control),
-                      control > 0.4 && control < 0.65});
+    claims.push_back({.kind = Claim::Kind::ours,
+                      .claim = "With the same image in both eyes it is at chance",
+                      .measured = percent(control),
+                      .criterion = "40% to 65%",
+                      .holds = control > 0.4 && control < 0.65});
   }
 
   void pair_experiments() {
@@ -97,10 +105,12 @@ class Beasts {
       size.series[0].add(near_deg,
                          share(pairs({{"near_deg", near_deg}, {"own_jitter_deg", 3.0}}), chooses_near));
     }
-    claims.push_back(
-        {"A limit: size competes with disparity",
-         fmt::format("a near sphere of 4 deg is chosen in {}", percent(size.series[0].data[0].y)),
-         size.series[0].data[0].y < 0.5});
+    add_stronger_form(
+        {.claim = "It chooses the nearer sphere whatever their sizes",
+         .measured = fmt::format("a near sphere of 4 deg is chosen in {}", percent(size.series[0].data[0].y)),
+         .criterion = "over 50%",
+         .holds = size.series[0].data[0].y > 0.5},
+        claims);
     page_.figure({"pairs",
                   "The pair experiments, with each sphere jittered by up to 3 degrees, and 95% intervals.",
                   2,
@@ -120,10 +130,12 @@ class Beasts {
       errors[*trial.number("vertical_deg")].push_back(elevation_error_deg(trial));
     }
     for (const auto& [disparity, values] : errors) vertical.series[0].add(disparity, median(values));
-    claims.push_back({"It splits a small vertical disparity, and follows one eye in a large one",
-                      fmt::format("error {:.1f} deg at 10 deg and {:.1f} deg at 30 deg", median(errors[10]),
-                                  median(errors[30])),
-                      median(errors[10]) < 3.5 && median(errors[30]) > 12});
+    claims.push_back({.kind = Claim::Kind::ours,
+                      .claim = "It splits a small vertical disparity, and follows one eye in a large one",
+                      .measured = fmt::format("error {:.1f} deg at 10 deg and {:.1f} deg at 30 deg",
+                                              median(errors[10]), median(errors[30])),
+                      .criterion = "under 3.5 deg, and over 12 deg",
+                      .holds = median(errors[10]) < 3.5 && median(errors[30]) > 12});
     Panel ghost{"Ghost matches (both at 10 cm)",
                 "each sphere's azimuth (deg)",
                 "turns to the midpoint",
@@ -137,9 +149,12 @@ class Beasts {
                                                   {"shared_jitter_deg", 3.0}}),
                                            chooses_ghost));
     }
-    claims.push_back({"A limit: one sphere's left image and the other's right make a near ghost",
-                      fmt::format("{} at +-20 deg", percent(ghost.series[0].data[2].y)),
-                      ghost.series[0].data[2].y > 0.5});
+    add_stronger_form({.claim = "It turns to a real sphere, though it matches nothing between the eyes",
+                       .measured = fmt::format("with two at +-20 deg, it turns to their ghost in {}",
+                                               percent(ghost.series[0].data[2].y)),
+                       .criterion = "under 50%",
+                       .holds = ghost.series[0].data[2].y < 0.5},
+                      claims);
     page_.figure(
         {"limits",
          "Mantises split the difference up to 30 degrees or more, so here the beast differs from the animal.",

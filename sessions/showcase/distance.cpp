@@ -67,9 +67,12 @@ Claim add_densities(Page& page, const Progress& progress) {
                "(steps) beside the exact density.",
                2,
                {posteriors, trials}});
-  return {"Estimates spread out, and fall short, as distance grows",
-          fmt::format("SD {:.1f} cm at 20 cm and {:.1f} cm at 100 cm", spreads.front(), spreads.back()),
-          nearer && std::ranges::is_sorted(spreads)};
+  return {.kind = Claim::Kind::of_source,
+          .claim = "Estimates spread out, and fall short, as distance grows",
+          .measured =
+              fmt::format("SD {:.1f} cm at 20 cm and {:.1f} cm at 100 cm", spreads.front(), spreads.back()),
+          .criterion = "the SD rises at each step, and every median is too near",
+          .holds = nearer && std::ranges::is_sorted(spreads)};
 }
 
 Claim add_underestimation(Page& page, const Progress& progress) {
@@ -88,10 +91,12 @@ Claim add_underestimation(Page& page, const Progress& progress) {
                "Lines are the peak curve, with no noise drawn. Points are medians of simulated trials.",
                1,
                {panel}});
-  return {"More vergence noise gives more underestimation",
-          fmt::format("100 cm is judged as {:.0f} cm for sigma {}", fmt::join(at_a_metre, ", "),
-                      fmt::join(sigmas, ", ")),
-          std::ranges::is_sorted(at_a_metre, std::greater()) && at_a_metre.front() < 100};
+  return {.kind = Claim::Kind::of_source,
+          .claim = "More vergence noise gives more underestimation",
+          .measured = fmt::format("100 cm is judged as {:.0f} cm for sigma {}", fmt::join(at_a_metre, ", "),
+                                  fmt::join(sigmas, ", ")),
+          .criterion = "it falls at each step, from under 100 cm",
+          .holds = std::ranges::is_sorted(at_a_metre, std::greater()) && at_a_metre.front() < 100};
 }
 
 Claim add_priors(const std::vector<double>& distances_cm, const std::string& objects, Page& page,
@@ -115,9 +120,12 @@ Claim add_priors(const std::vector<double>& distances_cm, const std::string& obj
   const auto quartiles = [](const std::vector<double>& v) {
     return fmt::format("{:.0f}, {:.0f}, {:.0f}", quantile(v, 0.25), median(v), quantile(v, 0.75));
   };
-  return {"The observer would learn a biased prior",
-          fmt::format("quartiles {} cm, learned as {} cm", quartiles(distances_cm), quartiles(learned_cm)),
-          median(learned_cm) < 0.9 * median(distances_cm)};
+  return {.kind = Claim::Kind::of_source,
+          .claim = "The observer would learn a biased prior",
+          .measured = fmt::format("quartiles {} cm, learned as {} cm", quartiles(distances_cm),
+                                  quartiles(learned_cm)),
+          .criterion = "the median is over 10% too near",
+          .holds = median(learned_cm) < 0.9 * median(distances_cm)};
 }
 
 }  // namespace
@@ -145,8 +153,11 @@ Claim add_viguier_fit(Page& page) {
            measured + ". Five means do not single this model out.",
        1,
        {{"", "distance (cm)", "judged distance (cm)", {veridical({15, 85}), peak, simulated, people}}}});
-  return {"Viguier's means imply noise of about 1.25 degrees", measured,
-          std::abs(fit.sigma_half_deg - 1.25) < 0.05};
+  return {.kind = Claim::Kind::of_source,
+          .claim = "Viguier's means imply noise of about 1.25 degrees",
+          .measured = measured,
+          .criterion = "within 0.05 deg",
+          .holds = std::abs(fit.sigma_half_deg - 1.25) < 0.05};
 }
 
 std::vector<Claim> reproduce_distance(const ReproduceOptions& options, Page& page, const Progress& progress) {

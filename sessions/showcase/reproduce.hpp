@@ -11,9 +11,27 @@
 namespace panum {
 
 struct Claim {
+  enum class Kind {
+    of_source,  // the source states it
+    ours,
+    against,  // no claim, but a result of ours that tells against one
+  };
+
+  Kind kind = Kind::ours;
   std::string claim, measured;
+  /// What it takes to hold. We set it, since the sources give none.
+  std::string criterion;
   bool holds = false;
+
+  /// "holds", "FAILS" or "AGAINST".
+  [[nodiscard]] std::string standing() const;
 };
+
+/// Tests a source's claim beyond the cases that it reports. If that fails, it is a result against the claim.
+void add_stronger_form(Claim claim, std::vector<Claim>& claims);
+
+/// The source's claims, the results against them, and our own, each under its heading.
+std::vector<std::pair<std::string, TextRows>> claim_tables(const std::vector<Claim>& claims);
 
 struct ReproduceOptions {
   /// For each condition of the vergence figures.

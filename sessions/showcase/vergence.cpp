@@ -91,26 +91,57 @@ class Vergences {
     page_.figure(std::move(figure));
     const auto& [correlation, ratio, vertical] = all;
     const double off_line = correlation.worst({none, bino, mono, both}, std::minus());
-    claims.push_back({"Gain follows correlation",
-                      fmt::format("gain is within {:.2f} of the correlation at every step", off_line),
-                      off_line < 0.15});
-    claims.push_back({"It reverses below zero",
-                      fmt::format("gain {:.2f} at correlation -1", correlation.gain(both, -1, 4)),
-                      correlation.gain(both, -1, 4) < -0.9});
+    claims.push_back(
+        {.kind = Claim::Kind::of_source,
+         .claim = "Gain follows correlation",
+         .measured = fmt::format("gain is within {:.2f} of the correlation at every step", off_line),
+         .criterion = "within 0.15",
+         .holds = off_line < 0.15});
+    claims.push_back({.kind = Claim::Kind::of_source,
+                      .claim = "It reverses below zero",
+                      .measured = fmt::format("gain {:.2f} at correlation -1", correlation.gain(both, -1, 4)),
+                      .criterion = "below -0.9",
+                      .holds = correlation.gain(both, -1, 4) < -0.9});
     const double with_mono = ratio.worst({mono, both}, [](double gain, double) { return gain - 1; });
-    claims.push_back({"With monocular normalisation, contrast ratio does not matter",
-                      fmt::format("gain is within {:.3f} of 1 down to a ratio of 1/32", with_mono),
-                      with_mono < 0.02});
-    claims.push_back({"Without it, unequal contrast lowers gain",
-                      fmt::format("at a ratio of 1/8: none {:.2f}, bino {:.2f}", ratio.gain(none, 0.125, 4),
-                                  ratio.gain(bino, 0.125, 4)),
-                      std::max(ratio.gain(none, 0.125, 4), ratio.gain(bino, 0.125, 4)) < 0.3});
+    claims.push_back(
+        {.kind = Claim::Kind::of_source,
+         .claim = "With monocular normalisation, contrast ratio does not matter",
+         .measured = fmt::format("gain is within {:.3f} of 1 down to a ratio of 1/32", with_mono),
+         .criterion = "within 0.02",
+         .holds = with_mono < 0.02});
+    claims.push_back({.kind = Claim::Kind::of_source,
+                      .claim = "Without it, unequal contrast lowers gain",
+                      .measured = fmt::format("at a ratio of 1/8: none {:.2f}, bino {:.2f}",
+                                              ratio.gain(none, 0.125, 4), ratio.gain(bino, 0.125, 4)),
+                      .criterion = "both below 0.3",
+                      .holds = std::max(ratio.gain(none, 0.125, 4), ratio.gain(bino, 0.125, 4)) < 0.3});
     const double far_off = vertical.worst(
         {none, bino, mono, both}, [](double gain, double) { return gain; }, 26);
-    claims.push_back({"Vertical disparity disrupts the response",
-                      fmt::format("gain {:.2f} at 4 arcmin, and within {:.2f} of 0 from 26 arcmin",
-                                  vertical.gain(both, 4, 4), far_off),
-                      vertical.gain(both, 4, 4) < 0.5 && far_off < 0.2});
+    claims.push_back(
+        {.kind = Claim::Kind::of_source,
+         .claim = "Vertical disparity disrupts the response",
+         .measured = fmt::format("gain {:.2f} at 4 arcmin, and within {:.2f} of 0 from 26 arcmin",
+                                 vertical.gain(both, 4, 4), far_off),
+         .criterion = "below 0.5, and within 0.2",
+         .holds = vertical.gain(both, 4, 4) < 0.5 && far_off < 0.2});
+    double rebound = 0;
+    for (const double arcmin : {9, 12, 18, 22})
+      rebound = std::max(rebound, std::abs(vertical.gain(both, arcmin, 4)));
+    add_stronger_form(
+        {.claim = "The response stays disrupted as vertical disparity grows",
+         .measured = fmt::format(
+             "between 9 and 22 arcmin the gain reverses and rebounds, to a size of {:.2f}", rebound),
+         .criterion = "within 0.2 of 0",
+         .holds = rebound < 0.2},
+        claims);
+    add_stronger_form(
+        {.claim = "The full model explains people, whose vergence the source found to fail at large contrast "
+                  "differences",
+         .measured = fmt::format("its gain is {:.2f} at a ratio of 1/32, as the source also notes",
+                                 ratio.gain(both, 1.0 / 32, 4)),
+         .criterion = "below 0.5",
+         .holds = ratio.gain(both, 1.0 / 32, 4) < 0.5},
+        claims);
   }
 
   void two_contrasts() {
@@ -131,17 +162,21 @@ class Vergences {
       }
       const double mild = m.gain(preset, 0.5, 4);
       const double severe = m.gain(preset, 1.0 / 32, 4);
-      claims.push_back({"Ours: " + presets[preset] + " tolerates small differences and fails at large ones",
-                        fmt::format("gain {:.2f} at 1/2 and {:.2f} at 1/32", mild, severe),
-                        mild > 0.9 && severe < 0.2});
+      claims.push_back({.kind = Claim::Kind::ours,
+                        .claim = presets[preset] + " tolerates small differences and fails at large ones",
+                        .measured = fmt::format("gain {:.2f} at 1/2 and {:.2f} at 1/32", mild, severe),
+                        .criterion = "above 0.9, and below 0.2",
+                        .holds = mild > 0.9 && severe < 0.2});
     }
     const auto shift = [&](std::size_t preset) {
       return m.gain(preset, 0.25, 4) - m.gain(preset, 0.25, 4, 0.2);
     };
-    claims.push_back(
-        {"Ours: lower contrast moves semisat and not cross",
-         fmt::format("at 1/4, gain falls by {:.2f} and by {:.2f}", shift(semisat), std::abs(shift(cross))),
-         shift(semisat) > 0.2 && std::abs(shift(cross)) < 0.02});
+    claims.push_back({.kind = Claim::Kind::ours,
+                      .claim = "Lower contrast moves semisat and not cross",
+                      .measured = fmt::format("at 1/4, gain falls by {:.2f} and by {:.2f}", shift(semisat),
+                                              std::abs(shift(cross))),
+                      .criterion = "by over 0.2, and by under 0.02",
+                      .holds = shift(semisat) > 0.2 && std::abs(shift(cross)) < 0.02});
     page_.heading("Beyond the source");
     page_.figure(std::move(figure));
   }
@@ -187,13 +222,17 @@ class Vergences {
           std::ranges::find_if(series.data, [](const Series::Point& p) { return p.y < 0.9; });
       const double reach = first_miss == series.data.begin() ? 0 : std::prev(first_miss)->x;
       claims.push_back(
-          multi ? Claim{"Ours: four scales bring every step from 2 to 120 arcmin within 10% by 2 s, in 90% "
-                        "of trials",
-                        fmt::format("the worst step, {} arcmin, has {:.0f}%", worst.x, 100 * worst.y),
-                        worst.y >= 0.9}
-                : Claim{"The single scale stops at about 20 arcmin",
-                        fmt::format("90% of trials end on target up to {} arcmin", reach),
-                        reach >= 16 && reach <= 24});
+          multi ? Claim{.kind = Claim::Kind::ours,
+                        .claim = "Four scales bring every step from 2 to 120 arcmin within 10% by 2 s",
+                        .measured =
+                            fmt::format("the worst step, {} arcmin, has {:.0f}%", worst.x, 100 * worst.y),
+                        .criterion = "at least 90%",
+                        .holds = worst.y >= 0.9}
+                : Claim{.kind = Claim::Kind::ours,
+                        .claim = "The single scale stops at about 20 arcmin",
+                        .measured = fmt::format("90% of trials end on target up to {} arcmin", reach),
+                        .criterion = "16 to 24 arcmin",
+                        .holds = reach >= 16 && reach <= 24});
       traces.panels.push_back(trace_panel(dataset));
     }
     for (Panel& panel : tuning.panels) {

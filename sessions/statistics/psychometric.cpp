@@ -71,7 +71,7 @@ class LikelihoodTable {
 class Posterior {
  public:
   Posterior(std::vector<Level> levels, const PsychometricOptions& options)
-      : levels_(std::move(levels)), sigmoid_(options.sigmoid) {
+      : levels_(std::move(levels)), sigmoid_(options.sigmoid), is_adaptive_(options.is_adaptive) {
     tested_ = {levels_.front().x, levels_.back().x};
     const double spread = tested_.high - tested_.low;
     spacing_ = spread / 3;  // so that two levels still leave a range of widths
@@ -85,7 +85,7 @@ class Posterior {
               {std::log(spacing_), std::log(3 * spread)},
               rate(options.lapse),
               rate(options.guess),
-              {0, options.overdispersion ? 0.999 : 0}};
+              {0, options.overdispersion && !is_adaptive_ ? 0.999 : 0}};
   }
 
   [[nodiscard]] double log_prior(std::size_t axis, double value) const {
@@ -97,9 +97,12 @@ class Posterior {
       return fade(std::max(tested_.low - value, value - tested_.high) / (spread / 2));
     }
     if (axis == width_axis) {
-      return fade(2 - std::exp(value) / spacing_) + fade((std::exp(value) - spread) / (2 * spread));
+      const double even_in_width =
+          fade(2 - std::exp(value) / spacing_) + fade((std::exp(value) - spread) / (2 * spread));
+      return is_adaptive_ ? even_in_width - value : even_in_width;
     }
-    return 9 * std::log1p(-value);  // Beta(1, 10)
+    if (axis == lapse_axis && is_adaptive_) return 14 * std::log1p(-value);  // Beta(1, 15)
+    return 9 * std::log1p(-value);                                           // Beta(1, 10)
   }
 
   [[nodiscard]] double log_density(const std::vector<double>& at) const {
@@ -194,6 +197,7 @@ class Posterior {
  private:
   std::vector<Level> levels_;
   Sigmoid sigmoid_;
+  bool is_adaptive_;
   Range tested_;
   double spacing_ = 0;
 };
@@ -242,20 +246,9 @@ std::string why_not(const std::vector<Level>& levels) {
   if (all(1)) return "every trial was a success, so the threshold lies below the levels tested";
   if (all(0)) return "no trial was a success, so the threshold lies above the levels tested";
   double trials = 0;
-  double successes = 0;
-  double sum_x = 0;
-  for (const Level& level : levels) {
-    trials += level.trials, successes += level.successes, sum_x += level.trials * level.x;
-  }
+  for (const Level& level : levels) trials += level.trials;
   if (trials < 8) return fmt::format("{} trials are too few to fit", trials);
-  double trend = 0;
-  double variance = 0;
-  for (const Level& level : levels) {
-    trend += level.successes * (level.x - sum_x / trials);
-    variance +=
-        level.trials * square(level.x - sum_x / trials) * successes / trials * (1 - successes / trials);
-  }
-  return trend < -3 * std::sqrt(variance)
+  return trend_of(levels) < -3
              ? "successes fall as the level rises; reverse the level's sign, or count the other response"
              : "";
 }
@@ -298,6 +291,25 @@ void judge_fit(const std::vector<Level>& levels, PsychometricFit& fit) {
 
 }  // namespace
 
+double trend_of(const std::vector<Level>& levels) {
+  double trials = 0;
+  double successes = 0;
+  double sum_x = 0;
+  for (const Level& level : levels) {
+    trials += level.trials;
+    successes += level.successes;
+    sum_x += level.trials * level.x;
+  }
+  double trend = 0;
+  double variance = 0;
+  for (const Level& level : levels) {
+    trend += level.successes * (level.x - sum_x / trials);
+    variance +=
+        level.trials * square(level.x - sum_x / trials) * successes / trials * (1 - successes / trials);
+  }
+  return variance > 0 ? trend / std::sqrt(variance) : 0;
+}
+
 Sigmoid sigmoid_named(std::string_view name) {
   const Value checked =
       Parameter::choice("sigmoid", "norm", {"norm", "logistic", "weibull"}, "").parsed(name);
@@ -311,6 +323,31 @@ double Psychometric::chance(double x) const {
                      unit_sigmoid(sigmoid, (in_logs() ? std::log(x / threshold) : x - threshold) / width);
 }
 
+std::string why_at_chance(const std::vector<Level>& levels, double guess) {
+  Level all;
+  for (const Level& level : levels) all = {0, all.successes + level.successes, all.trials + level.trials};
+  const double proportion = all.successes / all.trials;
+  const bool is_below = guess > 0 && proportion < guess - 1.645 * std::sqrt(guess * (1 - guess) / all.trials);
+  if (is_below) {
+    return fmt::format(
+        "{:.0f}% successes is below chance; the keys or the eyes may be swapped, or the task misunderstood",
+        100 * proportion);
+  }
+  // The best that any run of the highest levels does.
+  constexpr double z_needed = 2.5;
+  Level top;
+  for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
+    top = {0, top.successes + level->successes, top.trials + level->trials};
+    const double own = top.successes / top.trials;
+    const double gain = log_likelihood(top, own, 0) - log_likelihood(top, guess, 0);
+    if (own > guess && 2 * gain > square(z_needed)) return "";
+  }
+  return fmt::format(
+      "{:.0f}% successes is no better than chance, even at the highest levels; they may all be too low, or "
+      "the observer guessing",
+      100 * proportion);
+}
+
 PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOptions& options, Rng rng) {
   PsychometricFit fit;
   fit.curve = {options.sigmoid, options.log_x};
@@ -321,6 +358,12 @@ PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOp
   for (Level& level : levels) level.x = in_logs ? std::log(level.x) : level.x;
   levels = pooled(std::move(levels));
   fit.failure = why_not(levels);
+  if (fit.failure.empty() && options.guess >= 0.1) fit.failure = why_at_chance(levels, *options.guess);
+  if (fit.failure.empty() && !options.guess && trend_of(levels) < 1.645) {
+    fit.failure =
+        "successes do not rise with the level; the levels may be too close together, or the observer "
+        "guessing";
+  }
   if (!fit.failure.empty()) return fit;
 
   // Close in on where the mass is, and then integrate finely.
@@ -355,6 +398,9 @@ PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOp
           in_units(axis, marginal_quantile(fine.mass[axis], box[axis],
                                            (static_cast<double>(i) + 0.5) / Estimate::draw_count)));
     }
+    // Adaptive levels say little of the width. The mode then takes a steep curve through them, whose
+    // threshold is too high.
+    if (options.is_adaptive) estimate->value = median(estimate->draws);
     rng.shuffle(estimate->draws);
   }
   fit.curve = {options.sigmoid, options.log_x,    fit.threshold.value,

@@ -34,6 +34,9 @@ struct PsychometricOptions {
   std::optional<double> guess, lapse;
   /// Lets the chance of success wander between blocks (beta-binomial counts).
   bool overdispersion = true;
+  /// The levels were chosen by a staircase or the like. They then crowd round the threshold and run far above
+  /// it, and psignifit's priors, which take their range for that of the curve, no longer suit.
+  bool is_adaptive = false;
 };
 
 struct PsychometricFit {
@@ -49,6 +52,11 @@ struct PsychometricFit {
   /// Against the saturated binomial model, with the chance of one as large under the fitted curve.
   double deviance = 0, deviance_p = 1;
 };
+
+/// Cochran and Armitage's z for successes that rise with the level.
+double trend_of(const std::vector<Level>& levels);
+/// Why these data show no sensitivity at all; empty if they may. The levels are in order.
+std::string why_at_chance(const std::vector<Level>& levels, double guess);
 
 /// Single trials at one x are pooled. More than 64 levels are binned.
 PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOptions& options,

@@ -3,6 +3,7 @@
 #include <nlopt.h>
 
 #include <algorithm>
+#include <boost/math/tools/toms748_solve.hpp>
 #include <cmath>
 #include <memory>
 
@@ -46,6 +47,31 @@ Optimum maximise(const std::function<double(const std::vector<double>&)>& object
   double ignored = 0;
   nlopt_optimize(search.get(), shares.data(), &ignored);
   return best;
+}
+
+Range profile_interval(const std::function<double(const std::vector<double>&)>& log_likelihood,
+                       const Optimum& best, const std::vector<Range>& ranges, std::size_t which,
+                       double tolerance) {
+  constexpr double z_95 = 1.959964;
+  // The root of twice the drop is nearly straight, so few steps find where it is 1.96.
+  const auto excess = [&](double value) {
+    std::vector<Range> held = ranges;
+    held[which] = {value, value};
+    return std::sqrt(2 *
+                     std::max(0.0, best.value - maximise(log_likelihood, best.at, held, tolerance).value)) -
+           z_95;
+  };
+  const auto end = [&](double limit) {
+    const double at_limit = excess(limit);
+    if (at_limit <= 0) return limit;
+    std::uintmax_t steps = 20;
+    const bool above = limit > best.at[which];
+    const auto found = boost::math::tools::toms748_solve(
+        excess, std::min(limit, best.at[which]), std::max(limit, best.at[which]), above ? -z_95 : at_limit,
+        above ? at_limit : -z_95, [](double a, double b) { return b - a < 1e-3; }, steps);
+    return (found.first + found.second) / 2;
+  };
+  return {end(ranges[which].low), end(ranges[which].high)};
 }
 
 }  // namespace panum

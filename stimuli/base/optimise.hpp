@@ -18,4 +18,9 @@ Optimum maximise(const std::function<double(const std::vector<double>&)>& object
                  std::vector<double> start, const std::vector<Range>& ranges, double tolerance = 1e-7,
                  double first_step = 0.02);
 
+/// The 95% interval of one parameter: where the best log likelihood with it held has fallen by 1.92.
+Range profile_interval(const std::function<double(const std::vector<double>&)>& log_likelihood,
+                       const Optimum& best, const std::vector<Range>& ranges, std::size_t which,
+                       double tolerance);
+
 }  // namespace panum

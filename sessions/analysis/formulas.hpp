@@ -1,0 +1,15 @@
+// The user's own expressions over a trial.
+#pragma once
+
+#include "sessions/analysis/fits.hpp"
+
+namespace panum {
+
+/// Leaves out the trials that the plan's `where` does, gives the rest the value of its formula, and returns
+/// the plan that analyses that. Applied again, it changes nothing.
+AnalysisPlan apply_formulas(Observations& trials, AnalysisPlan plan);
+
+/// The plan's curve for each of its groups, by least squares.
+void fit_own_curves(const Observations& trials, const AnalysisPlan& plan, Fits& fits);
+
+}  // namespace panum
