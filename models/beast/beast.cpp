@@ -1,5 +1,7 @@
 #include "models/beast/beast.hpp"
 
+#include <mutex>
+
 #include "models/beast/noise.hpp"
 #include "models/beast/training.hpp"
 #include "stimuli/base/io/files.hpp"
@@ -9,14 +11,33 @@ namespace {
 
 constexpr int version = 2;
 
+struct Trained {
+  Trained(std::string_view weights, const std::string& name)
+      : network(Network::from_bytes(weights, name)), unit_noise(network, 1) {}
+
+  Network network;
+  OutputNoise unit_noise;
+};
+
+// A fit asks for the same weights with many settings.
+std::shared_ptr<const Trained> trained_with(std::string_view weights, const std::string& name) {
+  static std::mutex mutex;
+  static std::map<Seed, std::weak_ptr<const Trained>> in_use;
+  const std::lock_guard lock(mutex);
+  std::weak_ptr<const Trained>& known = in_use[hash(weights)];
+  std::shared_ptr<const Trained> trained = known.lock();
+  if (!trained) known = trained = std::make_shared<Trained>(weights, name);
+  return trained;
+}
+
 // What all the instances of one beast share.
 struct Brain {
   Brain(const Parameters& parameters, std::string_view weights)
-      : network(Network::from_bytes(weights, parameters.text("weights"))),
-        noise(network, parameters.number("noise_sd")),
+      : trained(trained_with(weights, parameters.text("weights"))),
+        noise(trained->unit_noise.times(parameters.number("noise_sd"))),
         same_image(parameters.flag("same_image")) {}
 
-  Network network;
+  std::shared_ptr<const Trained> trained;
   OutputNoise noise;
   bool same_image;
 };
@@ -47,7 +68,7 @@ class Beast final : public Model {
       const auto half = std::ssize(retinas_) / 2;
       std::copy_n(retinas_.begin(), half, retinas_.begin() + half);
     }
-    Network::Row activity = brain_->network.activity(retinas_);
+    Network::Row activity = brain_->trained->network.activity(retinas_);
     brain_->noise.add_to(activity, rng_);
     return {Direction::of(Network::output_grid().ray(Network::winner(activity))), {}};
   }

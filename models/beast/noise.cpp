@@ -23,6 +23,15 @@ OutputNoise::OutputNoise(const Network& network, double sd) {
       static_cast<float>(sd) * Eigen::MatrixXf(covariance.llt().matrixL());
 }
 
+OutputNoise OutputNoise::times(double factor) const {
+  OutputNoise scaled = *this;
+  if (factor == 0) scaled.factor_.clear();
+  for (Network::Row& row : scaled.factor_) {
+    for (float& weight : row) weight *= static_cast<float>(factor);
+  }
+  return scaled;
+}
+
 void OutputNoise::add_to(Network::Row& activity, Rng& rng) const {
   std::vector<float> draws(factor_.size());
   for (float& draw : draws) draw = static_cast<float>(rng.normal());

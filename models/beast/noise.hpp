@@ -13,6 +13,8 @@ void add_noise(Retinas& retinas, double sd, Rng& rng);
 class OutputNoise {
  public:
   OutputNoise(const Network& network, double sd);
+  /// With this many times the SD, which is far quicker than working it out again.
+  [[nodiscard]] OutputNoise times(double factor) const;
   void add_to(Network::Row& activity, Rng& rng) const;
 
  private:

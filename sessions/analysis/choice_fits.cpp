@@ -43,6 +43,27 @@ bool can_show_bias(const PanelLevels& levels, const AnalysisPlan& plan, const Ps
          has_a_curve(levels.with_signal) && has_a_curve(levels.without);
 }
 
+// In a yes/no task, the trials with no signal may all lie below every other level. Their proportion correct
+// is no point of the curve, but their false alarms are its foot.
+std::optional<std::vector<Level>> with_false_alarms(const PanelLevels& levels, const AnalysisPlan& plan) {
+  if (plan.options.size() != 2 || !plan.option.empty() || !plan.measure.empty() ||
+      levels.with_signal.empty() || levels.without.empty())
+    return std::nullopt;
+  for (const auto& [blanks, signals] :
+       {std::pair(&levels.without, &levels.with_signal), {&levels.with_signal, &levels.without}}) {
+    const double level = blanks->front().x;
+    constexpr std::size_t fewest_blanks = 10;
+    const bool are_blank = blanks->size() >= fewest_blanks &&
+                           std::ranges::all_of(*blanks, [&](const Level& one) { return one.x == level; });
+    if (!are_blank || std::ranges::min(*signals, {}, &Level::x).x <= level) continue;
+    std::vector<Level> seen = *signals;
+    for (const Level& blank : *blanks)
+      seen.push_back({blank.x, blank.trials - blank.successes, blank.trials});
+    return seen;
+  }
+  return std::nullopt;
+}
+
 void add_with_bias(const std::string& panel, const PanelLevels& levels, const AnalysisPlan& plan,
                    const PsychometricFit& plain, Fits& fits) {
   const bool in_logs = plain.curve.in_logs();
@@ -73,6 +94,15 @@ void fit_thresholds(const Observations& trials, const AnalysisPlan& plan, Fits& 
     options.guess = 1.0 / static_cast<double>(plan.options.size());
   }
   for (const auto& [panel, levels] : levels_by_panel(trials, plan, fits)) {
+    if (const auto seen = with_false_alarms(levels, plan)) {
+      PsychometricOptions with_foot = options;
+      with_foot.guess.reset();
+      fits.add(panel, fit_psychometric(*seen, with_foot));
+      fits.note(
+          panel,
+          "the lowest level has no signal, so this is the curve of reports of one, from the false alarms up");
+      continue;
+    }
     if (plan.guess_setting == "unknown" && !falls_to_nearly_zero(levels.all)) {
       fits.add(panel, {.failure = std::string(guess_request)});
       continue;

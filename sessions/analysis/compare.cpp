@@ -152,7 +152,15 @@ Comparison compare(const CompareRequest& request, const Registry& registry, cons
     std::vector<HeldOut> held_out = fit_models(person, scored, compared, options);
     for (const OutsideModel& model : outside) held_out.push_back(model.score(person, scored));
     c.scores.push_back(summarise(scored, held_out));
-    for (std::size_t m = 0; m < held_out.size(); ++m) c.models[m].held_out.push_back(std::move(held_out[m]));
+    for (std::size_t m = 0; m < held_out.size(); ++m) {
+      for (const std::string& name : held_out[m].held_back) {
+        c.sample.notices.push_back(
+            fmt::format("For {}, {} of {} ended at the limit of the search, so that model could do better. "
+                        "Try values beyond it, as in --fit {}=a,b,c.",
+                        person.label(), name, c.models[m].readable_label, name));
+      }
+      c.models[m].held_out.push_back(std::move(held_out[m]));
+    }
     c.people.push_back(&person);
     c.trials.push_back(std::move(scored));
   }

@@ -51,8 +51,7 @@ void fit_directly(const DirectFit& method, const Observations& trials, AnalysisP
       value.condition = in_panel(value.condition);
       fits.values.push_back(std::move(value));
     }
-    for (const auto& [condition, note] : result.notes)
-      fits.notes.push_back(within(in_panel(condition), note));
+    for (const auto& [condition, note] : result.notes) fits.note(in_panel(condition), note);
   };
   // A choice's groups are often just pairs of stimuli, which one setting should explain together.
   if (!plan.options.empty() && panels.size() > 1) add("all trials", std::move(all));
@@ -137,6 +136,7 @@ std::string Fits::add_point(Values group, const std::string& x_name, const Value
 
 void Fits::note(const std::string& condition, const std::string& text) {
   notes.push_back(within(condition, text));
+  if (conditions.contains(condition)) conditions.at(condition).notes.push_back(text);
 }
 
 void Fits::fail(const std::string& condition, const std::string& what, const std::string& why) {
@@ -145,7 +145,7 @@ void Fits::fail(const std::string& condition, const std::string& what, const std
 }
 
 void Fits::add(const std::string& condition, const PsychometricFit& fit) {
-  for (const std::string& warning : fit.warnings) notes.push_back(within(condition, warning));
+  for (const std::string& warning : fit.warnings) note(condition, warning);
   if (!fit.failure.empty()) {
     fail(condition, "psychometric", fit.failure);
     return;

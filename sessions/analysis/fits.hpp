@@ -24,6 +24,7 @@ struct Fits {
     std::function<double(double)> line;
     /// Why it has no values.
     std::string failure;
+    std::vector<std::string> notes;
   };
   std::map<std::string, Condition> conditions;
 

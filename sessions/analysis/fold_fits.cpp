@@ -95,7 +95,8 @@ FoldFits fit_folds(const FitProblem& problem, const std::optional<std::vector<do
   return fits;
 }
 
-FoldFit fit_decision(const FitProblem& problem, const std::vector<double>& own_places) {
+FoldFit fit_decision(const FitProblem& problem, const std::vector<double>& own_places,
+                     bool may_mostly_lapse) {
   const std::vector<FreeParameter> parameters = problem.parameters();
   const Outputs outputs = problem.outputs(own_places);
   std::vector<double> start = own_places;
@@ -105,6 +106,8 @@ FoldFit fit_decision(const FitProblem& problem, const std::vector<double>& own_p
     box.push_back(is_own ? Range{own_places[i], own_places[i]} : Range{0, 1});
     if (!is_own) start.push_back(0.5);
   }
+  if (problem.decision.fits_lapse() && !may_mostly_lapse)
+    box[own_places.size()].high = parameters[own_places.size()].place_of(1.0 / 3);
   const auto objective = [&](const std::vector<double>& places) {
     const Decision::Setting setting =
         problem.decision.setting_at(std::span(places).subspan(own_places.size()));

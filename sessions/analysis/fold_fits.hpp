@@ -34,8 +34,10 @@ using FoldFits = std::array<FoldFit, ScoredTrials::folds + 1>;
 
 /// From `start`, or else from the best of many.
 FoldFits fit_folds(const FitProblem& problem, const std::optional<std::vector<double>>& start = std::nullopt);
-/// On all the trials, with the model's own parameters held at these places.
-FoldFit fit_decision(const FitProblem& problem, const std::vector<double>& own_places);
+/// On all the trials, with the model's own parameters held at these places. Unless `may_mostly_lapse`, the
+/// lapse rate stays under a third.
+FoldFit fit_decision(const FitProblem& problem, const std::vector<double>& own_places,
+                     bool may_mostly_lapse = true);
 /// Of each parameter's place.
 Eigen::VectorXd standard_errors(const FitProblem& problem, const std::vector<double>& places);
 

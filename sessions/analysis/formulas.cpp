@@ -1,5 +1,7 @@
 #include "sessions/analysis/formulas.hpp"
 
+#include <regex>
+
 #include "paradigms/experiment/analysis_settings.hpp"
 #include "sessions/statistics/least_squares.hpp"
 #include "stimuli/base/expression.hpp"
@@ -140,6 +142,13 @@ void fit_own_curves(const Observations& trials, const AnalysisPlan& plan, Fits& 
   std::vector<std::string> parameters;
   for (const std::string& name : curve.names())
     (trials.front().values.contains(column_of(name)) ? columns : parameters).push_back(name);
+  // The first is the headline value: the first that `start` names, or else the first in the curve.
+  std::ranges::sort(parameters, {}, [&](const std::string& name) {
+    const std::string text = plan.start + " " + plan.curve;
+    std::smatch found;
+    std::regex_search(text, found, std::regex("\\b" + name + "\\b"));
+    return found.position();
+  });
   if (parameters.empty() || parameters.size() > 8)
     refuse("a curve needs 1 to 8 parameters, and {} has {}", plan.curve, parameters.size());
   for (const auto& start : starting_values_in(plan.start)) {

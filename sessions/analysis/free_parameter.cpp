@@ -27,10 +27,24 @@ double FreeParameter::value_at(double place) const {
   return std::clamp(range.low > 0 ? std::exp(at) : knee_of(*this) * std::sinh(at), range.low, range.high);
 }
 
+bool FreeParameter::widen_beyond(double place) {
+  constexpr double times = 10;
+  const Range before = range;
+  const double span = range.high - range.low;
+  if (place < 0.02)
+    range.low = std::max(allowed.low, range.low > 0 ? range.low / times : range.low - times * span);
+  if (place > 0.98)
+    range.high = std::min(allowed.high, range.low > 0 ? range.high * times : range.high + times * span);
+  return range.low < before.low || range.high > before.high;
+}
+
 FreeParameter free_parameter(const Parameter& parameter, std::optional<double> start) {
   Range range{parameter.min, parameter.max};
   if (parameter.fit_range) range = {parameter.fit_range->first, parameter.fit_range->second};
-  FreeParameter free{.name = parameter.name, .range = range, .start = start.value_or(range.low)};
+  FreeParameter free{.name = parameter.name,
+                     .range = range,
+                     .start = start.value_or(range.low),
+                     .allowed = {parameter.min, parameter.max}};
   if (!start) free.start = free.value_at(0.5);
   // Limits such as 1e9 say only that there are none.
   constexpr double most_times = 100;

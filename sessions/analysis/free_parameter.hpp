@@ -10,9 +10,13 @@ struct FreeParameter {
   std::string name;
   Range range;
   double start = 0;
+  /// What the model allows, which may be more than is searched.
+  Range allowed = range;
 
   [[nodiscard]] double place_of(double value) const;
   [[nodiscard]] double value_at(double place) const;
+  /// If the place is at an end of the range that could be further out, moves that out and returns true.
+  bool widen_beyond(double place);
   /// A weak pull towards the start, which settles whatever the data leave open. Its SD is half the range.
   static constexpr double prior_sd = 0.5;
   [[nodiscard]] double log_prior(double place) const {

@@ -45,7 +45,13 @@ std::string name_of(const FittedValue& value, const Fits::Condition& condition, 
 void add_rows(const GroupFit::Person& person, bool of_points, GroupFit& group) {
   std::map<Values, GroupFit::Row> rows;
   for (const auto& [label, condition] : person.fits.conditions) {
-    if (condition.is_point == of_points) rows[condition.factors].failure = condition.failure;
+    if (condition.is_point != of_points) continue;
+    GroupFit::Row& row = rows[condition.factors];
+    row.failure = condition.failure;
+    for (const std::string& note : condition.notes) {
+      if (row.failure.empty())
+        row.warnings.push_back(condition.variant.empty() ? note : condition.variant + ": " + note);
+    }
   }
   for (const FittedValue& value : person.fits.values) {
     const Fits::Condition& condition = person.fits.conditions.at(value.condition);
@@ -94,7 +100,7 @@ GroupFit::Row mean_of(const Values& factors, const RowsByCondition::mapped_type&
       values.push_back(onto_scale(*last, group.is_ratio(name)).value);
     }
     if (name == group.names.front()) mean.people = values.size();
-    if (last == nullptr) continue;
+    if (last == nullptr || name.starts_with("deviance")) continue;
     mean.values[name] =
         values.size() == 1 ? *last : off_scale(estimate_mean(values, Rng(0)), group.is_ratio(name));
     mean.values[name].draws = {};
@@ -103,8 +109,8 @@ GroupFit::Row mean_of(const Values& factors, const RowsByCondition::mapped_type&
 }
 
 std::optional<GroupFit::Contrast> contrast_of(const RowsByCondition::mapped_type& from,
-                                              const RowsByCondition::mapped_type& to, const GroupFit& group) {
-  const std::string& name = group.names.front();
+                                              const RowsByCondition::mapped_type& to, const std::string& name,
+                                              const GroupFit& group) {
   const bool is_ratio = group.is_ratio(name);
   std::vector<double> differences;
   double own_error = 0;
@@ -129,12 +135,13 @@ std::optional<GroupFit::Contrast> contrast_of(const RowsByCondition::mapped_type
   const Estimate difference{
       .value = centre, .exact_interval = Range{centre - reach, centre + reach}, .has_interval = error > 0};
   return GroupFit::Contrast{
+      .of = name,
       .people = differences.size(),
       .difference = off_scale(difference, is_ratio),
       .p = error > 0 ? 2 * boost::math::cdf(boost::math::students_t(freedom), -std::abs(centre) / error) : 1};
 }
 
-void add_contrasts(const RowsByCondition& conditions, GroupFit& group) {
+void add_contrasts(const RowsByCondition& conditions, const std::string& name, GroupFit& group) {
   // A factor with more levels has each set only against its first.
   constexpr std::size_t most_levels = 8;
   for (const std::string& factor : group.factors) {
@@ -147,7 +154,7 @@ void add_contrasts(const RowsByCondition& conditions, GroupFit& group) {
       for (std::size_t from = 0; from < (line.size() > most_levels ? 1 : line.size()); ++from) {
         for (std::size_t to = from + 1; to < line.size(); ++to) {
           std::optional<GroupFit::Contrast> contrast =
-              contrast_of(line[from]->second, line[to]->second, group);
+              contrast_of(line[from]->second, line[to]->second, name, group);
           if (!contrast) continue;
           contrast->factor = factor;
           contrast->from = line[from]->first.at(factor);
@@ -184,7 +191,10 @@ GroupFit fit_group(std::vector<PersonTrials> people, const AnalysisPlan& plan, c
   GroupFit group{.plan = apply_to_all(people, plan), .people = std::vector<GroupFit::Person>(people.size())};
   std::vector<const Observations*> everyone;
   everyone.reserve(people.size());
-  for (const PersonTrials& person : people) everyone.push_back(&person.trials);
+  for (const PersonTrials& person : people) {
+    everyone.push_back(&person.trials);
+    group.trials += person.trials.size();
+  }
   const Binning binning(group.plan, everyone);
   group.binned = binning.active();
   std::atomic<std::size_t> done = 0;
@@ -213,7 +223,10 @@ GroupFit fit_group(std::vector<PersonTrials> people, const AnalysisPlan& plan, c
                                 [&](const GroupFit::Row& row) { return row.factors.contains(name); });
   });
   for (const auto& [factors, rows] : conditions) group.means.push_back(mean_of(factors, rows, group));
-  add_contrasts(conditions, group);
+  for (const std::string& name : group.names) {
+    const bool is_parameter_of_curve = group.plan.method == "curve" && name != "rms_error";
+    if (name == group.names.front() || is_parameter_of_curve) add_contrasts(conditions, name, group);
+  }
   correct_by_holm(group.contrasts);
   return group;
 }

@@ -20,9 +20,12 @@ struct GroupFit {
     /// For the group, the people who have the headline value.
     std::size_t people = 0;
     std::string failure;
+    std::vector<std::string> warnings;
   };
   /// Between two conditions that differ in one factor, within the people who have both.
   struct Contrast {
+    /// The value that is contrasted.
+    std::string of;
     std::string factor;
     Value from, to;
     /// The other factors.
@@ -42,6 +45,7 @@ struct GroupFit {
   /// With its formulas applied.
   AnalysisPlan plan;
   bool binned = false;
+  std::size_t trials = 0;
   std::vector<Person> people;
   /// The factors that make the conditions, and the fitted values with the headline one first.
   std::vector<std::string> factors, names;

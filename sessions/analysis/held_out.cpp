@@ -75,6 +75,7 @@ void HeldOut::keep_better(HeldOut other, const ScoredTrials& scored) {
     }
     if (fold < ScoredTrials::folds) continue;
     fitted = other.fitted;
+    held_back = other.held_back;
     chosen = other.chosen;
   }
 }

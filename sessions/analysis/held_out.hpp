@@ -18,6 +18,8 @@ struct HeldOut {
 
   /// On all the trials.
   std::vector<FittedValue> fitted;
+  /// Parameters that the data press against an end of the range that was searched.
+  std::vector<std::string> held_back;
   /// The settings that were chosen from a list.
   Values chosen;
   bool is_sampled = false;

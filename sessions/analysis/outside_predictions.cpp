@@ -71,6 +71,7 @@ HeldOut OutsideModel::score(const Participant& person, const ScoredTrials& score
   if (!is_by_session_ && !person.data.front().study.design().has_stimuli) {
     refuse("{}: imported trials are known by session and seq, and not by trial_id", table_->file_name);
   }
+  const bool has_densities = !discrete && table_->find("density");
   ModelRun run{.trials = std::make_shared<Places>(scored.some()),
                .outputs = Outputs(scored.size(), 1),
                .expectations = Eigen::ArrayXXf(scored.size(), discrete ? plan.options.size() : 1),
@@ -87,8 +88,15 @@ HeldOut OutsideModel::score(const Participant& person, const ScoredTrials& score
     run.outputs(i, 0) =
         discrete ? probability_output(run.expectations(i, static_cast<Eigen::Index>(scored.given[i])))
                  : static_cast<float>(scored.on_scale(run.expectations(i, 0)));
+    if (!has_densities) continue;
+    const double density = table_->number(*row->second, table_->column("density"));
+    if (density < 0)
+      refuse("{}: a density cannot be below 0", table_->place(*row->second, table_->column("density")));
+    run.outputs(i, 0) =
+        density_output(density * (plan.log_response ? scored.off_scale(scored.given[i]) : 1), scored);
   }
-  const Decision decision(discrete ? Basis::probability : Basis::number, scored);
+  const Decision decision(discrete ? Basis::probability : (has_densities ? Basis::density : Basis::number),
+                          scored);
   const FitProblem problem{.scored = scored,
                            .decision = decision,
                            .trials = *run.trials,

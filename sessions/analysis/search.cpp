@@ -103,7 +103,7 @@ class Search {
       own_.empty() || !result.fitted.empty() ? plan_final_runs() : plan_design();
     } else {
       fit_design();
-      plan_final_runs();
+      narrow_if_too_good() ? plan_design() : plan_final_runs();
     }
   }
 
@@ -169,39 +169,64 @@ class Search {
     const FitProblem problem = direct_problem(std::make_shared<Places>(scored_.some(trials_to_screen)));
     std::vector<double> best;
     for (const FreeParameter& parameter : own_) best.push_back(parameter.place_of(parameter.start));
-    double best_score = fit_decision(problem, best).score;
+    double best_score = fit_decision(problem, best, false).score;
+    // The corners have the widest scatter, which reaches even a person who is far from every start.
+    std::vector<UnitPoint> starts = design_points(own_.size());
     Rng rng(0, "starts");
-    for (std::size_t start = 0; start < 6 * own_.size(); ++start) {
-      std::vector<double> places(own_.size());
-      for (double& place : places) place = rng.uniform();
-      const double score = fit_decision(problem, places).score;
+    for (std::size_t more = 0; own_.size() > 1 && more < 4 * own_.size(); ++more) {
+      for (double& place : starts.emplace_back(own_.size())) place = rng.uniform();
+    }
+    for (const UnitPoint& places : starts) {
+      const double score = fit_decision(problem, places, false).score;
       if (score > best_score) std::tie(best_score, best) = std::pair(score, places);
     }
     return best;
   }
 
-  void locate() {
-    const FitProblem problem = direct_problem(std::make_shared<Places>(scored_.some(trials_to_locate)));
+  [[nodiscard]] FoldFit search_from(const std::vector<double>& start,
+                                    const std::shared_ptr<const Places>& trials) const {
+    const FitProblem problem = direct_problem(trials);
     FoldFit best;
     const auto profile = [&](const std::vector<double>& places) {
       const FoldFit fit = fit_decision(problem, places);
       if (fit.score > best.score) best = fit;
       return fit.score;
     };
-    maximise(profile, best_start(), box_, traits_.is_sampled ? 0.03 : 0.004, 0.1);
+    maximise(profile, start, box_, has_coarse_outputs() ? 0.03 : 0.004, 0.1);
+    return best;
+  }
+
+  // Counts of options change in steps, which a fine search or a small design would take for slopes.
+  [[nodiscard]] bool has_coarse_outputs() const {
+    return traits_.is_sampled && traits_.basis == Basis::probability;
+  }
+
+  void locate() {
+    const auto trials = std::make_shared<Places>(scored_.some(trials_to_locate));
+    FoldFit best = search_from(best_start(), trials);
+    // The usual range does not suit everyone.
+    std::vector<double> again;
+    bool is_wider = false;
+    for (std::size_t i = 0; i < own_.size(); ++i) {
+      const double value = own_[i].value_at(best.places[i]);
+      is_wider |= own_[i].widen_beyond(best.places[i]);
+      again.push_back(own_[i].place_of(value));
+    }
+    if (is_wider) best = search_from(again, trials);
+    if (std::ssize(*trials) == scored_.size()) located_score_ = best.score;
+    const FitProblem problem = direct_problem(trials);
     start_ = best.places;
     if (scored_.size() < trials_for_a_design && !traits_.is_sampled) {
       fits_ = fit_folds(problem, start_);
       result.fitted = with_intervals(problem, fits_.back().places);
       return;
     }
-    // A fold's fit lies about half a standard error from that on all trials. A sampled model's design must
-    // also reach beyond its noise.
+    // A fold's fit lies about half a standard error from that on all trials.
     const Eigen::VectorXd errors = standard_errors(problem, best.places);
     const double errors_to_side = std::ssize(problem.trials) < scored_.size() ? 3 : 1.5;
     for (std::size_t i = 0; i < box_.size(); ++i) {
       const double reach =
-          std::max(errors_to_side * errors[static_cast<Eigen::Index>(i)], traits_.is_sampled ? 0.1 : 0.01);
+          std::max(errors_to_side * errors[static_cast<Eigen::Index>(i)], has_coarse_outputs() ? 0.08 : 0.01);
       box_[i] = {std::max(0.0, best.places[i] - reach), std::min(1.0, best.places[i] + reach)};
     }
   }
@@ -241,6 +266,20 @@ class Search {
     result.fitted = with_intervals(problem, fits_.back().places);
   }
 
+  // An interpolation that promises much more than the model itself ever gave cannot be trusted that far out.
+  bool narrow_if_too_good() {
+    constexpr double believable_gain = 2;
+    const auto trials = static_cast<double>(scored_.size());
+    const double sampling_noise = traits_.is_sampled ? 0.3 * std::sqrt(trials) : 0;
+    const bool is_too_good =
+        located_score_ && (fits_.back().score - *located_score_) * trials > believable_gain + sampling_noise;
+    if (!is_too_good || ++narrowings_ > 3) return false;
+    for (std::size_t i = 0; i < box_.size(); ++i) {
+      box_[i] = {std::lerp((*start_)[i], box_[i].low, 0.4), std::lerp((*start_)[i], box_[i].high, 0.4)};
+    }
+    return true;
+  }
+
   void plan_final_runs() {
     runs.clear();
     if (own_.empty()) runs.push_back(run_at({}, all_));
@@ -271,6 +310,14 @@ class Search {
     }
     result = score_runs(scored_, decision_, fits_, runs);
     result.fitted = std::move(fitted);
+    for (std::size_t i = 0; i < own_.size(); ++i) {
+      // The whole interval crowds against an end that the model itself could go beyond.
+      const Range ends = result.fitted[i].interval.value();
+      const double low = own_[i].place_of(ends.low);
+      const double high = own_[i].place_of(ends.high);
+      if (high - low < 0.15 && FreeParameter(own_[i]).widen_beyond(fits_.back().places[i]))
+        result.held_back.push_back(own_[i].name);
+    }
     result.chosen = candidate_;
     result.is_sampled = traits_.is_sampled;
     result.session = traits_.session;
@@ -288,6 +335,8 @@ class Search {
   std::vector<Range> box_;
   FoldFits fits_;
   std::optional<std::vector<double>> start_;
+  std::optional<double> located_score_;
+  int narrowings_ = 0;
 };
 
 void run_together(std::deque<Search>& searches, const Replay& replay) {

@@ -175,7 +175,7 @@ std::string predictions_csv(const Comparison& c) {
                                   "trial_id", "fold",     "response", "log_likelihood"};
   for (const std::string& option : is_discrete(plan) ? plan.options : std::vector<std::string>())
     header.push_back(std::string(probability_prefix) + option);
-  if (!is_discrete(plan)) header.emplace_back("prediction");
+  if (!is_discrete(plan)) header.insert(header.end(), {"prediction", "density"});
   std::ostringstream out;
   CsvWriter writer(out, {});
   writer.header(header);
@@ -194,6 +194,7 @@ std::string predictions_csv(const Comparison& c) {
           Field& field = row.emplace_back();
           if (!std::isnan(expected)) field.emplace(expected);
         }
+        if (!is_discrete(plan)) row.emplace_back(std::exp(model.held_out[p].scores[i]));
         writer.row(row);
       }
     }

@@ -161,6 +161,12 @@ std::string plot(const Panel& panel, int width_px, std::string& data) {
   if (panel.log_y && !plots.empty())
     commands += "set logscale y\n" + log_ticks("ytics", panel.y_range.value_or(ys));
   if (panel.log_x && !plots.empty()) commands += log_ticks("xtics", xs);
+  // Gnuplot would crowd in long numbers.
+  if (!panel.log_x && width_px < 400 && xs.high - xs.low >= 200) {
+    const double power = std::pow(10, std::floor(std::log10((xs.high - xs.low) / 2)));
+    const double steps = (xs.high - xs.low) / power;
+    commands += fmt::format("set xtics {}\n", power * (steps > 10 ? 5 : (steps > 4 ? 2 : 1)));
+  }
   // Long words would run into each other.
   std::size_t letters = 0;
   for (const auto& tick : panel.ticks)

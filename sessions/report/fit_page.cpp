@@ -73,7 +73,7 @@ Tidy values_table(const GroupFit& group, bool of_means) {
     if (of_means) fields.emplace_back(static_cast<double>(row.people));
     for (const std::string& name : group.names)
       add_estimate(row.values.contains(name) ? &row.values.at(name) : nullptr, fields);
-    if (!of_means) fields.emplace_back(row.failure);
+    if (!of_means) fields.emplace_back(row.failure + join(row.warnings, "; "));
   }
   table.drop_empty_columns(past_headline);
   return table;
@@ -85,12 +85,12 @@ const char* contrast_name(const GroupFit& group) {
 
 Tidy contrasts_table(const GroupFit& group) {
   const std::string name = contrast_name(group);
-  Tidy table{.columns = {"factor", "from", "to"}};
+  Tidy table{.columns = {"of", "factor", "from", "to"}};
   table.columns.insert(table.columns.end(), group.factors.begin(), group.factors.end());
   table.columns.insert(table.columns.end(), {"n", name, name + "_low", name + "_high", "p", "p_holm"});
   for (const GroupFit::Contrast& contrast : group.contrasts) {
     std::vector<Field>& fields =
-        table.rows.emplace_back(std::vector<Field>{contrast.factor, contrast.from, contrast.to});
+        table.rows.emplace_back(std::vector<Field>{contrast.of, contrast.factor, contrast.from, contrast.to});
     add_factors(contrast.at, group, fields);
     fields.emplace_back(static_cast<double>(contrast.people));
     add_estimate(&contrast.difference, fields);
@@ -100,10 +100,10 @@ Tidy contrasts_table(const GroupFit& group) {
 }
 
 TextRows contrast_rows(const GroupFit& group) {
-  TextRows rows{
-      {"Factor", "From", "To", "At", "n", fmt::format("{} [95%]", contrast_name(group)), "p", "p (Holm)"}};
+  TextRows rows{{"Of", "Factor", "From", "To", "At", "n", fmt::format("{} [95%]", contrast_name(group)), "p",
+                 "p (Holm)"}};
   for (const GroupFit::Contrast& contrast : group.contrasts) {
-    rows.push_back({in_words(contrast.factor), to_text(contrast.from), to_text(contrast.to),
+    rows.push_back({contrast.of, in_words(contrast.factor), to_text(contrast.from), to_text(contrast.to),
                     in_words(contrast.at), std::to_string(contrast.people), rounded(contrast.difference),
                     fmt::format("{:.2g}", contrast.p), fmt::format("{:.2g}", contrast.p_holm)});
   }
@@ -117,12 +117,13 @@ bool has_value(const GroupFit& group, const std::string& name) {
 std::string psychometric_methods(const GroupFit& group) {
   const AnalysisPlan& plan = group.plan;
   const std::array shapes{"cumulative Gaussian", "logistic", "Weibull"};
-  std::string text =
-      fmt::format("A {} function of {}{} was fitted to the {} by Bayesian inference, with {}. ",
-                  shapes[static_cast<std::size_t>(plan.sigmoid)], plan.log_x ? "the logarithm of " : "",
-                  x_words(plan), y_words(plan),
-                  plan.is_adaptive ? "binomial counts and priors for adaptive levels"
-                                   : "beta-binomial counts and the priors of Schütt et al. (2016)");
+  std::string text = fmt::format(
+      "A {} function of {}{} was fitted to the {} by Bayesian inference, with {}. ",
+      shapes[static_cast<std::size_t>(plan.sigmoid)], plan.log_x ? "the logarithm of " : "", x_words(plan),
+      y_words(plan),
+      plan.is_adaptive ? "binomial counts and a prior that is flat in the logarithm of the width; the "
+                         "threshold is the posterior median"
+                       : "beta-binomial counts, after Schütt et al. (2016); values are the posterior mode");
   if (plan.method == "pse")
     return text + "Both asymptotes were fitted. The point of subjective equality is halfway between them. ";
   std::set<double> guesses;
@@ -159,14 +160,20 @@ std::string fitting_methods(const GroupFit& group) {
   if (plan.score == AnalysisPlan::Score::gain) return plan.gain().explanation + " ";
   if (name == "proportion") return fmt::format("The {} was taken, with Jeffreys' interval. ", y_words(plan));
   if (name == "mean" || name == "median") return fmt::format("The {} was taken. ", headline_words(group));
-  return fmt::format("The {} was fitted by maximum likelihood, with a profile interval. ",
-                     headline_words(group));
+  const Fits& fits = std::ranges::max_element(group.people, {}, [](const GroupFit::Person& person) {
+                       return person.fits.values.size();
+                     })->fits;
+  const std::string& variant = fits.conditions.at(fits.values.front().condition).variant;
+  return fmt::format(
+      "The task's own model was fitted by maximum likelihood{}, with a profile interval on {}. ",
+      variant.empty() ? "" : " (" + variant + ")", headline_words(group));
 }
 
 std::string analysis_methods(const FitReport& report) {
   const GroupFit& group = report.group;
   std::string text = report.sample && !report.sample->plan.where.empty()
-                         ? fmt::format("Only trials with {} were analysed. ", report.sample->plan.where)
+                         ? fmt::format("Only the {} with {} were analysed. ", count_of(group.trials, "trial"),
+                                       report.sample->plan.where)
                          : "";
   std::vector<std::string> factors;
   std::ranges::transform(group.factors, std::back_inserter(factors),
@@ -247,6 +254,12 @@ std::vector<std::string> failures_in(const GroupFit& group) {
     if (!row.failure.empty()) failed[row.observer].push_back(&row);
   }
   std::vector<std::string> lines;
+  const auto has_warning = [](const GroupFit::Row& row) { return !row.warnings.empty(); };
+  if (const auto first = std::ranges::find_if(group.rows, has_warning); first != group.rows.end()) {
+    lines.push_back(fmt::format("fits.csv has a note on {} of {} fits, as for {}: {}",
+                                std::ranges::count_if(group.rows, has_warning), group.rows.size(),
+                                first->observer, first->warnings.front()));
+  }
   for (const auto& [observer, rows] : failed) {
     const std::string where =
         rows.front()->factors.empty() ? "" : " (" + to_text(rows.front()->factors) + ")";

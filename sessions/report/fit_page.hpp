@@ -30,7 +30,7 @@ FitReport fit_report(const TableFitRequest& request, const Registry& registry,
 
 /// The headline value in each condition.
 TextRows summary_rows(const GroupFit& group);
-/// A line for each person who lacks some value.
+/// A line on any warnings, and one for each person who lacks some value.
 std::vector<std::string> failures_in(const GroupFit& group);
 
 Page fit_page(const FitReport& report);

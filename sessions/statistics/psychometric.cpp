@@ -70,8 +70,11 @@ class LikelihoodTable {
 // The width axis is held as its logarithm.
 class Posterior {
  public:
-  Posterior(std::vector<Level> levels, const PsychometricOptions& options)
-      : levels_(std::move(levels)), sigmoid_(options.sigmoid), is_adaptive_(options.is_adaptive) {
+  Posterior(std::vector<Level> levels, const PsychometricOptions& options, bool has_blocks)
+      : levels_(std::move(levels)),
+        sigmoid_(options.sigmoid),
+        is_adaptive_(options.is_adaptive),
+        has_blocks_(has_blocks) {
     tested_ = {levels_.front().x, levels_.back().x};
     const double spread = tested_.high - tested_.low;
     spacing_ = spread / 3;  // so that two levels still leave a range of widths
@@ -102,7 +105,10 @@ class Posterior {
       return is_adaptive_ ? even_in_width - value : even_in_width;
     }
     if (axis == lapse_axis && is_adaptive_) return 14 * std::log1p(-value);  // Beta(1, 15)
-    return 9 * std::log1p(-value);                                           // Beta(1, 10)
+    // One count for each level hardly shows overdispersion, and so the usual prior would only widen
+    // intervals.
+    if (axis == eta_axis && !has_blocks_) return 29 * std::log1p(-value);
+    return 9 * std::log1p(-value);  // Beta(1, 10)
   }
 
   [[nodiscard]] double log_density(const std::vector<double>& at) const {
@@ -197,7 +203,7 @@ class Posterior {
  private:
   std::vector<Level> levels_;
   Sigmoid sigmoid_;
-  bool is_adaptive_;
+  bool is_adaptive_, has_blocks_;
   Range tested_;
   double spacing_ = 0;
 };
@@ -356,6 +362,7 @@ PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOp
     fit.warnings.emplace_back("levels of 0 or less have no place on a logarithmic scale, and were left out");
   }
   for (Level& level : levels) level.x = in_logs ? std::log(level.x) : level.x;
+  const bool has_blocks = std::ranges::any_of(levels, [](const Level& level) { return level.trials > 1; });
   levels = pooled(std::move(levels));
   fit.failure = why_not(levels);
   if (fit.failure.empty() && options.guess >= 0.1) fit.failure = why_at_chance(levels, *options.guess);
@@ -367,7 +374,7 @@ PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOp
   if (!fit.failure.empty()) return fit;
 
   // Close in on where the mass is, and then integrate finely.
-  const Posterior posterior(levels, options);
+  const Posterior posterior(levels, options, has_blocks);
   std::vector<Range> box = posterior.limits;
   for (bool shrunk = true; shrunk;) {
     const auto coarse = posterior.integrate(box, {24, 18, 7, 7, eta_cells});

@@ -61,8 +61,11 @@ BiasedFit fit_with_criterion(const std::vector<Level>& with_signal, const std::v
       cell = {u, cell.successes + level.successes, cell.trials + level.trials};
     }
   }
+  const double usual_log_steepness = std::log(is_power ? 1.3 : 4 / spread);
   const auto log_likelihood = [&](const std::vector<double>& at) {
-    double sum = 29 * std::log1p(-at[lapse_axis]);  // few people lapse often
+    // Few people lapse often, and few trials could not rule out a step. Powers of 0.4 to 4 are usual.
+    double sum = 29 * std::log1p(-at[lapse_axis]) -
+                 square((at[log_steepness_axis] - usual_log_steepness) / (is_power ? 0.6 : 1)) / 2;
     for (const auto& [key, cell] : cells) {
       const double p = std::clamp(probability_right(at, cell.x, key.first), 1e-9, 1 - 1e-9);
       sum += cell.successes * std::log(p) + (cell.trials - cell.successes) * std::log1p(-p);
@@ -70,7 +73,7 @@ BiasedFit fit_with_criterion(const std::vector<Level>& with_signal, const std::v
     return sum;
   };
   const std::vector<Range> ranges{{tested.low - spread, tested.high + spread},
-                                  {std::log(0.5 / spread), std::log(50 / spread)},
+                                  {usual_log_steepness - 3, usual_log_steepness + 3},
                                   {0, 0.2},
                                   {-5, 5}};
   constexpr double tolerance = 1e-4;
@@ -78,7 +81,7 @@ BiasedFit fit_with_criterion(const std::vector<Level>& with_signal, const std::v
     Optimum best{.value = -HUGE_VAL};
     for (const double along : {0.2, 0.5, 0.8}) {
       const Optimum found =
-          maximise(log_likelihood, {std::lerp(tested.low, tested.high, along), std::log(4 / spread), 0.01, 0},
+          maximise(log_likelihood, {std::lerp(tested.low, tested.high, along), usual_log_steepness, 0.01, 0},
                    limits, tolerance, 0.05);
       if (found.value > best.value) best = found;
     }

@@ -85,7 +85,9 @@ Verdict decide(Group group) {
   for (Eigen::Index model = 0; model < first.models(); ++model) {
     if (model != verdict.best && !clearly_beats(group, verdict.best, model)) verdict.rivals.push_back(model);
   }
-  if (group_score(group, first.descriptive(), first.blind()).interval().low > 0) {
+  // People may differ much in their gaps, and leave no doubt that they have one.
+  const Estimate gap = group_score(group, first.descriptive(), first.blind());
+  if (gap.interval().low > 0 || gap.value * static_cast<double>(trials_in(group)) > 20) {
     const double blind = totals[first.blind()];
     verdict.gap_closed = (totals[verdict.best] - blind) / (totals[first.descriptive()] - blind);
   }

@@ -15,7 +15,7 @@ from statistics import median
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "program"))
-from lab import BUILD, LEAVES, PANUM, ROOT, Desktop, write  # noqa: E402
+from lab import BUILD, DOTS, LEAVES, PANUM, ROOT, Desktop, write  # noqa: E402
 
 INNER = str(BUILD / "panum_benchmarks")
 BASELINES = HERE / "baselines"
@@ -150,10 +150,27 @@ def targets(screen):
 
     design = "dead-leaves-contrast --set procedure.trials=30 --set practice=0 --set models.v1.scale=4"
     panum(f"simulate {design} --model v1 --observers 12 --db twelve.db")
+    compared = "`compare`: 12 x 300 trials of 20°, 3 V1 variants"
+    row(f"{compared} at scale 4, fitted (s)", panum("compare twelve.db --out r.html").seconds, "180")
+    row("The same with `--fit none` (s)", panum("compare twelve.db --fit none --out r.html").seconds, "60")
+    factors = (
+        "--set factors.size=[1,2,3,4,6,9] --set factors.a=[1,2,3] --set factors.b=[1,2,3] --set repeats=30"
+    )
+    panum(
+        f"simulate {write('dots.toml', DOTS)} {factors} --observers 12 --db group.db --model",
+        "psychometric:threshold=3,width=5",
+    )
     row(
-        "`compare`: 12 x 300 trials of 20°, 3 models at scale 4 (s)",
-        panum("compare twelve.db --out r.html").seconds,
-        "60",
+        "`fit --out`: 12 people x 18 conditions of 180 trials (s)",
+        panum("fit group.db --out r.html").seconds,
+        "10",
+    )
+    panum("simulate convergence-distance --set repeats=28572 --model bayes-distance --db long.db")
+    long = panum("compare long.db --out r.html")
+    row(
+        "`compare`: 200,000 trials, 2 fitted models",
+        f"{long.seconds:.0f} s, {long.megabytes:.0f} MB",
+        "400 MB",
     )
 
     write(
@@ -217,8 +234,8 @@ def commands(_screen):
             ("fit sigma", f"fit d{n}.db"),
             ("fit a psychometric function", f"fit b{n}.db"),
             (
-                "compare, fitting sigma",
-                f"compare d{n}.db --model bayes-distance --fit sigma_half_deg --out d{n}.html",
+                "compare, fitting four parameters",
+                f"compare d{n}.db --model bayes-distance --out d{n}.html",
             ),
             ("compare two beasts", f"compare b{n}.db --out b{n}.html"),
             ("power, 8 observers", f"power {distances} --observers 4 --participants 1,2"),

@@ -1,6 +1,6 @@
-"""Seeded simulations that say how often Panum's conclusions are right, on experiments and models that are not shipped.
+"""Seeded simulations that say how often Panum's conclusions are right, on experiments that are not shipped.
 
-`scripts/calibrate` prints the tables of docs/calibration.md, and test_calibration.py runs short forms of them.
+`scripts/calibrate` prints the tables of docs/calibration.md. test_calibration.py runs short forms of them.
 """
 
 import os
@@ -17,19 +17,37 @@ DEPTH = """
 checks = []
 draws = { side = "= choice(-1, 1)" }
 analysis = { x = "size", log_x = true }
-task = { type = "choice", keys = { far = "Up", near = "Down" }, answer = { near = "= side > 0", far = "= side < 0" } }
+task.type = "choice"
+task.keys = { far = "Up", near = "Down" }
+task.answer = { near = "= side > 0", far = "= side < 0" }
 phase = [{ duration_ms = 17, layer = [{ type = "bar", disparity_arcmin = "= side * size" }] }]
 """
 CONSTANT = DEPTH + "factors = { size = [0.125, 0.25, 0.5, 1, 2, 4] }\n"
-STAIRCASE = (
-    DEPTH
-    + """procedure = { type = "staircase", vary = "size", start = 8, min = 0.01, max = 40, step_type = "db", \
-step_sizes = [6, 4, 2], n_down = 3, min_trials = 80 }"""
-)
-QUEST = DEPTH.replace("draws = {", 'draws = { size = "= 10^(level / 20)",') + (
-    """procedure = { type = "quest+", vary = "level", trials = 60, function = "weibull_db", slope = [1.5, 2.5, 4], \
-levels = { from = -30, to = 20, step = 1 }, threshold = { from = -30, to = 20, step = 1 }, guess = [0.5], lapse = [0.02] }"""
-)
+STAIRCASE = f"""{DEPTH}
+[procedure]
+type = "staircase"
+vary = "size"
+start = 8
+min = 0.01
+max = 40
+step_type = "db"
+step_sizes = [6, 4, 2]
+n_down = 3
+min_trials = 80
+"""
+QUEST_PLUS = """
+[procedure]
+type = "quest+"
+vary = "level"
+trials = 60
+function = "weibull_db"
+levels = { from = -30, to = 20, step = 1 }
+threshold = { from = -30, to = 20, step = 1 }
+slope = [1.5, 2.5, 4]
+guess = [0.5]
+lapse = [0.02]
+"""
+QUEST = DEPTH.replace("draws = {", 'draws = { size = "= 10^(level / 20)",') + QUEST_PLUS
 LIGHTS = """
 checks = []
 background = 0
@@ -39,10 +57,10 @@ phase = [{ duration_ms = 17, layer = [{ type = "disc", distance_cm = "= cm", fix
 """
 STEPS = """
 checks = []
-factors = { ratio = [0.06, 0.25, 1], step = [-7, 7], offset = [-9, -3, 3, 9] }
+factors = { ratio = [0.06, 0.25, 1], step = [-10, 10], offset = [-5, -1, 3, 7] }
 task = { type = "nonius", keys = { left = "Left", right = "Right" } }
 [[phase]]
-duration_ms = 350
+duration_ms = 500
 layer = [{ type = "dead_leaves", field_deg = 5, disparity_arcmin = "= step", contrast_ratio = "= ratio" }]
 [[phase]]
 duration_ms = 50
@@ -84,7 +102,7 @@ for line in source:
         near = (1 + math.erf(gain * 60 * (centres[0] - centres[1]))) / 2
         reply = {"velocity": [0, 0]}
     else:
-        reply = {"answer": "near" if draw < near else "far"} | ({"probabilities": {"near": near}} if exact else {})
+        reply = {"answer": "near" if draw < near else "far", "probabilities": {"near": near} if exact else {}}
     print(json.dumps(reply), flush=True)
 """
 FLAT_OBSERVER = """
@@ -96,7 +114,8 @@ for line in sys.stdin:
         answer = options[rng.random() < 0.7] if options else 45 * math.exp(rng.gauss(0, 0.25))
         continue
     needs = {"protocol": 2, "tasks": ["choice", "distance", "nonius", "pick"]}
-    print(json.dumps({"needs": needs, "step": {"velocity": [0, 0]}}.get(call["call"]) or {"answer": answer}), flush=True)
+    reply = {"needs": needs, "step": {"velocity": [0, 0]}}.get(call["call"]) or {"answer": answer}
+    print(json.dumps(reply), flush=True)
 """
 
 
@@ -109,7 +128,7 @@ def oracle(threshold, width=2.2):
 
 
 def paradigms():
-    """The experiment, repeats for a well-sized study, the truth, and the true model first among its rivals."""
+    """The experiment, repeats for a well-sized study, the truth, and the true model and its rival."""
     v1 = "v1:horizontal_gain_per_s=2.2,judgement_noise_arcmin=2.5,judgement_bias_arcmin=2,normalisation=cross"
     distance = "bayes-distance:sigma_half_deg=0.8,gain=1.7,response_noise=0.1"
     return {
@@ -128,7 +147,15 @@ def verdicts(experiment, repeats, truth, models, studies, people=1):
         with tempfile.TemporaryDirectory(dir=".") as folder:
             database = f"{folder}/d.db"
             design = (*sets(f"repeats={repeats}", f"seed={seed}"), "--seed", seed, "--observers", people)
-            panum("simulate", "e.toml", *design, "--model", truth, "--db", database)
+            panum(
+                "simulate",
+                "e.toml",
+                *design,
+                "--model",
+                truth(seed) if callable(truth) else truth,
+                "--db",
+                database,
+            )
             found = panum_json(
                 "compare", database, "--model", *models, "--seed", seed, "--out", f"{folder}/r.html"
             )
@@ -245,14 +272,23 @@ def power_against_compare():
     table("Design", "`power`: right", "undecided", "`compare`: right", "undecided")
     close = [oracle(0.5), oracle(0.8)]
     estimators = ["bayes-distance", "bayes-distance:estimator=likelihood"]
-    for name, experiment, models, people, repeats in (
-        ("Thresholds", CONSTANT, close, 1, 40),
-        ("Thresholds", CONSTANT, close, 4, 20),
-        ("Estimators", LIGHTS, estimators, 1, 10),
+
+    def one_of_many(seed):
+        """As `power` draws them, round the model's defaults."""
+        usual = {"sigma_half_deg": 1.25, "gain": 1, "response_noise": 0.15, "lapse": 0.02}
+        rng = np.random.default_rng(seed)
+        return "bayes-distance:" + ",".join(
+            f"{name}={value * rng.lognormal(0, 0.25)}" for name, value in usual.items()
+        )
+
+    for name, experiment, truth, models, people, repeats in (
+        ("Thresholds", CONSTANT, close[0], close, 1, 40),
+        ("Thresholds", CONSTANT, close[0], close, 4, 20),
+        ("Estimators, in people who differ", LIGHTS, one_of_many, estimators, 1, 10),
     ):
-        said = power(experiment, repeats, models, 200, people)
-        found = verdicts(experiment, repeats, models[0], models, 100, people)
-        figures = (said["right"], said["undecided"], found[models[0]] / 100, found["undecided"] / 100)
+        said = power(experiment, repeats, models, 400 * people, people)
+        found = verdicts(experiment, repeats, truth, models, 200, people)
+        figures = (said["right"], said["undecided"], found[models[0]] / 200, found["undecided"] / 200)
         row(f"{name}, {people} x {6 * repeats}", *map(float, figures))
 
 

@@ -27,14 +27,33 @@ def take_intervals_of_proportions(fitted):
     return np.array([[fit[name.removesuffix("_ci95")], *fit.pop(name)] for fit, name in names])
 
 
+def allow_for_mended_fits(fit, earlier, is_adaptive):
+    """Checks what the changelog says is different, and takes that out of both."""
+    for name in [name for name in earlier if name.endswith("_ci95")]:
+        low, high = earlier.pop(name)
+        if low == high and name not in fit:
+            continue  # of one trial
+        assert fit.pop(name) == pytest.approx([low, high], abs=(0.15 if is_adaptive else 0.02) * (high - low))
+        if is_adaptive:
+            assert low < fit.pop(name.removesuffix("_ci95")) < high
+            for values in (fit, earlier):
+                for gone in (name.removesuffix("_ci95"), "deviance", "deviance_p"):
+                    values.pop(gone, None)
+
+
 def assert_same_fits(database):
     # One note has since gained a second cure.
     cure = "two targets with fixate = true, or their columns as "
     now, then = json.loads(panum("fit", database, "--json").replace(cure, "")), deepcopy(EXPECTED["fit"])
     exact, drawn = take_intervals_of_proportions(now), take_intervals_of_proportions(then)
+    for new, old in zip(now["observers"], then["observers"], strict=True):
+        for fit, earlier in zip(new["fits"], old["fits"], strict=True):
+            allow_for_mended_fits(
+                fit, earlier, is_adaptive=new["experiment"] in ("staircase.toml", "quest.toml")
+            )
     assert now == nearly(then)
     # 0.1.0 took each end of Jeffreys' interval from 1,000 draws. So the ends must be exact for some number of
-    # trials, and the old ones within four SDs of that, where one is sqrt(0.025 * 0.975 / 1000) in probability.
+    # trials, and the old ones within four SDs of that. One is sqrt(0.025 * 0.975 / 1000) in probability.
     assert len(exact) > 15
     for (proportion, *ends), (_, *old_ends) in zip(exact, drawn, strict=True):
         posteriors = [beta(proportion * n + 0.5, (1 - proportion) * n + 0.5) for n in range(1, 20)]
@@ -127,10 +146,13 @@ def test_a_sweep_goes_on_to_the_same_results():
     rows = sql("sweep/results.db", "SELECT session, seq, trial_id, response FROM results ORDER BY 1, 2")
     assert [list(row) for row in rows] == EXPECTED["sweep"]
 
-    def values(path):
-        return [[row["condition"], row["model"], row["n"], float(row["value"])] for row in rows_of(path)]
-
-    assert values("sweep/results.csv") == nearly(values(FIXTURES / "sweep-results.csv"))
+    # 0.1.0 gave these observers thresholds, though they were at chance. They now get their proportions.
+    rows = rows_of("sweep/results.csv")
+    assert list(rows[0]) == list(rows_of(FIXTURES / "sweep-results.csv")[0])
+    observers = panum_json("fit", "sweep/results.db")["observers"]
+    proportions = [fit.get("proportion correct", 0) for one in observers for fit in one["fits"]]
+    assert {row["quantity"] for row in rows} == {"proportion correct"}
+    assert sum(float(row["value"]) * int(row["n"]) for row in rows) == pytest.approx(sum(proportions))
 
 
 def test_weights_give_the_same_vergence():

@@ -23,11 +23,13 @@ from panum_model import *
 
 class Vernier(Model):
     needs = Needs(tasks=("choice",), images=True)
-    declaration = Declaration("vernier", (Parameter("noise_arcmin", 2, 1, 16, nuisance=True),), deterministic=True)
+    noise = Parameter("noise_arcmin", 2, 1, 16, nuisance=True)
+    declaration = Declaration("vernier", (noise,), deterministic=True)
 
     def step(self, glimpse):
         ink = glimpse.images[0].contrast(2).sum(0)
-        self.x_arcmin = 60 * np.average(np.arange(len(ink)) - (len(ink) - 1) / 2, weights=ink) / glimpse.images[0].px_per_deg
+        x_px = np.average(np.arange(len(ink)) - (len(ink) - 1) / 2, weights=ink)
+        self.x_arcmin = 60 * x_px / glimpse.images[0].px_per_deg
 
     def respond(self):
         right = (1 + math.erf(self.x_arcmin / self.task.parameters["noise_arcmin"] / math.sqrt(2))) / 2
@@ -85,7 +87,8 @@ def test_a_declared_parameter_is_simulated_fitted_and_swept_under_the_models_lab
 
     write(
         "s.toml",
-        f'yoke = ["d.db"]\n[[model]]\nname = "external"\ncommand = "{command(VERNIER)}"\nnoise_arcmin = [2, 8, 16]',
+        f'yoke = ["d.db"]\n[[model]]\nname = "external"\n'
+        f'command = "{command(VERNIER)}"\nnoise_arcmin = [2, 8, 16]',
     )
     panum("allow", command(VERNIER))
     panum("sweep", "plan", "s.toml", "--out", "s", "--shards", 2)
@@ -177,7 +180,8 @@ def test_a_model_is_told_when_each_interval_begins_and_nothing_of_one_that_is_sk
     if glimpse.phase_began: self.onsets[f"onset_{glimpse.phase}"] = glimpse.time_s
   def respond(self): return Reply("near", self.onsets)""")
     drifting = "{duration_ms=500, layer=[{type='grating', drift_hz=2}]}"
-    phases = f"phase=[{{until_key='Space'}}, {{duration_ms='= side > 0 ? 0 : 250'}}, {{duration_ms='= side > 0 ? 250 : 0'}}, {drifting}, {drifting}]"
+    either = "{duration_ms='= side > 0 ? 0 : 250'}, {duration_ms='= side > 0 ? 250 : 0'}"
+    phases = f"phase=[{{until_key='Space'}}, {either}, {drifting}, {drifting}]"
     panum("simulate", write("e.toml", DOTS), "--set", phases, "--model", model, "--db", "d.db")
     [measures] = column("d.db", "SELECT DISTINCT measures FROM results")
     assert json.loads(measures) == {"onset_0": 0, "onset_1": 0.25, "onset_2": 0.75}
@@ -197,7 +201,7 @@ for line in sys.stdin:
     print(json.dumps(answers[call["call"]]), flush=True)
 """
     model = f"external:command={command(program)}"
-    panum("simulate", write("e.toml", DOTS), "--model", model, "--db", "d.db")
+    panum("simulate", write("e.toml", DOTS), "--set", "repeats=50", "--model", model, "--db", "d.db")
     found = panum_json("compare", "d.db", "--model", model, "--out", "r.html")["ranking"][0]
     assert found["loglik_per_trial"] == pytest.approx(-0.288, abs=0.002)  # ln 0.75
 

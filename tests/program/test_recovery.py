@@ -90,7 +90,7 @@ def test_lapses_are_mixed_in_once_and_a_typed_rate_stands():
     panum("simulate", write("e.toml", TWO_LIGHTS), "--model", "bayes-distance:lapse=0", "--db", "d.db")
     models = [f"bayes-distance{lapse}" for lapse in ("", ":lapse=0", ":lapse=0.3")]
     score = {one["model"]: one["loglik_per_trial"] for one in compare("d.db", "--model", *models)["ranking"]}
-    # With no lapse in the data, the fitted rate is the least that is allowed. The default's 0.02 would cost 0.02.
+    # With no lapse in the data, the fitted rate is the least allowed. The default's would cost 0.02.
     assert score[models[0]] == pytest.approx(score[models[1]], abs=1e-3)
     assert score[models[2]] < score[models[1]] - 0.2
 
@@ -160,9 +160,15 @@ def test_a_staircases_level_is_x_whatever_the_seed():
         """checks = []
         factors = { cm = [30, 50] }
         draws = { far = "= choice(1, 2)" }
-        task = { type = "farther", keys = { first = "1", second = "2" }, answer = { first = "= far == 1", second = "= far == 2" } }
-        phase = [{ duration_ms = 50, layer = [{ type = "disc", fixate = true, distance_cm = "= cm + more * (far == 1)" }] },
-                 { duration_ms = 50, layer = [{ type = "disc", fixate = true, distance_cm = "= cm + more * (far == 2)" }] }]""",
+        task.type = "farther"
+        task.keys = { first = "1", second = "2" }
+        task.answer = { first = "= far == 1", second = "= far == 2" }
+        [[phase]]
+        duration_ms = 50
+        layer = [{ type = "disc", fixate = true, distance_cm = "= cm + more * (far == 1)" }]
+        [[phase]]
+        duration_ms = 50
+        layer = [{ type = "disc", fixate = true, distance_cm = "= cm + more * (far == 2)" }]""",
     )
     for seed in range(6):
         panum(
@@ -184,7 +190,7 @@ def test_a_noisy_model_that_moves_its_eyes_is_not_taken_to_be_exact():
     one_frame = sets("repeats=60", "phase.dots.duration_ms=17")
     panum("simulate", write("e.toml", DOTS), *one_frame, "--model", model, "--db", "d.db")
     near = np.mean(column("d.db", "SELECT response = 'near' FROM results"))
-    # It converges on three trials in four. Twenty showings cost about 1 / 40 of a nat; one would cost over 0.1.
+    # It converges on three trials in four. One showing would cost over 0.1 of a nat.
     best_possible = near * np.log(0.75) + (1 - near) * np.log(0.25)
     assert compare("d.db", "--model", model)["ranking"][0]["loglik_per_trial"] == pytest.approx(
         best_possible, abs=0.05
@@ -298,10 +304,10 @@ def test_a_catch_trial_that_times_out_counts_as_one_that_was_missed(desktop):
 def test_provenance_has_each_participants_own_parameters():
     truths = ("bayes-distance:sigma_half_deg=0.5", "bayes-distance:sigma_half_deg=2")
     panum("simulate", write("e.toml", TWO_LIGHTS), "--model", *truths, "--db", "d.db")
-    compare("d.db", "--model", "bayes-distance", "--fit", "sigma_half_deg=0.5,1,2")
+    compare("d.db", "--model", "bayes-distance", "--fit", "none", "--fit", "sigma_half_deg=0.5,1,2")
     used = {
-        row[1]: re.search(r"sigma_half_deg = (\S+)", row[3])[1]
+        row[1]: row[3]
         for row in table_rows()
-        if "vergence angle" in "".join(row)
+        if row[2:3] == ["sigma_half_deg"] and row[0] == "bayes-distance"
     }
     assert used == {f"{truths[0]} (simulated)": "0.5", f"{truths[1]} (simulated)": "2"}

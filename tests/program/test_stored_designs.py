@@ -72,7 +72,8 @@ def as_format_1(database):
         database,
         """DROP VIEW results; DROP VIEW design; CREATE TABLE old AS SELECT * FROM gaze; DROP VIEW gaze;
         ALTER TABLE old RENAME TO gaze; DROP TABLE sample; DROP TABLE fact; DROP TABLE attempt_role;
-        DELETE FROM session_asset WHERE role = 'design'; CREATE VIEW results AS SELECT 1; PRAGMA user_version = 1""",
+        DELETE FROM session_asset WHERE role = 'design'; CREATE VIEW results AS SELECT 1;
+        PRAGMA user_version = 1""",
     )
 
 

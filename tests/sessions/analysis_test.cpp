@@ -1,6 +1,12 @@
 #include <tbb/parallel_for.h>
 
-#include "sessions/analysis/scoring.hpp"
+#include "sessions/analysis/agreement.hpp"
+#include "sessions/analysis/fold_fits.hpp"
+#include "sessions/analysis/references.hpp"
+#include "sessions/analysis/showings.hpp"
+#include "sessions/statistics/least_squares.hpp"
+#include "sessions/statistics/response_surface.hpp"
+#include "sessions/statistics/verdict.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "tests/support/testing.hpp"
@@ -39,9 +45,10 @@ Observations observer_at_seven_levels(Rng rng, std::size_t count = 14'000) {
   return trials;
 }
 
-Predictions as_predictions(const Observations& other) {
-  Predictions predictions(other.size());
-  for (std::size_t i = 0; i < other.size(); ++i) predictions[i].responses = {*other[i].response.option()};
+Eigen::ArrayXXf as_predictions(const Observations& other) {
+  Eigen::ArrayXXf predictions = Eigen::ArrayXXf::Zero(std::ssize(other), 2);
+  for (Eigen::Index i = 0; const Observation& trial : other)
+    predictions(i++, trial.response == "a" ? 0 : 1) = 1;
   return predictions;
 }
 
@@ -117,7 +124,12 @@ TEST_CASE("data that hold no curve get a plain reason, and scant data a wide int
   CHECK(failure({{1, 5, 10}, {1, 7, 10}}).starts_with("only one level"));
   CHECK(failure({{1, 0, 1}, {2, 1, 1}}).starts_with("2 trials are too few"));
   CHECK(failure({{1, 19, 20}, {2, 10, 20}, {3, 1, 20}}).starts_with("successes fall"));
-  const PsychometricFit scant = fit_psychometric({{1, 2, 4}, {2, 4, 4}}, {Sigmoid::norm, false, 0.5});
+  const PsychometricOptions of_two{Sigmoid::norm, false, 0.5};
+  CHECK(fit_psychometric({{1, 2, 4}, {2, 4, 4}}, of_two).failure.find("no better than chance") !=
+        std::string::npos);
+  CHECK(fit_psychometric({{1, 15, 40}, {2, 14, 40}}, of_two).failure.find("below chance") !=
+        std::string::npos);
+  const PsychometricFit scant = fit_psychometric({{1, 2, 4}, {2, 5, 5}}, of_two);
   CHECK(scant.threshold.interval().high - scant.threshold.interval().low > 1);
   CHECK(!scant.warnings.empty());
 }
@@ -156,7 +168,7 @@ TEST_CASE("kappa is zero for independent observers, one for twins, and negative 
           "[analysis]") {
   const Observations person = observer_at_seven_levels(Rng(1));
   const auto kappa = [&](const Observations& own, const Observations& other) {
-    return *error_consistency(own, two_options(), as_predictions(other), Rng(0));
+    return *error_consistency(ScoredTrials(own, two_options()), as_predictions(other), Rng(0));
   };
   const Observations stranger = observer_at_seven_levels(Rng(2));
   CHECK_NEAR(kappa(person, stranger).value, 0, 0.025);  // three standard errors
@@ -172,17 +184,105 @@ TEST_CASE("kappa is zero for independent observers, one for twins, and negative 
 
 TEST_CASE("parameters are chosen without the trials that they are scored on", "[analysis]") {
   const Observations person = observer_at_seven_levels(Rng(1), 700);
-  // Each candidate knows one block's answers, and guesses the rest.
-  std::vector<Predictions> candidates(100,
-                                      Predictions(person.size(), {{{"a", 0.5}, {"b", 0.5}}, {}, {}, {}}));
-  for (const Observation& trial : person) {
-    candidates[trial.block][trial.seq].probabilities = {{*trial.response.option(), 1}};
+  const ScoredTrials scored(person, two_options());
+  const Decision decision(Basis::probability, scored);
+  const Places all = scored.some();
+  // Its parameter is the probability that it gives to the responses of fold 2, which it knows.
+  const auto outputs = [&](std::span<const double> places) -> Outputs {
+    return (scored.fold == 2).select(Outputs::Constant(scored.size(), 1, probability_output(places[0])), 0);
+  };
+  const FoldFits fits =
+      fit_folds({scored, decision, all, {{"peek", {1, 2}, std::sqrt(2)}}, {{0, 1}}, outputs});
+  for (std::size_t fold = 0; fold < fits.size(); ++fold)
+    CHECK_NEAR(fits[fold].places[0], fold == 2 ? 0.5 : 1, 0.02);
+}
+
+TEST_CASE("the references score what is known without and with the condition", "[analysis]") {
+  const Observations person = observer_at_seven_levels(Rng(1));
+  const ScoredTrials scored(person, two_options());
+  const auto entropy = [](double p) { return p < 1 ? -p * std::log(p) - (1 - p) * std::log1p(-p) : 0; };
+  double by_level = 0;
+  for (int level = 0; level < 7; ++level) by_level += entropy(0.5 + level / 12.0) / 7;
+  // Three standard errors.
+  CHECK_NEAR(blind_scores(scored).mean(), -entropy(0.75), 0.012);
+  CHECK_NEAR(descriptive_scores(scored).mean(), -by_level, 0.012);
+}
+
+TEST_CASE("a sampled log likelihood is unbiased, where that of a count of 20 is not", "[analysis]") {
+  const Observations person = observer_at_seven_levels(Rng(1), 1);
+  const ScoredTrials scored(person, two_options());
+  const Decision decision(Basis::probability, scored);
+  for (const double truth : {0.03, 0.1, 0.3, 0.5, 0.9}) {
+    Rng rng(0, "showings");
+    std::vector<double> logs;
+    while (logs.size() < 4000) {
+      Showings showings(scored, 0, 20);
+      while (!showings.are_enough()) showings.add(rng.chance(truth) ? 1 : 0);
+      logs.push_back(std::log(decision.likelihoods(showings.outputs(), {0}, {})[0]));
+    }
+    // The SD of one is at most 0.45, so this is three standard errors.
+    CHECK_NEAR(mean(logs), std::log(truth), 0.022);
   }
-  CHECK_NEAR(mean(held_out(person, two_options(), candidates).log_likelihoods), std::log(0.5), 1e-9);
-  for (const Observation& trial : person) candidates[7][trial.seq].probabilities = {{"a", 0.75}, {"b", 0.25}};
-  const HeldOut honest = held_out(person, two_options(), candidates);
-  CHECK(honest.best_candidate == 7);
-  CHECK_NEAR(mean(honest.log_likelihoods), 0.75 * std::log(0.75) + 0.25 * std::log(0.25), 0.05);
+}
+
+TEST_CASE("a response surface gives back any quadratic", "[analysis]") {
+  Rng rng(0, "quadratic");
+  for (std::size_t dimensions = 1; dimensions <= 6; ++dimensions) {
+    const double twist = rng.normal();
+    const auto quadratic = [&](const UnitPoint& at) {
+      return 1 + square(at.front() - 0.3) + twist * at.front() * at.back();
+    };
+    const std::vector<UnitPoint> points = design_points(dimensions);
+    Eigen::VectorXd values(points.size());
+    std::ranges::transform(points, values.begin(), quadratic);
+    UnitPoint at(dimensions);
+    for (double& place : at) place = rng.uniform();
+    for (const bool is_noisy : {false, true})
+      CHECK_NEAR(ResponseSurface(points, is_noisy).weights(at).dot(values), quadratic(at), 1e-8);
+  }
+}
+
+TEST_CASE("intervals on a median and on a curve's parameter cover 92 to 98% of the time", "[analysis]") {
+  double medians = 0;
+  double slopes = 0;
+  for (Seed seed = 0; seed < 1000; ++seed) {
+    Rng rng(seed, "data");
+    std::vector<double> skewed(30);
+    for (double& value : skewed) value = std::exp(rng.normal());
+    medians += estimate_median(skewed, rng).excludes(1) ? 0 : 1;
+    const Eigen::VectorXd xs = Eigen::VectorXd::LinSpaced(5, 1, 5);
+    std::vector<Replicates> data;
+    for (const double x : xs) {
+      Replicates& point = data.emplace_back();
+      for (int i = 0; i < 15; ++i) {
+        const double y = 2 * x + x * rng.normal();
+        point = {point.count + 1, point.sum + y, point.sum_of_squares + square(y)};
+      }
+    }
+    const auto line = [&](const Eigen::VectorXd& at) -> Eigen::VectorXd { return at[0] * xs; };
+    slopes += fit_least_squares(data, line, {1.0}).parameters[0].excludes(2) ? 0 : 1;
+  }
+  CHECK_NEAR(medians / 1000, 0.95, 0.03);
+  CHECK_NEAR(slopes / 1000, 0.95, 0.03);
+}
+
+TEST_CASE("two equally good models are seldom told apart, however skewed or few their scores", "[analysis]") {
+  for (const Eigen::Index trials : {6, 20, 50, 400}) {
+    double winners = 0;
+    for (Seed seed = 0; seed < 1000; ++seed) {
+      Rng rng(seed, "scores");
+      Eigen::MatrixXd scores(trials, 4);
+      for (auto row : scores.rowwise()) {
+        // The first is the truth. The second is a little better on most trials, and far worse on a few.
+        const bool is_rare = rng.chance(0.1);
+        row << std::log(is_rare ? 0.1 : 0.9), std::log(is_rare ? 0.02 : 0.98), -2, -0.33;
+      }
+      const PersonScores person(scores);
+      const Verdict verdict = decide(std::array{&person});
+      winners += verdict.kind == Verdict::Kind::winner && verdict.best == 1 ? 1 : 0;
+    }
+    CHECK(winners <= 50);
+  }
 }
 
 }  // namespace panum::testing

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from panum_model.model import EyeImage, Glimpse, Model, Pixels, Needs, Reply, Task, Try
+from panum_model.model import EyeImage, Glimpse, Model, Needs, Pixels, Reply, Task, Try
 
 PROTOCOL = 2
 
