@@ -46,8 +46,9 @@ EyeRule::Evidence judge_lines(const Renderer& renderer, std::span<const Vergence
 
 std::vector<Quantity> offset_and_steps(const Presentation& shown) {
   std::vector<Quantity> quantities = possible_steps(shown);
-  if (const auto lines = find_lines(shown))
+  if (const auto lines = find_lines(shown)) {
     quantities.push_back({.name = "offset", .value = lines->offset_arcmin});
+  }
   return quantities;
 }
 

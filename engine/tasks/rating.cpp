@@ -6,8 +6,9 @@ namespace {
 
 std::map<std::string, std::string> number_keys(const Parameters& settings) {
   std::map<std::string, std::string> keys;
-  for (int point = 1; point <= settings.whole("points"); ++point)
+  for (int point = 1; point <= settings.whole("points"); ++point) {
     keys[std::to_string(point)] = std::to_string(point);
+  }
   return keys;
 }
 

@@ -22,8 +22,9 @@ std::vector<Holds::Change> from_opening(std::vector<Holds::Change> changes, Micr
   for (; later != changes.end() && later->time_us <= start_us; ++later) follow(*later, down);
   std::vector<Holds::Change> kept;
   kept.reserve(changes.size());
-  for (const std::string& option : down)
+  for (const std::string& option : down) {
     kept.push_back({.time_us = start_us, .option = option, .is_down = true});
+  }
   std::move(later, changes.end(), std::back_inserter(kept));
   return kept;
 }

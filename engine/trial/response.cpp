@@ -30,8 +30,9 @@ std::optional<double> Response::number() const {
 
 std::optional<std::string> Response::text() const {
   if (const auto* number = std::get_if<double>(&held_)) return to_text(Value(*number));
-  if (const Direction* turn = direction())
+  if (const Direction* turn = direction()) {
     return fmt::format("{} {}", turn->azimuth_deg, turn->elevation_deg);
+  }
   return option();
 }
 

@@ -42,8 +42,9 @@ std::vector<Quantity> possible_steps(const Presentation& shown) {
   for (const Phase& phase : shown.phases) {
     if (phase.uses(setting_name)) continue;
     for (const LayerFacts& facts : facts_in(phase)) {
-      if (facts.disparity_arcmin)
+      if (facts.disparity_arcmin) {
         steps.push_back({.name = step_quantity, .value = *facts.disparity_arcmin, .is_certain = false});
+      }
     }
   }
   return steps;

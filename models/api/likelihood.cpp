@@ -16,8 +16,9 @@ std::map<std::string, double> checked_probabilities(std::map<std::string, double
       refuse("the model gave a probability for \"{}\", and the options are {}", option, join(options, ", "));
     }
     const bool is_probability = probability >= 0 && probability <= 1 + tolerance;
-    if (!is_probability)
+    if (!is_probability) {
       refuse("the model's probability of \"{}\" is {}; it must be from 0 to 1", option, probability);
+    }
     sum += probability;
   }
   const bool one_takes_the_rest = given.size() + 1 == options.size();

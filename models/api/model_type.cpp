@@ -21,8 +21,9 @@ void require_sound_parameters(const ModelType& type) {
   std::set<std::string> taken{"model",         "model_version", "senses", "observer_number",
                               "imported_from", "draw_seed",     "name"};
   for (const Parameter& parameter : type.parameters) {
-    if (!taken.insert(parameter.name).second)
+    if (!taken.insert(parameter.name).second) {
       refuse("a parameter cannot be called \"{}\", which is taken", parameter.name);
+    }
     const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
     if (parameter.name.empty() || !std::ranges::all_of(parameter.name, is_plain)) {
       refuse("a parameter's name needs letters, digits and _ only, unlike \"{}\"", parameter.name);

@@ -88,8 +88,9 @@ void Registry::add(ModelType type) {
     refuse("there is a model called {} already", type.name);
   }
   at_place("model " + type.name, [&] {
-    if (type.name.empty() || type.name.find_first_of(":,") != std::string::npos)
+    if (type.name.empty() || type.name.find_first_of(":,") != std::string::npos) {
       refuse("it needs a name with no : or , in it");
+    }
     if (!type.prepare && !type.declare && !type.is_oracle) refuse("it needs a `prepare`");
     require_sound_parameters(type);
   });
@@ -123,8 +124,9 @@ ModelSpec Registry::resolve(const ModelRequest& request, const std::map<std::str
                    .chosen = names_of(request.settings)};
     if (type->declared_label.empty()) return spec;
     ModelRequest relabelled{.label = type->declared_label};
-    for (const auto& [name, value] : known_to(listed, request.settings, false))
+    for (const auto& [name, value] : known_to(listed, request.settings, false)) {
       relabelled = relabelled.with(name, value);
+    }
     spec.label = relabelled.label;
     return spec;
   });

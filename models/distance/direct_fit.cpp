@@ -11,9 +11,10 @@ constexpr std::size_t fewest_trials = 8;
 
 void add_sigma(const std::string& condition, const SigmaFit& fit, DirectFit::Result& result) {
   result.values.push_back({condition, "sigma_half_deg", fit.sigma_half_deg, fit.interval});
-  if (fit.on_bound)
+  if (fit.on_bound) {
     result.notes.emplace_back(condition,
                               "a parameter ended at the limit of its range, so do not rely on this fit");
+  }
 }
 
 DirectFit::Result fit_typed_distances(const DirectFit::Data& data) {

@@ -26,8 +26,9 @@ Possibilities possibilities_of(const Experiment& experiment) {
   for (const Extras* extras : {&experiment.practice, &experiment.catches}) {
     for (const auto& [name, value] : extras->values) possible[name].insert(value);
   }
-  for (const Factor& factor : experiment.conditions.factors)
+  for (const Factor& factor : experiment.conditions.factors) {
     possible["previous_" + factor.name] = possible[factor.name];
+  }
   for (const Formula& draw : experiment.draws) {
     const FormulaShape shape(draw.expression.formula());
     std::set<Value>& texts = possible[draw.name];

@@ -68,13 +68,15 @@ std::map<std::string, double> starting_values_in(const std::string& text) {
 
 std::string checked_formula(const std::string& text, const AnalysisNames& names, bool needs_known_names) {
   std::vector<std::string> known{"response", "correct", "right_answer", "rt_s"};
-  for (const auto* more : {&names.columns, &names.measures})
+  for (const auto* more : {&names.columns, &names.measures}) {
     known.insert(known.end(), more->begin(), more->end());
+  }
   const std::string_view trimmed = trim(text);
   std::string formula(trim(trimmed.substr(trimmed.starts_with('=') ? 1 : 0)));
   // A table's column may have a name that no expression could.
-  if (const auto column = std::ranges::find(known, column_key(formula), column_key); column != known.end())
+  if (const auto column = std::ranges::find(known, column_key(formula), column_key); column != known.end()) {
     return *column;
+  }
   const Expression expression(formula);
   if (expression.is_random()) refuse("an analysis cannot draw random numbers");
   for (const std::string& name : expression.names()) {
@@ -112,11 +114,13 @@ void read_analysis_settings(const toml::table& table, const AnalysisNames& names
   }
   if (table.contains("by")) {
     settings.by.emplace();
-    for (const toml::node* item : items_of(table.get("by")))
+    for (const toml::node* item : items_of(table.get("by"))) {
       settings.by->push_back(column_named(*item, names.columns));
+    }
   }
-  if (table.contains("models"))
+  if (table.contains("models")) {
     settings.models = texts_of(table.get("models"), P::text("models", P::required, ""));
+  }
 }
 
 }  // namespace panum

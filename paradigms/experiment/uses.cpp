@@ -63,8 +63,9 @@ std::vector<std::string> varying_columns(const Experiment& experiment) {
   for (const std::string& name : experiment.columns) {
     std::set<Value> levels;
     const auto factor = std::ranges::find(experiment.conditions.factors, name, &Factor::name);
-    if (factor != experiment.conditions.factors.end())
+    if (factor != experiment.conditions.factors.end()) {
       levels.insert(factor->levels.begin(), factor->levels.end());
+    }
     for (const Values& row : experiment.conditions.rows) {
       if (row.contains(name) && levels.size() < 2) levels.insert(row.at(name));
     }

@@ -175,8 +175,9 @@ Json read(const toml::table& table, const std::vector<std::string>& varied) {
   const Parameters settings = read_parameters(table, quest_parameters(), others);
   std::vector<Grid> parameters;
   parameters.reserve(unknowns.size());
-  for (const std::string& name : unknowns)
+  for (const std::string& name : unknowns) {
     parameters.push_back(grid_of(required_key(table, name, name + " = [1, 2, 3]"), name));
+  }
   return {{"function", function.formula()},
           {"stimuli", stimuli},
           {"parameters", parameters},

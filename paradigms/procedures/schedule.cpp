@@ -127,8 +127,9 @@ void Schedule::record(const Outcome& outcome) {
     ++slot.retries;
     queue_.push_back(slot);
   }
-  if (slot.role == Role::main)
+  if (slot.role == Role::main) {
     procedure_->record(as_shown(slot.condition, asked_, experiment_.success, outcome));
+  }
   previous_ = std::move(asked_.factors);
 }
 

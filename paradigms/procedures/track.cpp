@@ -68,8 +68,9 @@ class InterleavedTracks final : public Procedure {
 }  // namespace
 
 std::unique_ptr<Procedure> track_for_each(const Track& track, const Conditions& conditions) {
-  if (conditions.size() > max_tracks)
+  if (conditions.size() > max_tracks) {
     refuse("there are over {} adaptive tracks, which is the limit", max_tracks);
+  }
   return std::make_unique<InterleavedTracks>(track, conditions);
 }
 

@@ -69,8 +69,9 @@ void ExperimentReader::read_procedure() {
     }
   }
   if (procedure_type_->most_varied > 0) read_varied(required_key(table, "vary", "vary = \"level\""));
-  if (const toml::node* success = table.get("success"))
+  if (const toml::node* success = table.get("success")) {
     experiment_.success = to_text(value_of(*success, "success"));
+  }
   settings.own = procedure_type_->read(table, settings.varied);
 }
 

@@ -83,8 +83,9 @@ void ExperimentReader::read_draws() {
 LayerTemplate ExperimentReader::read_layer(const toml::table& table, const std::string& purpose) const {
   LayerTemplate layer{Layer(type_of(table, layer_types(), "layer type")), {}};
   for (const Parameter& parameter : layer.fixed.type->parameters) {
-    if (parameter.names_a_font && experiment_.settings.has("font"))
+    if (parameter.names_a_font && experiment_.settings.has("font")) {
       layer.fixed.values.set(parameter.name, experiment_.font());
+    }
   }
   std::vector<std::string> live_names{std::string(time_name)};
   if (experiment_.task.fixed.is_adjusted()) live_names.emplace_back(setting_name);

@@ -26,8 +26,9 @@ Seed same_condition(const Observation& trial, const AnalysisPlan& plan) {
 Pools pools_of(std::span<const ScoredTrials> people, KeyOf key) {
   Pools pools;
   for (const ScoredTrials& person : people) {
-    for (Eigen::Index i = 0; i < person.size(); ++i)
+    for (Eigen::Index i = 0; i < person.size(); ++i) {
       pools[key(person.at(i), *person.plan)].push_back({&person, i});
+    }
   }
   return pools;
 }
@@ -50,8 +51,9 @@ FromOthers from_others(const ScoredTrials& person, const Pools& pools, KeyOf key
     std::vector<double> answers;
     for (std::size_t k = 0; k < pool.size(); k += pool.size() / most + 1) {
       const bool is_own = pool[k].person == &person;
-      if (is_own == from_self && !(is_own && pool[k].trial == i))
+      if (is_own == from_self && !(is_own && pool[k].trial == i)) {
         answers.push_back(pool[k].person->given[pool[k].trial]);
+      }
     }
     if (!discrete) {
       found.outputs.row(i) = outputs_from_numbers(answers, person, i);
@@ -71,8 +73,9 @@ class CeilingScores {
     const Decision decision(is_discrete(*person.plan) ? Basis::probability : Basis::numbers, person);
     people_.emplace_back(held_out_scores(person, decision, outputs).matrix());
     if (for_kappa == nullptr) return;
-    if (auto kappa = error_consistency(person, *for_kappa, Rng(kappas_.size())))
+    if (auto kappa = error_consistency(person, *for_kappa, Rng(kappas_.size()))) {
       kappas_.push_back(std::move(*kappa));
+    }
   }
 
   void list_as(const std::string& name, std::vector<Ceiling>& ceilings) const {

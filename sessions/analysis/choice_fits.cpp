@@ -1,6 +1,7 @@
 #include "sessions/analysis/choice_fits.hpp"
 
 #include "sessions/statistics/guess_rate.hpp"
+#include "sessions/statistics/sensitivity.hpp"
 #include "sessions/statistics/signal_detection.hpp"
 #include "stimuli/base/text.hpp"
 
@@ -24,9 +25,10 @@ std::map<std::string, PanelLevels> levels_by_panel(const Observations& trials, c
     const auto [panel, is_new] = panels.try_emplace(panel_of(plan, trial));
     if (is_new) fits.conditions[panel->first].factors = group_of(plan, trial);
     const Level& level = panel->second.all.emplace_back(Level{*x, std::round(*y * trial.count), trial.count});
-    if (trial.answer)
+    if (trial.answer) {
       (trial.answer == plan.options.back() ? panel->second.with_signal : panel->second.without)
           .push_back(level);
+    }
   }
   return panels;
 }
@@ -47,8 +49,9 @@ bool can_show_bias(const PanelLevels& levels, const AnalysisPlan& plan, const Ps
 // is no point of the curve, but their false alarms are its foot.
 std::optional<std::vector<Level>> with_false_alarms(const PanelLevels& levels, const AnalysisPlan& plan) {
   if (plan.options.size() != 2 || !plan.option.empty() || !plan.measure.empty() ||
-      levels.with_signal.empty() || levels.without.empty())
+      levels.with_signal.empty() || levels.without.empty()) {
     return std::nullopt;
+  }
   for (const auto& [blanks, signals] :
        {std::pair(&levels.without, &levels.with_signal), {&levels.with_signal, &levels.without}}) {
     const double level = blanks->front().x;
@@ -57,8 +60,9 @@ std::optional<std::vector<Level>> with_false_alarms(const PanelLevels& levels, c
                            std::ranges::all_of(*blanks, [&](const Level& one) { return one.x == level; });
     if (!are_blank || std::ranges::min(*signals, {}, &Level::x).x <= level) continue;
     std::vector<Level> seen = *signals;
-    for (const Level& blank : *blanks)
+    for (const Level& blank : *blanks) {
       seen.push_back({blank.x, blank.trials - blank.successes, blank.trials});
+    }
     return seen;
   }
   return std::nullopt;
@@ -120,12 +124,14 @@ void fit_points_of_equality(const Observations& trials, const AnalysisPlan& plan
   for (auto& [panel, levels] : levels_by_panel(trials, plan, fits)) {
     // A curve that falls is fitted to the other responses.
     const bool falls = trend_of(levels.all) < 0;
-    for (Level& level : levels.all)
+    for (Level& level : levels.all) {
       level.successes = falls ? level.trials - level.successes : level.successes;
+    }
     const PsychometricFit fit = fit_psychometric(
         levels.all, {.sigmoid = plan.sigmoid, .log_x = plan.log_x, .is_adaptive = plan.is_adaptive});
-    for (const std::string& warning : fit.warnings)
+    for (const std::string& warning : fit.warnings) {
       fits.note(panel, replace_all(warning, "threshold", "PSE"));
+    }
     if (!fit.failure.empty()) {
       fits.fail(panel, "psychometric", fit.failure);
       continue;
@@ -145,8 +151,9 @@ void fit_points_of_equality(const Observations& trials, const AnalysisPlan& plan
 
 void fit_detection(const Observations& trials, const AnalysisPlan& plan, const Binning& binning, Fits& fits) {
   const auto has_answer = [](const Observation& trial) { return trial.answer && trial.response; };
-  if (plan.options.size() != 2 || std::ranges::none_of(trials, has_answer))
+  if (plan.options.size() != 2 || std::ranges::none_of(trials, has_answer)) {
     refuse("d' needs a choice between two options, with a right answer");
+  }
   const std::string& signal = plan.option.empty() ? plan.options.back() : plan.option;
   // With the signal, and without.
   using Counts = std::array<Level, 2>;
@@ -161,8 +168,9 @@ void fit_detection(const Observations& trials, const AnalysisPlan& plan, const B
     // Trials with no signal often have no level either, and then serve every level.
     Level blanks;
     for (const auto& [x, counts] : points) {
-      if (counts[0].trials == 0)
+      if (counts[0].trials == 0) {
         blanks = {0, blanks.successes + counts[1].successes, blanks.trials + counts[1].trials};
+      }
     }
     for (const auto& [x, counts] : points) {
       if (counts[0].trials == 0) continue;

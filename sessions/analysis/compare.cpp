@@ -72,8 +72,9 @@ void conclude(Comparison& c) {
     model.behind_best = group_score(group, c.verdict.best, m++);
     std::vector<Estimate> kappas;
     for (std::size_t p = 0; p < c.people.size(); ++p) {
-      if (auto kappa = error_consistency(c.trials[p], model.held_out[p].expectations, Rng(p)))
+      if (auto kappa = error_consistency(c.trials[p], model.held_out[p].expectations, Rng(p))) {
         kappas.push_back(std::move(*kappa));
+      }
     }
     model.kappa = group_kappa(kappas);
   }
@@ -132,8 +133,9 @@ Comparison compare(const CompareRequest& request, const Registry& registry, cons
   const std::vector<ComparedModel> compared =
       models_to_compare(asked, registry.resolve(asked, study.experiment().model_defaults), request.fit);
   std::vector<OutsideModel> outside;
-  for (const std::string& file : request.predictions)
+  for (const std::string& file : request.predictions) {
     std::ranges::move(OutsideModel::read(file), std::back_inserter(outside));
+  }
   c.models = results_for(compared, outside);
 
   const ReplayOptions options{.registry = registry,

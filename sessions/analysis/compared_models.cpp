@@ -14,8 +14,9 @@ constexpr std::size_t max_free = 12;
 std::vector<Value> values_to_try(const Parameter& parameter, const std::string& request) {
   std::vector<Value> values;
   if (const std::size_t equals = request.find('='); equals != std::string::npos) {
-    for (const std::string& typed : split(request.substr(equals + 1), ','))
+    for (const std::string& typed : split(request.substr(equals + 1), ',')) {
       values.push_back(parameter.parsed(trim(typed)));
+    }
     return values;
   }
   if (parameter.kind == Parameter::Kind::flag) return {false, true};
@@ -94,8 +95,9 @@ std::vector<ComparedModel> models_to_compare(const std::vector<ModelRequest>& re
     for (ComparedModel& model : models) {
       for (const Parameter& parameter : model.spec.type->parameters) {
         known.push_back(parameter.name);
-        if (parameter.name == name)
+        if (parameter.name == name) {
           at_place("--fit " + request, [&] { ask_to_fit(parameter, request, model); });
+        }
       }
     }
     if (std::ranges::count(known, name) == 0) refuse("--fit: {}", unknown_name("parameter", name, known));

@@ -14,8 +14,9 @@ std::optional<Estimate> point_of_equality(const Cell& trials, const AnalysisPlan
   std::vector<Level> levels;
   for (const Plotted& one : trials) {
     if (one.known_point) known.push_back(*one.known_point);
-    if (const auto offset = quantity_of(plan, *one.trial, plan.gain().probe))
+    if (const auto offset = quantity_of(plan, *one.trial, plan.gain().probe)) {
       levels.push_back({*offset, one.y, 1});
+    }
   }
   if (!known.empty()) return estimate_mean(known, rng);
   PsychometricFit fit =

@@ -19,8 +19,9 @@ std::vector<ProcedureEstimate> estimates_of(const Database& database, const Sess
     const AnswerKey key{.factors = values_of(Json::parse(result.trial.factors)),
                         .answer = result.trial.answer};
     for (const auto& [name, level] : procedure->levels(result.condition)) {
-      if (key.factors.at(name) != level)
+      if (key.factors.at(name) != level) {
         fail("attempt {} is not at the level that this Panum would have chosen", result.seq);
+      }
     }
     procedure->record(
         as_shown(result.condition, key, design.success, result.outcome(design.options.empty())));
@@ -31,10 +32,12 @@ std::vector<ProcedureEstimate> estimates_of(const Database& database, const Sess
 
 void add_estimates(const std::vector<ProcedureEstimate>& estimates, Fits& fits) {
   for (const ProcedureEstimate& estimate : estimates) {
-    for (const auto& [name, value] : estimate.values)
+    for (const auto& [name, value] : estimate.values) {
       fits.values.push_back({estimate.condition, name, std::get<double>(value)});
-    for (const std::string& warning : estimate.warnings)
+    }
+    for (const std::string& warning : estimate.warnings) {
       fits.notes.push_back(fmt::format("{}: {}", estimate.condition, warning));
+    }
   }
 }
 
@@ -46,10 +49,12 @@ SessionFits fit_session(const StoredSession& stored, const Procedure* procedure,
   plan.uses_known_points = session.yoked_to.has_value();
   const Dataset dataset = read_dataset(database, session, plan);
   Fits fits = fit_observer(dataset.trials, plan, session.ipd_mm, registry);
-  for (const auto& [reason, trials] : dataset.excluded)
+  for (const auto& [reason, trials] : dataset.excluded) {
     fits.notes.push_back(fmt::format("{} left out as {}", trials.size(), reason));
-  if (fits.values.empty() && fits.notes.empty())
+  }
+  if (fits.values.empty() && fits.notes.empty()) {
     fits.notes.emplace_back("there is no response or measure to fit");
+  }
   if (procedure != nullptr && !session.yoked_to && !dataset.trials.empty()) {
     try {
       add_estimates(estimates_of(database, session, *stored.design, *procedure), fits);
@@ -74,8 +79,9 @@ std::vector<SessionFits> fit_sessions(const FitRequest& request, const Registry&
   for (const StoredSession& one : stored) {
     const Design& design = *one.design;
     std::unique_ptr<Procedure>& procedure = procedures[&design];
-    if (!procedure && design.procedure.is_adaptive)
+    if (!procedure && design.procedure.is_adaptive) {
       procedure = make_procedure(design.procedure, design.conditions);
+    }
   }
   std::vector<SessionFits> sessions(stored.size());
   std::atomic<std::size_t> done = 0;

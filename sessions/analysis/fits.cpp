@@ -15,11 +15,13 @@ std::string within(const std::string& condition, const std::string& note) {
 }
 
 const DirectFit* direct_fit_for(const AnalysisPlan& plan, const Registry& registry) {
-  if (!plan.measure.empty() || !plan.method.empty() || plan.score == AnalysisPlan::Score::measure)
+  if (!plan.measure.empty() || !plan.method.empty() || plan.score == AnalysisPlan::Score::measure) {
     return nullptr;
+  }
   for (const auto& type : registry.types()) {
-    if (type->direct_fit && std::ranges::count(type->direct_fit->tasks, plan.task) > 0)
+    if (type->direct_fit && std::ranges::count(type->direct_fit->tasks, plan.task) > 0) {
       return &*type->direct_fit;
+    }
   }
   return nullptr;
 }
@@ -165,8 +167,9 @@ void Fits::add(const std::string& condition, const PsychometricFit& fit) {
 
 Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double ipd_mm,
                   const Registry& registry) {
-  if (plan.formula.empty() && plan.where.empty())
+  if (plan.formula.empty() && plan.where.empty()) {
     return fit_as_planned(trials, plan, Binning(plan, std::array{&trials}), ipd_mm, registry);
+  }
   Observations chosen = trials;
   const AnalysisPlan applied = apply_formulas(chosen, plan);
   return fit_observer(chosen, applied, ipd_mm, registry);
@@ -175,8 +178,9 @@ Fits fit_observer(const Observations& trials, const AnalysisPlan& plan, double i
 Json to_json(const Fits& fits) {
   Json list = Json::array();
   for (const FittedValue& value : fits.values) {
-    if (list.empty() || list.back()["condition"] != value.condition)
+    if (list.empty() || list.back()["condition"] != value.condition) {
       list.push_back({{"condition", value.condition}});
+    }
     list.back()[value.name] = value.value;
     if (value.interval) list.back()[value.name + "_ci95"] = {value.interval->low, value.interval->high};
   }

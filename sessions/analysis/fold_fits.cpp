@@ -106,8 +106,9 @@ FoldFit fit_decision(const FitProblem& problem, const std::vector<double>& own_p
     box.push_back(is_own ? Range{own_places[i], own_places[i]} : Range{0, 1});
     if (!is_own) start.push_back(0.5);
   }
-  if (problem.decision.fits_lapse() && !may_mostly_lapse)
+  if (problem.decision.fits_lapse() && !may_mostly_lapse) {
     box[own_places.size()].high = parameters[own_places.size()].place_of(1.0 / 3);
+  }
   const auto objective = [&](const std::vector<double>& places) {
     const Decision::Setting setting =
         problem.decision.setting_at(std::span(places).subspan(own_places.size()));

@@ -76,8 +76,9 @@ void fit_curve(const std::string& panel, const Points& points, const Expression&
   const std::map<std::string, double> given = starting_values_in(plan.start);
   std::vector<std::optional<double>> starts;
   starts.reserve(parameters.size());
-  for (const std::string& name : parameters)
+  for (const std::string& name : parameters) {
     starts.push_back(given.contains(name) ? std::optional(given.at(name)) : std::nullopt);
+  }
   const LeastSquares fit = fit_least_squares(data, predict, starts);
   if (!fit.failure.empty()) {
     fits.fail(panel, "curve", fit.failure);
@@ -96,8 +97,9 @@ void fit_curve(const std::string& panel, const Points& points, const Expression&
     return scope;
   };
   const Values others = others_in(points.begin()->first);
-  if (std::ranges::any_of(points, [&](const auto& point) { return others_in(point.first) != others; }))
+  if (std::ranges::any_of(points, [&](const auto& point) { return others_in(point.first) != others; })) {
     return;
+  }
   fits.conditions[panel].line = [=, x_name = plan.x](double x) {
     Values scope = others;
     scope.insert({{"x", x}, {x_name, x}});
@@ -123,8 +125,9 @@ AnalysisPlan apply_formulas(Observations& trials, AnalysisPlan plan) {
     is_yes_or_no = is_yes_or_no && (!y || *y == 0 || *y == 1 || trial.count > 1);
   }
   const bool needs_successes = plan.method == "psychometric" || plan.method == "pse";
-  if (needs_successes && !is_yes_or_no)
+  if (needs_successes && !is_yes_or_no) {
     refuse("the method {} needs a y of 0 or 1, and {} is not", plan.method, plan.measure);
+  }
   plan.score = is_yes_or_no && plan.method != "median" ? AnalysisPlan::Score::proportion
                                                        : AnalysisPlan::Score::measure;
   plan.option.clear();
@@ -140,8 +143,9 @@ void fit_own_curves(const Observations& trials, const AnalysisPlan& plan, Fits& 
   };
   std::vector<std::string> columns;
   std::vector<std::string> parameters;
-  for (const std::string& name : curve.names())
+  for (const std::string& name : curve.names()) {
     (trials.front().values.contains(column_of(name)) ? columns : parameters).push_back(name);
+  }
   // The first is the headline value: the first that `start` names, or else the first in the curve.
   std::ranges::sort(parameters, {}, [&](const std::string& name) {
     const std::string text = plan.start + " " + plan.curve;
@@ -149,11 +153,13 @@ void fit_own_curves(const Observations& trials, const AnalysisPlan& plan, Fits& 
     std::regex_search(text, found, std::regex("\\b" + name + "\\b"));
     return found.position();
   });
-  if (parameters.empty() || parameters.size() > 8)
+  if (parameters.empty() || parameters.size() > 8) {
     refuse("a curve needs 1 to 8 parameters, and {} has {}", plan.curve, parameters.size());
+  }
   for (const auto& start : starting_values_in(plan.start)) {
-    if (std::ranges::count(parameters, start.first) == 0)
+    if (std::ranges::count(parameters, start.first) == 0) {
       refuse("start: {}", unknown_name("parameter", start.first, parameters));
+    }
   }
   std::map<std::string, Points> panels;
   for (const Observation& trial : trials) {

@@ -31,10 +31,12 @@ bool FreeParameter::widen_beyond(double place) {
   constexpr double times = 10;
   const Range before = range;
   const double span = range.high - range.low;
-  if (place < 0.02)
+  if (place < 0.02) {
     range.low = std::max(allowed.low, range.low > 0 ? range.low / times : range.low - times * span);
-  if (place > 0.98)
+  }
+  if (place > 0.98) {
     range.high = std::min(allowed.high, range.low > 0 ? range.high * times : range.high + times * span);
+  }
   return range.low < before.low || range.high > before.high;
 }
 

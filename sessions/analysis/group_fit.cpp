@@ -49,8 +49,9 @@ void add_rows(const GroupFit::Person& person, bool of_points, GroupFit& group) {
     GroupFit::Row& row = rows[condition.factors];
     row.failure = condition.failure;
     for (const std::string& note : condition.notes) {
-      if (row.failure.empty())
+      if (row.failure.empty()) {
         row.warnings.push_back(condition.variant.empty() ? note : condition.variant + ": " + note);
+      }
     }
   }
   for (const FittedValue& value : person.fits.values) {
@@ -115,8 +116,9 @@ std::optional<GroupFit::Contrast> contrast_of(const RowsByCondition::mapped_type
   std::vector<double> differences;
   double own_error = 0;
   for (const auto& [observer, row] : from) {
-    if (!row->values.contains(name) || !to.contains(observer) || !to.at(observer)->values.contains(name))
+    if (!row->values.contains(name) || !to.contains(observer) || !to.at(observer)->values.contains(name)) {
       continue;
+    }
     const Estimate first = onto_scale(row->values.at(name), is_ratio);
     const Estimate second = onto_scale(to.at(observer)->values.at(name), is_ratio);
     differences.push_back(second.value - first.value);

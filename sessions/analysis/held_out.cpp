@@ -15,8 +15,9 @@ Eigen::ArrayXf lapse_expectation(const ScoredTrials& scored, Eigen::Index i) {
     return Eigen::ArrayXf::Constant(1, static_cast<float>(mean));
   }
   Eigen::ArrayXf probabilities(scored.plan->options.size());
-  for (std::size_t option = 0; float& probability : probabilities)
+  for (std::size_t option = 0; float& probability : probabilities) {
     probability = static_cast<float>(scored.guess_of(i, option++));
+  }
   return probabilities;
 }
 

@@ -13,8 +13,9 @@ double asked(const Likelihood& likelihood, const Task& task, const TrueSenses& s
              const Response& response) {
   const std::optional<double> value = likelihood(task, senses, response);
   if (!value) refuse("the model has a likelihood for only some of these trials");
-  if (!std::isfinite(*value) || *value < 0)
+  if (!std::isfinite(*value) || *value < 0) {
     refuse("the model's likelihood gave {}, which is no probability or density", *value);
+  }
   return *value;
 }
 

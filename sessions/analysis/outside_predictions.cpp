@@ -50,8 +50,9 @@ Eigen::ArrayXf OutsideModel::expectation_in(const Row& row, const AnalysisPlan& 
   }
   std::map<std::string, double> given;
   for (const std::string& option : plan.options) {
-    if (const auto column = table_->find(std::string(probability_prefix) + option))
+    if (const auto column = table_->find(std::string(probability_prefix) + option)) {
       given[option] = table_->number(row, *column);
+    }
   }
   if (given.empty()) {
     refuse("{} needs a column {}OPTION for each of {}", table_->file_name, probability_prefix,
@@ -81,17 +82,19 @@ HeldOut OutsideModel::score(const Participant& person, const ScoredTrials& score
     const std::string key =
         is_by_session_ ? key_of(person.session_of(trial).id, static_cast<double>(trial.seq)) : trial.trial_id;
     const auto row = rows_.find(key);
-    if (row == rows_.end())
+    if (row == rows_.end()) {
       refuse("{} has no prediction by {} for {}, a trial of {}", table_->file_name, label_, key,
              person.label());
+    }
     run.expectations.row(i) = expectation_in(*row->second, plan);
     run.outputs(i, 0) =
         discrete ? probability_output(run.expectations(i, static_cast<Eigen::Index>(scored.given[i])))
                  : static_cast<float>(scored.on_scale(run.expectations(i, 0)));
     if (!has_densities) continue;
     const double density = table_->number(*row->second, table_->column("density"));
-    if (density < 0)
+    if (density < 0) {
       refuse("{}: a density cannot be below 0", table_->place(*row->second, table_->column("density")));
+    }
     run.outputs(i, 0) =
         density_output(density * (plan.log_response ? scored.off_scale(scored.given[i]) : 1), scored);
   }

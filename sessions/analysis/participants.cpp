@@ -34,8 +34,9 @@ std::vector<ReadSession> read_session_data(const std::vector<std::filesystem::pa
   for (const StoredSession& stored : select_sessions(files, selection, read_originals)) {
     const Session& session = stored.session;
     const Database database(stored.file);
-    if (!studies.contains(stored.design))
+    if (!studies.contains(stored.design)) {
       studies.emplace(stored.design, StoredStudies(database).of(session).with_design(stored.design));
+    }
     const Study study = studies.at(stored.design).with_ipd(session.ipd_mm);
     ReadSession data{.file = stored.file,
                      .study = study,
@@ -108,8 +109,9 @@ void Participant::add(const std::filesystem::path& file, const Study& study, Dat
   move_into(traces, dataset.traces);
   for (auto& [reason, left_out] : dataset.excluded) move_into(excluded[reason], left_out);
   // Runs of trials stand in for blocks, and go on from one file to the next.
-  for (std::size_t i = 0; !study.design().has_blocks && i < trials.size(); ++i)
+  for (std::size_t i = 0; !study.design().has_blocks && i < trials.size(); ++i) {
     trials[i].block = stand_in_block(i);
+  }
   frames += database.count("SELECT count(*) FROM frame WHERE session = ?", session.id);
   late_frames += database.count("SELECT count(*) FROM frame WHERE session = ? AND shown_us - due_us > ?",
                                 session.id, FrameRecord::grace_us(study.apparatus().rig.frame_hz()));
@@ -136,8 +138,9 @@ std::vector<Participant> read_participants(const std::vector<std::filesystem::pa
       return session.is_human() && p.sessions[0].observer == session.observer;
     });
     if (person == people.end()) person = people.emplace(people.end());
-    if (!is_finished(Database(data.file), session.id))
+    if (!is_finished(Database(data.file), session.id)) {
       notices.push_back(fmt::format("A session of {} is unfinished.", session.label()));
+    }
     person->add(data.file, data.study, std::move(data.dataset));
   }
   add_pooling_notices(people, notices);

@@ -81,8 +81,9 @@ Analysed analyse(const SimulatedPerson& person, std::size_t count, const std::ve
                     .fits = fit_observer({trials.begin(), trials.end()}, plan, participant.sessions[0].ipd_mm,
                                          options.registry)};
   const ScoredTrials scored(trials, plan);
-  if (scored.size() > 0)
+  if (scored.size() > 0) {
     analysed.scores = summarise(scored, fit_models(participant, scored, models, options));
+  }
   return analysed;
 }
 
@@ -134,8 +135,9 @@ std::optional<Power::Size> smallest_in(const std::vector<Power::Studies>& all) {
 
 void choose_participants(PowerRequest& request) {
   if (request.participants.empty()) {
-    for (std::size_t size = 1; size <= 8 && 2 * size <= request.observers; size *= 2)
+    for (std::size_t size = 1; size <= 8 && 2 * size <= request.observers; size *= 2) {
       request.participants.push_back(size);
+    }
   }
   for (const std::size_t participants : request.participants) {
     if (participants == 0 || 2 * participants > request.observers) {
@@ -150,8 +152,9 @@ void choose_trials(const std::vector<SimulatedPerson>& people, PowerRequest& req
   for (const SimulatedPerson& person : people) longest = std::max(longest, person.participant.trials.size());
   if (request.trials.empty()) request.trials = {(longest + 3) / 4, (longest + 1) / 2, longest};
   for (const std::size_t trials : request.trials) {
-    if (trials == 0 || trials > longest)
+    if (trials == 0 || trials > longest) {
       refuse("--trials {} is not within the experiment's {}; lengthen it with --set", trials, longest);
+    }
   }
 }
 
@@ -246,8 +249,9 @@ Power estimate_power(const Study& study, PowerRequest request, const Registry& r
 
 Json to_json(const Power& power) {
   Json result{{"smallest", nullptr}, {"wins", Json::array()}, {"recovery", Json::array()}};
-  if (power.smallest)
+  if (power.smallest) {
     result["smallest"] = {{"trials", power.smallest->trials}, {"participants", power.smallest->participants}};
+  }
   for (const Power::Studies& studies : power.studies) {
     Json entry{{"model", studies.truth},
                {"trials", studies.size.trials},

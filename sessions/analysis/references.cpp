@@ -108,8 +108,9 @@ Eigen::ArrayXd likelihoods_of_options(const ScoredTrials& scored, const std::vec
                                       const Eigen::ArrayXd& is_training) {
   const Eigen::Index options = std::ssize(scored.plan->options);
   Eigen::ArrayXXd chosen(scored.size(), options);
-  for (Eigen::Index k = 0; k < options; ++k)
+  for (Eigen::Index k = 0; k < options; ++k) {
     chosen.col(k) = (scored.given == static_cast<double>(k)).cast<double>();
+  }
   const Eigen::ArrayXXd even =
       Eigen::ArrayXXd::Constant(scored.size(), options, 1 / static_cast<double>(options));
   const Eigen::ArrayXXd overall = refined(even, chosen, Cells::Zero(scored.size()), is_training);

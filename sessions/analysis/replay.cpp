@@ -56,11 +56,13 @@ struct TrialShowings {
     for (std::size_t showing = 0; !showings.are_enough() && showing < Showings::most_times * fewest;
          ++showing) {
       const Outcome outcome = play(showing);
-      if (showing == 0 && !run.traces.empty())
+      if (showing == 0 && !run.traces.empty()) {
         run.traces[static_cast<std::size_t>(row)] = trace_of(experiment, outcome, true);
+      }
       const std::vector<double> expected = expectation_in(outcome);
-      if (const auto measure = measure_in(outcome, plotted); measure && showing < fewest)
+      if (const auto measure = measure_in(outcome, plotted); measure && showing < fewest) {
         measures.push_back(*measure);
+      }
       if (traits.basis == Basis::evidence) run.outputs.row(row) = evidence_in(outcome);
       if (expected.empty() && !traits.is_sampled) break;
       if (expected.empty()) continue;
@@ -72,10 +74,12 @@ struct TrialShowings {
       }
       if (!traits.is_sampled) break;
     }
-    if (traits.basis == Basis::number)
+    if (traits.basis == Basis::number) {
       run.outputs(row, 0) = static_cast<float>(scored.on_scale(sums[0] / answers));
-    if (traits.basis == Basis::probability || traits.basis == Basis::numbers)
+    }
+    if (traits.basis == Basis::probability || traits.basis == Basis::numbers) {
       run.outputs.row(row) = showings.outputs();
+    }
     if (!run.is_final) return;
     run.expectations.row(row) = (sums / answers).cast<float>();
     if (!measures.empty()) run.measures[row] = static_cast<float>(mean(measures));
@@ -143,8 +147,9 @@ void Replay::for_each_page(const Part& part, const std::vector<bool>& is_wanted,
   std::vector<StoredTrial> page;
   for_each_result(Database(part.data->file), part.data->session.id, [&](Result& result) {
     if (result.seq == scored_.at(place).seq) {
-      if (is_wanted[static_cast<std::size_t>(place)])
+      if (is_wanted[static_cast<std::size_t>(place)]) {
         page.push_back({.place = place, .result = result, .previous_factors = previous_factors});
+      }
       ++place;
     }
     if (result.fate == Fate::ok) previous_factors = std::move(result.trial.factors);

@@ -25,8 +25,9 @@ Eigen::ArrayXi folds_of(const std::vector<const Observation*>& trials, const Ana
     return own.size() > 2 && own.minCoeff() == own.maxCoeff();
   };
   const bool has_blocks = fold_of_block.size() >= ScoredTrials::folds;
-  if (has_blocks && 10 * std::ranges::count_if(conditions, is_in_one_fold) < std::ssize(conditions))
+  if (has_blocks && 10 * std::ranges::count_if(conditions, is_in_one_fold) < std::ssize(conditions)) {
     return fold;
+  }
   int dealt = 0;
   for (const auto& condition : conditions) {
     for (const Eigen::Index i : condition.second) fold[i] = dealt++ % ScoredTrials::folds;
@@ -36,8 +37,9 @@ Eigen::ArrayXi folds_of(const std::vector<const Observation*>& trials, const Ana
 
 Range range_of(const ScoredTrials& scored) {
   const AnalysisPlan& plan = *scored.plan;
-  if (plan.range.low < plan.range.high)
+  if (plan.range.low < plan.range.high) {
     return {scored.on_scale(plan.range.low), scored.on_scale(plan.range.high)};
+  }
   if (plan.measure.starts_with(hold_measure_prefix)) return {0, 1};
   // A measure has no limits of its own.
   const double spread = std::max(scored.given.maxCoeff() - scored.given.minCoeff(), 1e-6);

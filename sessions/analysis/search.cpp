@@ -28,10 +28,12 @@ Decision decision_for(const ScoredTrials& scored, const ComparedModel& model, co
   };
   if (traits.basis == Basis::evidence) {
     Observer::Judgement judgement = traits.judgement.value();
-    if (settings.contains(EyeControl::noise_name))
+    if (settings.contains(EyeControl::noise_name)) {
       judgement.noise_arcmin = values.number(EyeControl::noise_name);
-    if (settings.contains(EyeControl::bias_name))
+    }
+    if (settings.contains(EyeControl::bias_name)) {
       judgement.bias_arcmin = values.number(EyeControl::bias_name);
+    }
     decision.set_judgement(judgement, free(EyeControl::noise_name), free(EyeControl::bias_name));
   }
   const Parameter* lapse = traits.spec.type->lapse_parameter();
@@ -236,8 +238,9 @@ class Search {
     const auto few = extends_a_few ? std::make_shared<Places>(scored_.some(trials_of_slow_design)) : all_;
     runs.clear();
     for (UnitPoint point : design_points(own_.size())) {
-      for (std::size_t i = 0; i < point.size(); ++i)
+      for (std::size_t i = 0; i < point.size(); ++i) {
         point[i] = std::lerp(box_[i].low, box_[i].high, point[i]);
+      }
       runs.push_back(run_at(point, runs.empty() ? all_ : few));
     }
   }
@@ -251,8 +254,9 @@ class Search {
     const ResponseSurface surface(design_points(own_.size()), traits_.is_sampled);
     const auto interpolated = [&](std::span<const double> places) -> Outputs {
       UnitPoint point;
-      for (std::size_t i = 0; i < places.size(); ++i)
+      for (std::size_t i = 0; i < places.size(); ++i) {
         point.push_back((places[i] - box_[i].low) / (box_[i].high - box_[i].low));
+      }
       const Eigen::VectorXf outputs = at_points * surface.weights(point).cast<float>();
       return outputs.reshaped(first.rows(), first.cols());
     };
@@ -315,8 +319,9 @@ class Search {
       const Range ends = result.fitted[i].interval.value();
       const double low = own_[i].place_of(ends.low);
       const double high = own_[i].place_of(ends.high);
-      if (high - low < 0.15 && FreeParameter(own_[i]).widen_beyond(fits_.back().places[i]))
+      if (high - low < 0.15 && FreeParameter(own_[i]).widen_beyond(fits_.back().places[i])) {
         result.held_back.push_back(own_[i].name);
+      }
     }
     result.chosen = candidate_;
     result.is_sampled = traits_.is_sampled;
@@ -366,8 +371,9 @@ std::vector<HeldOut> fit_models(const Participant& person, const ScoredTrials& s
     std::deque<Search> searches;
     for (std::size_t m = 0; m < models.size(); ++m) {
       const std::size_t end = std::min(first + candidates_at_once, models[m].candidates.size());
-      for (std::size_t c = first; c < end; ++c)
+      for (std::size_t c = first; c < end; ++c) {
         searches.emplace_back(scored, models[m], m, replay, models[m].candidates[c]);
+      }
     }
     if (searches.empty()) return best;
     run_together(searches, replay);

@@ -70,12 +70,14 @@ StudySample read_sample(const std::vector<std::filesystem::path>& files, const S
         "The analysis was changed after the data were stored: " + join(selection.analysis, "; ") + ".");
   }
   const std::string& caveat = sample.plan.task_type().analysis.anaglyph_caveat;
-  if (sample.of_people && sample.study.apparatus().rig.stereo == Stereo::anaglyph && !caveat.empty())
+  if (sample.of_people && sample.study.apparatus().rig.stereo == Stereo::anaglyph && !caveat.empty()) {
     sample.notices.push_back(caveat);
+  }
   const Phase& stimulus = sample.example.shown.phases[main_phase(sample.example.shown)];
   for (const LayerFacts& facts : facts_in(stimulus, sample.example.task.first_setting())) {
-    if (!facts.caveat.empty() && std::ranges::count(sample.notices, facts.caveat) == 0)
+    if (!facts.caveat.empty() && std::ranges::count(sample.notices, facts.caveat) == 0) {
       sample.notices.push_back(facts.caveat);
+    }
   }
   return sample;
 }

@@ -83,12 +83,14 @@ std::vector<std::size_t> columns_apart(const Table& table, const std::map<std::s
   for (const auto& entry : observers) search.sessions.push_back(entry.second);
   for (std::size_t column = 0; column < table.columns.size(); ++column) {
     const bool is_a_count = column == table.find(request.successes) || column == table.find(request.trials);
-    if (!is_a_count && column != table.find(request.y) && column != column_of_ids(table, request))
+    if (!is_a_count && column != table.find(request.y) && column != column_of_ids(table, request)) {
       search.candidates.push_back(column);
+    }
   }
   const ConditionColumns found = find_condition_columns(table, search);
-  for (const std::size_t column : found.doubtful)
+  for (const std::size_t column : found.doubtful) {
     notes.push_back(fmt::format("this pools over {}; --by keeps conditions apart", table.columns[column]));
+  }
   return found.apart;
 }
 
@@ -119,10 +121,12 @@ AnalysisPlan plan_of(const Table& table, const std::vector<std::size_t>& apart,
                     .log_x = request.options.log_x,
                     .sigmoid = request.options.sigmoid};
   for (const std::size_t column : apart) plan.by.push_back(table.columns[column]);
-  if (!plan.method.empty())
+  if (!plan.method.empty()) {
     std::ignore = find_named(analysis_parameters(), "method", "key").checked(plan.method);
-  if (plan.method == "dprime")
+  }
+  if (plan.method == "dprime") {
     refuse("d' needs each response and right answer; `panum import` the table with --response and --answer");
+  }
   return plan;
 }
 
@@ -150,8 +154,9 @@ Observation observation_of(const Table& table, const Row& row, const TableFitReq
 
 TableTrials read_table_trials(const TableFitRequest& request) {
   if (request.successes.empty() && request.y.empty()) refuse("name what to analyse with --successes or --y");
-  if (!request.trials.empty() && !request.y.empty())
+  if (!request.trials.empty() && !request.y.empty()) {
     refuse("--y needs a row for each trial, so leave out --trials");
+  }
   Table table = table_in(request.file);
   TableTrials found{.notes = table.notes};
   const std::map<std::string, Rows> observers = rows_by_observer(table, request, found.notes);
@@ -178,8 +183,9 @@ TableTrials read_table_trials(const TableFitRequest& request) {
 }
 
 std::vector<TableFit> fit_table(const TableFitRequest& request) {
-  if (request.x.empty() || request.successes.empty())
+  if (request.x.empty() || request.successes.empty()) {
     refuse("--table needs --x and --successes, or else --out for a report");
+  }
   Table table = table_in(request.file);
   std::vector<std::string> notes = table.notes;
   const std::map<std::string, Rows> observers = rows_by_observer(table, request, notes);

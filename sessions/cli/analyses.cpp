@@ -81,10 +81,12 @@ int report_fits(const Arguments& a) {
   for (const std::string& notice : report.notices) tell("note: " + notice);
   const std::vector<std::string> failures = failures_in(report.group);
   constexpr std::size_t most_told = 3;
-  for (const std::string& failure : std::span(failures).first(std::min(most_told, failures.size())))
+  for (const std::string& failure : std::span(failures).first(std::min(most_told, failures.size()))) {
     tell("note: " + failure);
-  if (failures.size() > most_told)
+  }
+  if (failures.size() > most_told) {
     tell(fmt::format("note: the report names {} more who lack some value", failures.size() - most_told));
+  }
   fmt::print("{}\n{}\n", aligned(summary_rows(report.group)), a.out);
   return 0;
 }
@@ -98,8 +100,9 @@ int fit_one_table(const Arguments& a) {
   std::vector<SessionFits> observers;
   for (const TableFit& one : found) {
     const std::string name = one.observer.empty() ? a.table.file : one.observer;
-    if (observers.empty() || observers.back().session.observer != name)
+    if (observers.empty() || observers.back().session.observer != name) {
       observers.push_back({.session = {.kind = std::string(kind::human), .observer = name}});
+    }
     observers.back().fits.add(one.condition, one.fit);
   }
   print_fits(observers);

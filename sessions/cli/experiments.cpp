@@ -51,8 +51,9 @@ int demo(const Arguments& /*arguments*/) {
 int list(const Arguments& a) {
   if (!a.subject.empty()) return list_sessions(a);
   Json entries;
-  for (const auto& row : catalogue(a.registry))
+  for (const auto& row : catalogue(a.registry)) {
     entries[row[0] + "s"].push_back({{"name", row[1]}, {"about", row[2]}});
+  }
   fmt::print("{}", a.json ? entries.dump() + "\n" : aligned(catalogue(a.registry)));
   return 0;
 }

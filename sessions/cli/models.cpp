@@ -24,8 +24,9 @@ int simulate(const Arguments& a) {
   if (a.json) return print_json(to_json(count));
   fmt::print("simulated {} in {} into {}", count_of(count.trials, "trial"),
              count_of(count.sessions, "session"), a.database);
-  if (count.skipped > 0)
+  if (count.skipped > 0) {
     fmt::print("; {} there already (another --seed adds more)", count_of(count.skipped, "session"));
+  }
   fmt::print("\n");
   return 0;
 }
@@ -71,8 +72,9 @@ int reproduce(const Arguments& a) {
   } else {
     for (const auto& [heading, rows] : claim_tables(claims)) {
       fmt::print("{}\n", heading);
-      for (const auto& row : std::span(rows).subspan(1))
+      for (const auto& row : std::span(rows).subspan(1)) {
         fmt::print("{:7}  {}: {} (criterion: {})\n", row[0], row[1], row[2], row[3]);
+      }
     }
     fmt::print("{}\n", (std::filesystem::path(a.out) / "index.html").string());
   }

@@ -28,8 +28,9 @@ void choose_quantities(const Design& design, AnalysisPlan& plan) {
 // It needs a step, and a probe with several values that is not itself the axis.
 bool can_measure_gain(const Design& design, const AnalysisPlan& plan) {
   if (!plan.task_type().analysis.gain || !plan.option.empty() || !plan.method.empty() ||
-      !plan.formula.empty())
+      !plan.formula.empty()) {
     return false;
+  }
   const std::string probe = plan.column_of(plan.gain().probe);
   const bool has_step = !plan.column_of(plan.gain().step).empty() || plan.step_layer;
   return has_step && !probe.empty() && !is_constant(design, probe) && plan.x != probe;
@@ -40,8 +41,9 @@ void choose_score(const Design& design, AnalysisPlan& plan) {
   if (plan.measure.empty() && task.kind == AnswerKind::holds) {
     plan.measure = std::string(hold_measure_prefix) + (plan.option.empty() ? plan.options[0] : plan.option);
   }
-  if (plan.measure.empty() && task.kind == AnswerKind::none && !design.measures.empty())
+  if (plan.measure.empty() && task.kind == AnswerKind::none && !design.measures.empty()) {
     plan.measure = design.measures[0].name;
+  }
 
   if (!plan.measure.empty() || task.kind == AnswerKind::none) {
     plan.score = Score::measure;
@@ -212,8 +214,9 @@ AnalysisPlan plan_for(const Design& design) {
                     .sigmoid = sigmoid_named(settings.text("sigmoid"))};
   if (settings.has("guess")) plan.guess = guess_rate_in(plan.guess_setting);
   if (settings.has("reference")) plan.reference = settings.number("reference");
-  if (plan.method == "curve" && plan.curve.empty())
+  if (plan.method == "curve" && plan.curve.empty()) {
     refuse("the method curve needs a curve, such as \"a * x^b\"");
+  }
   choose_quantities(design, plan);
   choose_score(design, plan);
   choose_axes(design, plan);

@@ -68,8 +68,9 @@ Design design_of(const Experiment& experiment) {
                 .has_answer = experiment.task.has_answer(),
                 .success = experiment.success,
                 .analysis = experiment.analysis};
-  for (const Measure& measure : experiment.measures)
+  for (const Measure& measure : experiment.measures) {
     design.measures.push_back({measure.name, measure.describe()});
+  }
   const Trial trial = Schedule(experiment, {}).next_trial().value();
   design.set_task(trial.task);
   find_quantities(experiment, trial, design);

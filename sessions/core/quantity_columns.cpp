@@ -135,8 +135,9 @@ void find_step(const Experiment& experiment, const std::vector<Values>& tried, D
     if (!steps) continue;
     std::erase_if(*steps, [](const Quantity& quantity) { return quantity.name != step_quantity; });
     steps_by_layer.resize(steps->size());
-    for (std::size_t layer = 0; layer < steps->size(); ++layer)
+    for (std::size_t layer = 0; layer < steps->size(); ++layer) {
       steps_by_layer[layer].push_back((*steps)[layer].value);
+    }
     trials.push_back(factors);
   }
   std::vector<double> steps;

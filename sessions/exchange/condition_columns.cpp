@@ -87,8 +87,9 @@ bool tells_the_result(std::size_t column, const ConditionSearch& search) {
   for (const Rows& rows : search.sessions) {
     for (const Row* row : rows) {
       const Value result = condition_value(row->cells[search.result.value()]);
-      if (result_of.emplace(condition_value(row->cells[column]), result).first->second != result)
+      if (result_of.emplace(condition_value(row->cells[column]), result).first->second != result) {
         return false;
+      }
     }
   }
   return true;

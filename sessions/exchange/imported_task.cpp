@@ -161,8 +161,9 @@ std::optional<std::string> ImportedTask::answer_in(const Row& row) const {
 
 Task ImportedTask::task() const {
   if (!mapping_.distance_cm.empty()) {
-    if (!range_ || range_->low < 0.1)
+    if (!range_ || range_->low < 0.1) {
       refuse("{}: --distance-cm needs a --response column of distances above 0", table_.file_name);
+    }
     return make_task("distance",
                      {{"min_cm", std::min(1.0, range_->low)}, {"max_cm", std::max(1000.0, range_->high)}});
   }

@@ -64,8 +64,9 @@ std::vector<Column> own_columns(const Database& database, bool& numeric_response
   StoredStudies studies(database);
   for (const Session& session : read_sessions(database)) {
     const std::shared_ptr<const Design> design = studies.design_of(session);
-    for (const DesignColumn& column : design->columns)
+    for (const DesignColumn& column : design->columns) {
       add(column.name, "a factor, table column, varied level or draw of the experiment");
+    }
     for (const DesignMeasure& measure : design->measures) add(measure.name, measure.meaning);
     numeric_responses = numeric_responses && design->has_numeric_responses();
   }
@@ -109,8 +110,9 @@ TidyTable trials_table(const Database& database) {
   const char* hidden_roles =
       "SELECT 1 FROM attempt_role JOIN results r USING (session, seq) WHERE r.status != r.role";
   const bool has_roles = database.count(hidden_roles) > 0 && !index_of.contains(role_column);
-  if (has_roles)
+  if (has_roles) {
     columns.push_back({role_column, "text", "main, practice or catch, whatever became of the trial"});
+  }
 
   const auto rows = [&database, index_of, fixed, last_fixed, has_roles, numeric, width = columns.size()](
                         const std::string& session, const TidyTable::Visit& visit) {

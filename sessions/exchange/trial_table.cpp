@@ -106,8 +106,9 @@ void TrialTable::add_notes(const Rows& trials) {
   if (mapping_.by.empty() && !apart.empty()) {
     notes_.push_back("fits keep these conditions apart, unless --by names others: " + join(apart, ", "));
   }
-  if (!pooled.empty())
+  if (!pooled.empty()) {
     notes_.push_back("fits pool over these, unless --by names them: " + join(pooled, ", "));
+  }
 }
 
 // PsychoPy and jsPsych write rows for instructions and breaks too, with a key press and nothing that was
@@ -186,8 +187,9 @@ void TrialTable::choose_columns(const std::vector<Rows>& trials) {
   std::vector<std::string> left_out;
   for (std::size_t column = 0; column < table_.columns.size(); ++column) {
     const std::string& header = table_.columns[column];
-    if (mapped.contains(column) || (is_export_ && (is_reserved_name(header) || header == role_column)))
+    if (mapped.contains(column) || (is_export_ && (is_reserved_name(header) || header == role_column))) {
       continue;
+    }
     if (!asked_for.contains(column) && !is_export_ && !describes_trials(table_, column, trials)) {
       const auto is_filled = [&](const Row& row) { return !row.cells[column].is_missing(); };
       if (std::ranges::any_of(table_.rows, is_filled)) left_out.push_back(header);
@@ -263,8 +265,9 @@ Design TrialTable::design() const {
         std::ranges::count(apart_, column) > 0 || std::ranges::count(likely_conditions_, column) > 0;
     design.columns.push_back({.name = name, .varies = is_condition});
   }
-  for (const std::size_t column : possible_conditions_)
+  for (const std::size_t column : possible_conditions_) {
     design.possible_conditions.push_back(kept_.at(column));
+  }
   for (const std::size_t column : apart_) design.condition_columns.push_back(factor(table_.columns[column]));
 
   AnalysisSettings& analysis = design.analysis;
@@ -289,8 +292,9 @@ std::optional<std::string> TrialTable::exported_status(const Row& row) const {
 Role TrialTable::role_in(const Row& row) const {
   const std::optional<std::string> status = exported_status(row);
   if (!status) return practice_->has(row) ? Role::practice : Role::main;
-  if (table_.find(role_column))
+  if (table_.find(role_column)) {
     return role_named(one_of(table_, row, role_column, {"main", "practice", "catch"}));
+  }
   return status == name_of(Role::practice) || status == name_of(Role::catch_trial) ? role_named(*status)
                                                                                    : Role::main;
 }
@@ -300,8 +304,9 @@ Outcome TrialTable::outcome_in(const Row& row) const {
   const std::optional<std::string> status = exported_status(row);
   // Practice is set aside as such, answered or not.
   const bool went_well = !status || *status == name_of(role_in(row));
-  if (role_in(row) == Role::main || !went_well)
+  if (role_in(row) == Role::main || !went_well) {
     outcome.fate = status ? fate_named(*status) : (outcome.response ? Fate::ok : Fate::timeout);
+  }
   if (mapping_.rt.empty()) return outcome;
   const std::size_t column = table_.column(mapping_.rt);
   if (const std::optional<Cell> time = entry_in(table_, row, column)) {

@@ -108,8 +108,9 @@ void tell_of_mended_layers(const Database& database, const Session& session, con
     for_each_result(database, session.id, [&](const Result& result) {
       const Trial trial = trial_of(result.trial);
       const Renderer renderer(trial.shown, study.apparatus());
-      for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase)
+      for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) {
         renderer.require_drawable(phase);
+      }
       return true;
     });
   } catch (const InputError& error) {

@@ -135,8 +135,9 @@ class SittingLoop {
                                     : problem + "\npaused; Space starts the tracker again, and Escape stops");
       if (!problem.empty()) tracker_.reset();
       const bool go_on = room.say("Paused.\n\nPress Space to go on.", background_);
-      if (study_.apparatus().rig.tracker && !tracker_ && !(go_on && restart_tracker()))
+      if (study_.apparatus().rig.tracker && !tracker_ && !(go_on && restart_tracker())) {
         controls_.pause = true;
+      }
     }
     return true;
   }

@@ -52,8 +52,9 @@ void add_traces(const Comparison& c, Page& page) {
   };
   Traced of_people;
   for (const Participant& person : c.sample.people) {
-    for (std::size_t i = 0; i < person.traces.size(); ++i)
+    for (std::size_t i = 0; i < person.traces.size(); ++i) {
       of_people.emplace_back(&person.trials[i], &person.traces[i]);
+    }
   }
   add(group_name(c.sample), 0, of_people);
   const bool tracked = !panels.empty();
@@ -61,8 +62,9 @@ void add_traces(const Comparison& c, Page& page) {
     Traced of_model;
     for (std::size_t p = 0; p < c.people.size(); ++p) {
       const std::vector<Trace>& traces = model.held_out[p].traces;
-      for (std::size_t i = 0; i < traces.size(); ++i)
+      for (std::size_t i = 0; i < traces.size(); ++i) {
         of_model.emplace_back(c.trials[p].trials[i], &traces[i]);
+      }
     }
     add(model.readable_label, colour++, of_model);
   }
@@ -102,8 +104,9 @@ void add_people(const Comparison& c, Page& page) {
     }
     panel.series.push_back(std::move(series));
   }
-  for (std::size_t p = 1; p <= c.people.size() && c.people.size() <= 16; ++p)
+  for (std::size_t p = 1; p <= c.people.size() && c.people.size() <= 16; ++p) {
     panel.ticks.emplace_back(std::to_string(p), p);
+  }
   page.figure({"people",
                "Each participant's scores per trial, in the order of the table, with 95% intervals.",
                1,
@@ -128,8 +131,9 @@ void add_fits(const Comparison& c, Page& page) {
   for (const ModelResult& model : c.models) {
     for (std::size_t p = 0; p < c.people.size(); ++p) {
       const std::string person = c.people[p]->label();
-      for (const auto& [name, value] : model.held_out[p].chosen)
+      for (const auto& [name, value] : model.held_out[p].chosen) {
         of_models.push_back({model.readable_label, person, name, to_text(value)});
+      }
       for (const FittedValue& fitted : model.held_out[p].fitted) {
         of_models.push_back(
             {model.readable_label, person, fitted.name, rounded(fitted.value, fitted.interval)});
@@ -141,8 +145,9 @@ void add_fits(const Comparison& c, Page& page) {
   std::vector<std::string> notes;
   for (const Participant& person : c.sample.people) {
     add_fit_rows(person.label(), person.fits, rows);
-    for (const std::string& note : person.fits.notes)
+    for (const std::string& note : person.fits.notes) {
       notes.push_back(fmt::format("{}: {}.", person.label(), note));
+    }
   }
   page.paragraph("The participants' own fits, as `panum fit` gives them:");
   page.table(rows);

@@ -87,8 +87,9 @@ Json person_json(const Comparison& c, std::size_t p) {
              {"best", model_at(c, own.best).label},
              {"baselines",
               {{"blind", scores.mean[scores.blind()]}, {"descriptive", scores.mean[scores.descriptive()]}}}};
-  for (Eigen::Index m = 0; m < scores.models(); ++m)
+  for (Eigen::Index m = 0; m < scores.models(); ++m) {
     entry["loglik_per_trial"][model_at(c, m).label] = scores.mean[m];
+  }
   return entry;
 }
 
@@ -173,8 +174,9 @@ std::string predictions_csv(const Comparison& c) {
   const AnalysisPlan& plan = c.sample.plan;
   std::vector<std::string> header{"model",    "observer", "session",  "seq",
                                   "trial_id", "fold",     "response", "log_likelihood"};
-  for (const std::string& option : is_discrete(plan) ? plan.options : std::vector<std::string>())
+  for (const std::string& option : is_discrete(plan) ? plan.options : std::vector<std::string>()) {
     header.push_back(std::string(probability_prefix) + option);
+  }
   if (!is_discrete(plan)) header.insert(header.end(), {"prediction", "density"});
   std::ostringstream out;
   CsvWriter writer(out, {});

@@ -43,8 +43,9 @@ std::string look_of(const Series& series) {
                                "#CC79A7", "#E69F00", "#56B4E9", "#777777"};
   constexpr std::array symbols{7, 6, 4, 8, 12, 10, 14, 2};
   constexpr std::array styles{"linespoints", "lines", "lines dashtype 2", "points", "histeps"};
-  if (series.style == Series::faint)
+  if (series.style == Series::faint) {
     return "with linespoints linecolor '#aaaaaa' linewidth 0.7 pointtype 6 pointsize 0.4";
+  }
   const std::size_t i = series.colour == 0 ? 0 : 1 + (series.colour - 1) % (colours.size() - 1);
   const bool has_symbols = series.style == Series::joined_points || series.style == Series::points;
   return fmt::format("with {} linecolor '{}' linewidth 1.5{}", styles[series.style], colours[i],
@@ -158,8 +159,9 @@ std::string plot(const Panel& panel, int width_px, std::string& data) {
   commands += fmt::format("set xrange {}\nset yrange {}\n{}", axis_range(xs, panel.log_x),
                           axis_range(panel.y_range.value_or(ys), panel.log_y),
                           panel.log_x && !plots.empty() ? "set logscale x\n" : "");
-  if (panel.log_y && !plots.empty())
+  if (panel.log_y && !plots.empty()) {
     commands += "set logscale y\n" + log_ticks("ytics", panel.y_range.value_or(ys));
+  }
   if (panel.log_x && !plots.empty()) commands += log_ticks("xtics", xs);
   // Gnuplot would crowd in long numbers.
   if (!panel.log_x && width_px < 400 && xs.high - xs.low >= 200) {
@@ -169,14 +171,16 @@ std::string plot(const Panel& panel, int width_px, std::string& data) {
   }
   // Long words would run into each other.
   std::size_t letters = 0;
-  for (const auto& tick : panel.ticks)
+  for (const auto& tick : panel.ticks) {
     letters = std::max(letters, panel.ticks.size() * (tick.first.size() + 1));
+  }
   commands += letters > 36 ? "set xtics rotate by 30 right\n" : "set xtics norotate center\n";
   const bool has_categories =
       !panel.ticks.empty() && !panel.log_x && !parse_number(panel.ticks.front().first);
-  if (has_categories)
+  if (has_categories) {
     commands += fmt::format("set xrange [{}:{}]\n", panel.ticks.front().second - 0.5,
                             panel.ticks.back().second + 0.5);
+  }
   std::vector<std::string> ticks;
   for (const auto& [label, at] : panel.ticks) {
     ticks.push_back(fmt::format("{} {}", quoted(replace_all(label, "%", "％")), at));

@@ -73,8 +73,9 @@ std::vector<Panel> panels_of(const GroupFit::Person& person, const GroupFit& gro
     const std::string title = (parse_number(person.observer) ? "participant " : "") + person.observer +
                               (others.empty() ? "" : ": " + in_words(others));
     curves.curves[title] = points->second;
-    if (fitted.emplace(std::pair(title, curves.colour), &condition).second)
+    if (fitted.emplace(std::pair(title, curves.colour), &condition).second) {
       by_title[title].push_back(std::move(curves));
+    }
   }
   std::vector<Panel> panels;
   for (const auto& [title, curves] : by_title) {
@@ -114,10 +115,11 @@ Figure summary_figure(const GroupFit& group) {
   std::map<Value, double> place_of;
   for (const Value& level : levels) {
     place_of.emplace(level, is_numeric ? std::get<double>(level) : static_cast<double>(place_of.size()));
-    if (!is_numeric || (blank.log_x && levels.size() < 10))
+    if (!is_numeric || (blank.log_x && levels.size() < 10)) {
       blank.ticks.emplace_back(
           is_number(level) ? rounded(std::get<double>(level)) : replace_all(to_text(level), "_", " "),
           place_of.at(level));
+    }
   }
   std::map<Values, std::map<std::string, Series>> panels;
   Range range{HUGE_VAL, -HUGE_VAL};
@@ -136,8 +138,9 @@ Figure summary_figure(const GroupFit& group) {
   for (const GroupFit::Row& row : group.rows) {
     if (is_group) add(row, {.name = "individuals", .style = Series::faint});
   }
-  for (const GroupFit::Row& row : group.means)
+  for (const GroupFit::Row& row : group.means) {
     add(row, {.name = is_group ? "mean" : "", .style = is_numeric ? Series::joined_points : Series::points});
+  }
   Figure figure{.name = "summary", .columns = 3};
   figure.caption = fmt::format("The {}{}, with 95% intervals.", headline_words(group),
                                is_group ? fmt::format(" of each participant, and the group's {}mean",
@@ -148,8 +151,9 @@ Figure summary_figure(const GroupFit& group) {
     panel.title = in_words(others);
     panel.y_range = range;
     // The mean has no observer's name, so it would come first, and be drawn over.
-    for (auto one = series.rbegin(); one != series.rend(); ++one)
+    for (auto one = series.rbegin(); one != series.rend(); ++one) {
       panel.series.push_back(std::move(one->second));
+    }
   }
   constexpr std::size_t most_panels = 36;
   if (figure.panels.size() > most_panels) {

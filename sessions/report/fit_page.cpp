@@ -62,8 +62,9 @@ void add_estimate(const Estimate* estimate, std::vector<Field>& row) {
 Tidy values_table(const GroupFit& group, bool of_means) {
   Tidy table{.columns = group.factors};
   table.columns.insert(of_means ? table.columns.end() : table.columns.begin(), of_means ? "n" : "observer");
-  for (const std::string& name : group.names)
+  for (const std::string& name : group.names) {
     table.columns.insert(table.columns.end(), {name, name + "_low", name + "_high"});
+  }
   if (!of_means) table.columns.emplace_back("note");
   const std::size_t past_headline = group.factors.size() + 4;
   for (const GroupFit::Row& row : of_means ? group.means : group.rows) {
@@ -71,8 +72,9 @@ Tidy values_table(const GroupFit& group, bool of_means) {
     if (!of_means) fields.emplace_back(row.observer);
     add_factors(row.factors, group, fields);
     if (of_means) fields.emplace_back(static_cast<double>(row.people));
-    for (const std::string& name : group.names)
+    for (const std::string& name : group.names) {
       add_estimate(row.values.contains(name) ? &row.values.at(name) : nullptr, fields);
+    }
     if (!of_means) fields.emplace_back(row.failure + join(row.warnings, "; "));
   }
   table.drop_empty_columns(past_headline);
@@ -124,8 +126,9 @@ std::string psychometric_methods(const GroupFit& group) {
       plan.is_adaptive ? "binomial counts and a prior that is flat in the logarithm of the width; the "
                          "threshold is the posterior median"
                        : "beta-binomial counts, after Schütt et al. (2016); values are the posterior mode");
-  if (plan.method == "pse")
+  if (plan.method == "pse") {
     return text + "Both asymptotes were fitted. The point of subjective equality is halfway between them. ";
+  }
   std::set<double> guesses;
   for (const GroupFit::Row& row : group.rows) {
     if (row.values.contains("guess")) guesses.insert(row.values.at("guess").value);
@@ -149,14 +152,16 @@ std::string psychometric_methods(const GroupFit& group) {
 std::string fitting_methods(const GroupFit& group) {
   const AnalysisPlan& plan = group.plan;
   const std::string& name = group.names.front();
-  if (plan.method == "curve")
+  if (plan.method == "curve") {
     return fmt::format(
         "The curve {} was fitted to {} by least squares, with heteroscedasticity-consistent intervals. ",
         plan.curve, y_words(plan));
+  }
   if (name == "threshold" || name == "pse") return psychometric_methods(group);
-  if (name == "d_prime")
+  if (name == "d_prime") {
     return "d′ and the criterion were taken from hits and false alarms, with half a trial added to each "
            "count. ";
+  }
   if (plan.score == AnalysisPlan::Score::gain) return plan.gain().explanation + " ";
   if (name == "proportion") return fmt::format("The {} was taken, with Jeffreys' interval. ", y_words(plan));
   if (name == "mean" || name == "median") return fmt::format("The {} was taken. ", headline_words(group));
@@ -183,15 +188,17 @@ std::string analysis_methods(const FitReport& report) {
           fitting_methods(group);
   const auto failed =
       std::ranges::count_if(group.rows, [](const GroupFit::Row& row) { return !row.failure.empty(); });
-  if (failed > 0)
+  if (failed > 0) {
     text += fmt::format("{} of {} fits gave no value, and are left out of the means. ", failed,
                         group.rows.size());
+  }
   if (group.people.size() > 1) {
     text += fmt::format("Group values are {}means over participants, with Student's 95% intervals. ",
                         group.is_ratio(group.names.front()) ? "geometric " : "");
-    if (!group.contrasts.empty())
+    if (!group.contrasts.empty()) {
       text += fmt::format("Conditions were compared by paired t tests, with Holm's correction for {}. ",
                           count_of(group.contrasts.size(), "contrast"));
+    }
   }
   return text + fmt::format("Analysis was by Panum {}.", version());
 }
@@ -214,14 +221,16 @@ FitReport fit_report(const FitReportRequest& request, const Registry& registry, 
                       .ipd_mm = first.ipd_mm});
     auto trial = people.back().trials.begin();
     for (double number = 1; const SessionData& data : person.data) {
-      for (std::size_t i = 0; i < data.trials && request.keeps_sessions_apart; ++i)
+      for (std::size_t i = 0; i < data.trials && request.keeps_sessions_apart; ++i) {
         (trial++)->values["session"] = number;
+      }
       ++number;
     }
   }
   std::vector<std::string> notices = sample.notices;
-  if (request.keeps_sessions_apart)
+  if (request.keeps_sessions_apart) {
     std::erase_if(notices, [](const std::string& notice) { return notice.ends_with(" are pooled."); });
+  }
   return {.title = sample.study.design().title,
           .group = fit_group(std::move(people), plan, registry, progress),
           .notices = std::move(notices),
@@ -240,8 +249,9 @@ TextRows summary_rows(const GroupFit& group) {
   rows[0].insert(rows[0].end(), {"n", headline_words(group) + " [95%]"});
   for (const GroupFit::Row& mean : group.means) {
     std::vector<std::string>& row = rows.emplace_back();
-    for (const std::string& factor : group.factors)
+    for (const std::string& factor : group.factors) {
       row.push_back(mean.factors.contains(factor) ? to_text(mean.factors.at(factor)) : "all");
+    }
     row.push_back(std::to_string(mean.people));
     row.push_back(mean.people > 0 ? rounded(mean.values.at(group.names.front())) : "-");
   }

@@ -21,8 +21,9 @@ std::string describe_layer(const LayerTemplate& layer) {
   Values values = layer.fixed.values.given();
   for (const auto& [name, expression] : layer.fixed.live) values[name] = expression.formula();
   for (const Parameter& parameter : layer.fixed.type->parameters) {
-    if (parameter.is_always_reported && parameter.fallback)
+    if (parameter.is_always_reported && parameter.fallback) {
       values.emplace(parameter.name, *parameter.fallback);
+    }
   }
   const std::string settings = describe_formulas(layer.formulas, std::move(values));
   return replace_all(layer.fixed.type->name, "_", " ") + (settings.empty() ? "" : " (" + settings + ")");

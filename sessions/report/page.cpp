@@ -143,8 +143,9 @@ void Page::save(const std::filesystem::path& path, const std::filesystem::path& 
   require_new(path, true);
   for (const Figure& figure : figures_) require_figure_free(figure_folder / figure.name);
   const std::string earlier = text_of_report(path);
-  for (const auto& table : tables_)
+  for (const auto& table : tables_) {
     require_new(figure_folder / table.first, earlier.find(mention_of(table.first)) != std::string::npos);
+  }
   std::vector<std::string> drawn(2 * figures_.size());
   tbb::parallel_for(std::size_t{0}, drawn.size(), [&](std::size_t i) {
     drawn[i] = i % 2 == 0 ? figures_[i / 2].svg() : figures_[i / 2].pdf();

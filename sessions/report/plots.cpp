@@ -26,8 +26,9 @@ std::string in_words(const std::string& name) {
   };
   if (name.find(' ') != std::string::npos) return name;
   for (const auto& [ending, unit] : units) {
-    if (lower_case(name).ends_with(ending))
+    if (lower_case(name).ends_with(ending)) {
       return fmt::format("{} ({})", spaced(name.substr(0, name.size() - ending.size())), unit);
+    }
   }
   return spaced(name);
 }

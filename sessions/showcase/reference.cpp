@@ -59,8 +59,9 @@ std::vector<Entry> entries(const Registry& registry) {
   add("Procedures", procedure_types());
   add("Layers", layer_types());
   add("Tasks", task_types());
-  for (const auto& type : registry.types())
+  for (const auto& type : registry.types()) {
     all.push_back({"Models", type->name, type->summary, type->parameters});
+  }
   all.insert(all.end(),
              {{"Rigs", "rig", "The top level of a rig file, besides `resolution_px` and `size_mm`.",
                rig_parameters()},
@@ -76,8 +77,9 @@ std::vector<Entry> entries(const Registry& registry) {
 std::string meaning_of(const Parameter& parameter) {
   std::string text = parameter.help;
   if (parameter.is_nuisance) text += "; a nuisance parameter";
-  if (const auto& range = parameter.fit_range)
+  if (const auto& range = parameter.fit_range) {
     text += fmt::format("; fitted from {} to {}", range->first, range->second);
+  }
   return text;
 }
 
@@ -127,8 +129,9 @@ TextRows catalogue(const Registry& registry) {
     rows.push_back(
         {"rig", std::string(file.name), std::string(file.bytes.substr(2, file.bytes.find('\n') - 2))});
   }
-  for (const auto& type : registry.types())
+  for (const auto& type : registry.types()) {
     rows.push_back({type->is_oracle ? "oracle" : "model", type->name, type->summary});
+  }
   return rows;
 }
 

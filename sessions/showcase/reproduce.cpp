@@ -18,8 +18,9 @@ std::vector<std::pair<std::string, TextRows>> claim_tables(const std::vector<Cla
                                       {Claim::Kind::ours, "Our own claims"}}) {
     TextRows rows{{"", "Claim", "Measured", "Criterion"}};
     for (const Claim& claim : claims) {
-      if (claim.kind == kind)
+      if (claim.kind == kind) {
         rows.push_back({claim.standing(), claim.claim, claim.measured, claim.criterion});
+      }
     }
     if (rows.size() > 1) tables.emplace_back(heading, std::move(rows));
   }
@@ -77,8 +78,9 @@ Json to_json(const std::vector<Claim>& claims) {
                {"measured", claim.measured},
                {"criterion", claim.criterion},
                {"holds", claim.holds}};
-    if (claim.kind != Claim::Kind::against)
+    if (claim.kind != Claim::Kind::against) {
       entry["whose"] = claim.kind == Claim::Kind::ours ? "ours" : "source";
+    }
     lists[claim.kind == Claim::Kind::against ? "against" : "claims"].push_back(std::move(entry));
   }
   return lists;

@@ -125,8 +125,9 @@ class Vergences {
          .criterion = "below 0.5, and within 0.2",
          .holds = vertical.gain(both, 4, 4) < 0.5 && far_off < 0.2});
     double rebound = 0;
-    for (const double arcmin : {9, 12, 18, 22})
+    for (const double arcmin : {9, 12, 18, 22}) {
       rebound = std::max(rebound, std::abs(vertical.gain(both, arcmin, 4)));
+    }
     add_stronger_form(
         {.claim = "The response stays disrupted as vertical disparity grows",
          .measured = fmt::format(

@@ -17,8 +17,9 @@ namespace {
 // A measure called probability_OPTION is another way to give that probability.
 void take_probabilities(const Reply& reply, const Task& task, Outcome& outcome) {
   if (task.kind() != AnswerKind::option) {
-    if (!reply.probabilities.empty())
+    if (!reply.probabilities.empty()) {
       refuse("the model gave probabilities, and a {} task has no one choice", task.type->name);
+    }
     return;
   }
   std::map<std::string, double> given = reply.probabilities;
@@ -30,8 +31,9 @@ void take_probabilities(const Reply& reply, const Task& task, Outcome& outcome) 
   if (checked_probabilities(given, task.options()).at(outcome.response.option().value()) == 0) {
     refuse("the model answered \"{}\", and gave that a probability of 0", *outcome.response.option());
   }
-  for (const auto& [option, probability] : given)
+  for (const auto& [option, probability] : given) {
     outcome.measures[std::string(probability_prefix) + option] = probability;
+  }
 }
 
 void take_measures(const Reply& reply, const Trial& trial, Outcome& outcome) {
@@ -57,16 +59,18 @@ Response response_in(const Reply& reply, const Trial& trial, const Rng& noise) {
   if (task.kind() == AnswerKind::none) return {};
   if (task.kind() == AnswerKind::number) {
     const auto* number = std::get_if<double>(&reply.answer);
-    if (number == nullptr || !std::isfinite(*number))
+    if (number == nullptr || !std::isfinite(*number)) {
       fail("the model must answer a {} task with a number", task.type->name);
+    }
     return within_scale(*number, task);
   }
   Response answer;
   if (const auto* option = std::get_if<std::string>(&reply.answer)) answer = *option;
   if (const auto* number = std::get_if<double>(&reply.answer)) answer = to_text(Value(*number));
   if (const auto* turn = std::get_if<Direction>(&reply.answer)) answer = *turn;
-  if (task.type->interpret != nullptr)
+  if (task.type->interpret != nullptr) {
     answer = task.type->interpret(answer, trial.shown, task, noise.fork("tie"));
+  }
   const std::string option = answer.option().value_or("a direction");
   if (!task.keys.contains(option)) {
     fail("the model answered \"{}\", and the options are {}{}", option, join(task.options(), ", "),
@@ -103,8 +107,9 @@ class Harness final : public Observer {
     if (!answers_itself(task) && !is_judged_by_eyes(task) && !only_looks) {
       refuse("it cannot do this {} task; it can do: {}", task.type->name, join(possible_tasks(), ", "));
     }
-    if (is_judged_by_eyes(task) && task.type->eye_rule->check != nullptr)
+    if (is_judged_by_eyes(task) && task.type->eye_rule->check != nullptr) {
       task.type->eye_rule->check(renderer);
+    }
     if (task.kind() == AnswerKind::holds && renderer.model_onset(task.response_phase(trial.shown)) ==
                                                 renderer.model_onset(trial.shown.phases.size())) {
       refuse("keys are held in a phase that waits for a key, which takes no time for a model");
@@ -122,8 +127,9 @@ class Harness final : public Observer {
     look.through_trial(answers_itself(task) ||
                        (is_judged_by_eyes(task) && task.type->eye_rule->waits_for_eyes));
     if (answers_itself(task)) take_answer(*model, look, scheduled.trial, noise, outcome);
-    if (is_judged_by_eyes(task))
+    if (is_judged_by_eyes(task)) {
       judge_from_eyes(renderer, task, look.eyes(), noise.fork("judgement"), outcome);
+    }
     look.finish();
     model->end();
     idle_.push(std::move(model));
@@ -181,8 +187,9 @@ class Harness final : public Observer {
       layers += phase.layers.size();
       if (needs_.vergence_noise_half_deg && takes_time && fixation_point_mm(phase)) ++fixations;
       const Moment onset{.phase = index, .setting = task.first_setting()};
-      if (needs_.retina_separation_mm && retinas_of(renderer, onset, *needs_.retina_separation_mm))
+      if (needs_.retina_separation_mm && retinas_of(renderer, onset, *needs_.retina_separation_mm)) {
         has_spheres = true;
+      }
     }
     if (needs_.retina_separation_mm && !has_spheres) refuse("it looks at spheres, and this trial shows none");
     if (needs_.vergence_noise_half_deg && fixations < task.type->fixations) {
@@ -191,8 +198,9 @@ class Harness final : public Observer {
     }
     if (!needs_.images) return;
     if (layers == 0) refuse("it needs pixels, and this trial has no stimulus");
-    if (needs_.lit_background && renderer.shown().background == 0)
+    if (needs_.lit_background && renderer.shown().background == 0) {
       refuse("it works in contrast, which a black background does not have");
+    }
     for (const Finding& finding : examine(renderer, task)) {
       if (finding.kind == Finding::cannot_show) throw InputError(finding.text);
     }

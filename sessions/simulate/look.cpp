@@ -15,8 +15,9 @@ Look::Look(Model& model, const Needs& needs, Renderer& renderer, const Task& tas
       rng_(rng),
       outcome_(outcome),
       holds_keys_(needs.holds_keys && task.kind() == AnswerKind::holds) {
-  if (needs.eyes)
+  if (needs.eyes) {
     delay_frames_ = static_cast<int>(std::lround(needs.eyes->delay_ms / 1000 / renderer.time_s(1)));
+  }
   eyes_.resize(static_cast<std::size_t>(delay_frames_) + 1);
   const Viewing& viewing = renderer.apparatus().viewing;
   glimpse_ = {.ipd_mm = viewing.ipd_mm, .px_per_deg = viewing.px_per_deg(), .phase = -1};
@@ -44,8 +45,9 @@ void Look::through_trial(bool to_the_end) {
 }
 
 void Look::at_setting(double setting) {
-  if (!renderer_.shown().phases.back().uses(setting_name))
+  if (!renderer_.shown().phases.back().uses(setting_name)) {
     refuse("the model tried a setting, and no layer of this trial uses one");
+  }
   show_setting(setting, needs_.vergence_noise_half_deg.has_value());
 }
 
@@ -98,8 +100,9 @@ void Look::step() {
 void Look::follow_keys() {
   const std::optional<std::string> held = model_.held();
   if (held == held_) return;
-  if (held && !task_.keys.contains(*held))
+  if (held && !task_.keys.contains(*held)) {
     fail("the model held \"{}\", and the options are {}", *held, join(task_.options(), ", "));
+  }
   if (held_) key_changes_.push_back({.time_us = now_us(), .option = *held_, .is_down = false});
   if (held) key_changes_.push_back({.time_us = now_us(), .option = *held, .is_down = true});
   held_ = held;

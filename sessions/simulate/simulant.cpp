@@ -30,8 +30,9 @@ std::shared_ptr<const Assets> model_files(const Registry& registry, const std::f
                                           const Progress& progress) {
   return std::make_shared<Assets>([registry, folder, progress](const std::string& name) {
     for (const auto& type : registry.types()) {
-      if (type->default_weights && type->default_weights->name == name)
+      if (type->default_weights && type->default_weights->name == name) {
         return type->default_weights->make(progress);
+      }
     }
     return read_file(folder / name, 100 * megabyte);
   });
@@ -55,8 +56,9 @@ void check_model_settings(const Experiment& experiment, const Registry& registry
       const Parameters parameters(type.parameters, settings);
       // Read now, so that they are stored with a person's session and can be yoked to it later.
       const Parameter* weights = type.weights_parameter();
-      if (weights != nullptr && settings.contains(weights->name))
+      if (weights != nullptr && settings.contains(weights->name)) {
         experiment.assets->get(parameters.text(weights->name));
+      }
     });
   }
 }
@@ -77,8 +79,9 @@ Simulant make_simulant(ModelSpec spec, const Study& study, const Assets& files) 
                               parameters.text(weights->name) == type.default_weights->name;
       const bool is_the_experiments =
           !is_default && parameters.given().contains(weights->name) && !simulant.spec.was_chosen(*weights);
-      if (!parameters.has(weights->name) && type.default_weights)
+      if (!parameters.has(weights->name) && type.default_weights) {
         parameters.set(weights->name, type.default_weights->name);
+      }
       const Assets& folder = is_the_experiments ? *study.experiment().assets : files;
       if (parameters.has(weights->name)) simulant.weights = folder.get(parameters.text(weights->name));
     }

@@ -61,11 +61,13 @@ LeastSquares fit_least_squares(const std::vector<Replicates>& data, const Predic
     solver.minimize(at);
     residuals(at, errors);
     // Of fits that are as good, as a and -a may be, the first stands.
-    if (errors.squaredNorm() < least * (1 - 1e-6))
+    if (errors.squaredNorm() < least * (1 - 1e-6)) {
       std::tie(least, best) = std::pair(errors.squaredNorm(), at);
+    }
   }
-  if (best.size() == 0)
+  if (best.size() == 0) {
     return {.failure = "the curve has no value at some level; give it other starting values"};
+  }
 
   Eigen::MatrixXd slopes(data.size(), starts.size());
   residuals.df(best, slopes);
@@ -81,8 +83,9 @@ LeastSquares fit_least_squares(const std::vector<Replicates>& data, const Predic
   const Eigen::VectorXd sizes = slopes.colwise().norm();
   const Eigen::MatrixXd scaled = slopes * sizes.cwiseInverse().asDiagonal();
   const Eigen::MatrixXd information = scaled.transpose() * scaled;
-  if (!information.allFinite() || information.determinant() < 1e-13)
+  if (!information.allFinite() || information.determinant() < 1e-13) {
     return {.failure = "these data cannot tell the curve's parameters apart"};
+  }
   const Eigen::MatrixXd inverse = information.inverse();
   const double freedom = count - static_cast<double>(starts.size());
   const Eigen::MatrixXd covariance = inverse * scaled.transpose() * mean_squares.asDiagonal() * scaled *

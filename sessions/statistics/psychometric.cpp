@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "sessions/statistics/sensitivity.hpp"
 #include "stimuli/base/gaussian.hpp"
 #include "stimuli/base/parameters.hpp"
 #include "stimuli/base/statistics.hpp"
@@ -297,25 +298,6 @@ void judge_fit(const std::vector<Level>& levels, PsychometricFit& fit) {
 
 }  // namespace
 
-double trend_of(const std::vector<Level>& levels) {
-  double trials = 0;
-  double successes = 0;
-  double sum_x = 0;
-  for (const Level& level : levels) {
-    trials += level.trials;
-    successes += level.successes;
-    sum_x += level.trials * level.x;
-  }
-  double trend = 0;
-  double variance = 0;
-  for (const Level& level : levels) {
-    trend += level.successes * (level.x - sum_x / trials);
-    variance +=
-        level.trials * square(level.x - sum_x / trials) * successes / trials * (1 - successes / trials);
-  }
-  return variance > 0 ? trend / std::sqrt(variance) : 0;
-}
-
 Sigmoid sigmoid_named(std::string_view name) {
   const Value checked =
       Parameter::choice("sigmoid", "norm", {"norm", "logistic", "weibull"}, "").parsed(name);
@@ -327,31 +309,6 @@ double Psychometric::chance(double x) const {
   if (in_logs() && x <= 0) return guess;
   return guess + (1 - guess - lapse) *
                      unit_sigmoid(sigmoid, (in_logs() ? std::log(x / threshold) : x - threshold) / width);
-}
-
-std::string why_at_chance(const std::vector<Level>& levels, double guess) {
-  Level all;
-  for (const Level& level : levels) all = {0, all.successes + level.successes, all.trials + level.trials};
-  const double proportion = all.successes / all.trials;
-  const bool is_below = guess > 0 && proportion < guess - 1.645 * std::sqrt(guess * (1 - guess) / all.trials);
-  if (is_below) {
-    return fmt::format(
-        "{:.0f}% successes is below chance; the keys or the eyes may be swapped, or the task misunderstood",
-        100 * proportion);
-  }
-  // The best that any run of the highest levels does.
-  constexpr double z_needed = 2.5;
-  Level top;
-  for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-    top = {0, top.successes + level->successes, top.trials + level->trials};
-    const double own = top.successes / top.trials;
-    const double gain = log_likelihood(top, own, 0) - log_likelihood(top, guess, 0);
-    if (own > guess && 2 * gain > square(z_needed)) return "";
-  }
-  return fmt::format(
-      "{:.0f}% successes is no better than chance, even at the highest levels; they may all be too low, or "
-      "the observer guessing",
-      100 * proportion);
 }
 
 PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOptions& options, Rng rng) {

@@ -53,11 +53,6 @@ struct PsychometricFit {
   double deviance = 0, deviance_p = 1;
 };
 
-/// Cochran and Armitage's z for successes that rise with the level.
-double trend_of(const std::vector<Level>& levels);
-/// Why these data show no sensitivity at all; empty if they may. The levels are in order.
-std::string why_at_chance(const std::vector<Level>& levels, double guess);
-
 /// Single trials at one x are pooled. More than 64 levels are binned.
 PsychometricFit fit_psychometric(std::vector<Level> levels, const PsychometricOptions& options,
                                  Rng rng = Rng(0));

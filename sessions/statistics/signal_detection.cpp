@@ -47,8 +47,9 @@ BiasedFit fit_with_criterion(const std::vector<Level>& with_signal, const std::v
   Range tested{HUGE_VAL, -HUGE_VAL};
   for (const auto* levels : {&with_signal, &without}) {
     for (const Level& level : *levels) {
-      if (!is_power || level.x > 0)
+      if (!is_power || level.x > 0) {
         tested = {std::min(tested.low, u_of(level.x)), std::max(tested.high, u_of(level.x))};
+      }
     }
   }
   const double spread = tested.high - tested.low;

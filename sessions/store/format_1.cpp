@@ -46,8 +46,9 @@ Design design_from_trials(const Database& database, const Session& session) {
   for_each_result(database, session.id, [&](const Result& result) {
     if (levels.empty()) design.set_task(trial_of(result.trial).task);
     design.has_answer = design.has_answer || result.trial.answer;
-    for (const auto& [column, value] : values_of(Json::parse(result.trial.factors)))
+    for (const auto& [column, value] : values_of(Json::parse(result.trial.factors))) {
       levels[column].insert(value);
+    }
     return true;
   });
   for (const auto& [column, values] : levels) {

@@ -45,8 +45,9 @@ void Store::bring_up_to_date() {
 void Store::add_missing_designs() {
   StoredStudies studies(*this);
   for (const Session& session : read_sessions(*this)) {
-    if (count("SELECT count(*) FROM session_asset WHERE session = ? AND role = 'design'", session.id) > 0)
+    if (count("SELECT count(*) FROM session_asset WHERE session = ? AND role = 'design'", session.id) > 0) {
       continue;
+    }
     insert_asset(session.id, "design", *design_asset(*studies.design_of(session)));
   }
 }
@@ -190,8 +191,9 @@ void Store::attempt(const std::string& session, std::size_t seq, const Scheduled
            trial.answer);
     insert("INSERT INTO attempt VALUES(?, ?, ?, ?, ?, ?, ?)", session, seq, sitting_of_.at(session),
            scheduled.slot, scheduled.block, scheduled.condition, trial.id);
-    if (scheduled.role != Role::main)
+    if (scheduled.role != Role::main) {
       insert("INSERT INTO attempt_role VALUES(?, ?, ?)", session, seq, name_of(scheduled.role));
+    }
   });
 }
 

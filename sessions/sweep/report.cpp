@@ -61,8 +61,9 @@ std::vector<std::pair<Measured, double>> analyse(const Sweep& sweep, const Desig
       if (person.id != repeats[0].yoked_to) continue;
       const auto score =
           yoked_score(people, read_dataset(people, person, plan), plan, merged, repeats, sweep.registry());
-      if (score)
+      if (score) {
         values.push_back({{person.label(), "session " + person.id, std::string(fit_to_person)}, *score});
+      }
     }
   }
   for (const Session& repeat : repeats) {
@@ -153,10 +154,11 @@ void report_sweep(const Sweep& sweep, const Progress& progress) {
       return !repeats.empty() && are_too_few(repeats, sweep.registry());
     });
   });
-  if (lacks_repeats)
+  if (lacks_repeats) {
     page.notice(
         "A noisy model had too few showings to be scored, so no setting is named the best. Plan again with "
         "repeats = 20.");
+  }
   std::map<std::string, std::size_t> colours;
   for (const auto& [quantity, by_model] : results) {
     for (const auto& [index, values] : by_model) {

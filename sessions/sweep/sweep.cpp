@@ -26,8 +26,9 @@ ModelType type_in(const toml::table& table, const toml::node& name, const Regist
   if (!listed.declare || std::ranges::all_of(entries_of(table), is_listed)) return listed;
   ModelRequest first{.label = listed.name, .name = listed.name};
   for (const Parameter& parameter : listed.parameters) {
-    if (const toml::node* node = table.get(parameter.name))
+    if (const toml::node* node = table.get(parameter.name)) {
       first = first.with(parameter.name, levels_of(*node, parameter.name).front());
+    }
   }
   return *registry.resolve(first, {}, folder).type;
 }

@@ -60,11 +60,13 @@ Predicted by_repeats(const Dataset& person, const ScoredTrials& scored, const Da
     for (Eigen::Index i = 0; i < scored.size(); ++i) {
       const Observation& trial = trials[static_cast<std::size_t>(&scored.at(i) - person.trials.data())];
       std::vector<double>& own = values[static_cast<std::size_t>(i)];
-      if (discrete)
+      if (discrete) {
         own.push_back(
             probabilities_in(trial.response, trial.values, plan)[static_cast<std::size_t>(scored.given[i])]);
-      if (const auto number = scored_number(plan, trial); number && !discrete)
+      }
+      if (const auto number = scored_number(plan, trial); number && !discrete) {
         own.push_back(scored.on_scale(*number));
+      }
       is_stated = is_stated && std::ranges::any_of(trial.values, [](const auto& value) {
                     return value.first.starts_with(probability_prefix);
                   });

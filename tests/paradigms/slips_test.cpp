@@ -218,8 +218,9 @@ TEST_CASE("each session's track has its own run of right answers, unless it is t
     for (std::size_t observer = 0; observer < 5; ++observer) {
       std::string run;
       // Catch trials fall at other places in each order.
-      for (const Trial& trial : trials_of(study, Ordering::simulated(1, observer)))
+      for (const Trial& trial : trials_of(study, Ordering::simulated(1, observer))) {
         run += *trial.answer_key.answer;
+      }
       distinct.insert(run);
     }
     return distinct.size();

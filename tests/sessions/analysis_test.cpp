@@ -47,8 +47,9 @@ Observations observer_at_seven_levels(Rng rng, std::size_t count = 14'000) {
 
 Eigen::ArrayXXf as_predictions(const Observations& other) {
   Eigen::ArrayXXf predictions = Eigen::ArrayXXf::Zero(std::ssize(other), 2);
-  for (Eigen::Index i = 0; const Observation& trial : other)
+  for (Eigen::Index i = 0; const Observation& trial : other) {
     predictions(i++, trial.response == "a" ? 0 : 1) = 1;
+  }
   return predictions;
 }
 
@@ -193,8 +194,9 @@ TEST_CASE("parameters are chosen without the trials that they are scored on", "[
   };
   const FoldFits fits =
       fit_folds({scored, decision, all, {{"peek", {1, 2}, std::sqrt(2)}}, {{0, 1}}, outputs});
-  for (std::size_t fold = 0; fold < fits.size(); ++fold)
+  for (std::size_t fold = 0; fold < fits.size(); ++fold) {
     CHECK_NEAR(fits[fold].places[0], fold == 2 ? 0.5 : 1, 0.02);
+  }
 }
 
 TEST_CASE("the references score what is known without and with the condition", "[analysis]") {
@@ -237,8 +239,9 @@ TEST_CASE("a response surface gives back any quadratic", "[analysis]") {
     std::ranges::transform(points, values.begin(), quadratic);
     UnitPoint at(dimensions);
     for (double& place : at) place = rng.uniform();
-    for (const bool is_noisy : {false, true})
+    for (const bool is_noisy : {false, true}) {
       CHECK_NEAR(ResponseSurface(points, is_noisy).weights(at).dot(values), quadratic(at), 1e-8);
+    }
   }
 }
 
