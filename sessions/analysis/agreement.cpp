@@ -33,6 +33,15 @@ Pools pools_of(std::span<const ScoredTrials> people, KeyOf key) {
   return pools;
 }
 
+bool any_trial_recurs(std::span<const ScoredTrials> people) {
+  std::vector<Seed> ids;
+  for (const ScoredTrials& person : people) {
+    for (const Observation* trial : person.trials) ids.push_back(same_trial(*trial, *person.plan));
+  }
+  std::ranges::sort(ids);
+  return std::ranges::adjacent_find(ids) != ids.end();
+}
+
 // Other answers, taken as a model's showings.
 struct FromOthers {
   Outputs outputs;
@@ -135,7 +144,8 @@ std::optional<Estimate> group_kappa(const std::vector<Estimate>& kappas) {
 }
 
 std::vector<Ceiling> ceilings_of(std::span<const ScoredTrials> people, bool has_stimuli) {
-  const Pools by_trial = has_stimuli ? pools_of(people, same_trial) : Pools();
+  const bool has_repeats = has_stimuli && any_trial_recurs(people);
+  const Pools by_trial = has_repeats ? pools_of(people, same_trial) : Pools();
   const Pools by_condition = people.size() > 1 ? pools_of(people, same_condition) : Pools();
   CeilingScores within;
   CeilingScores across;
@@ -143,12 +153,12 @@ std::vector<Ceiling> ceilings_of(std::span<const ScoredTrials> people, bool has_
     const auto is_repeated = [&](const Observation* trial) {
       return std::ranges::count(by_trial.at(same_trial(*trial, *person.plan)), &person, &Answer::person) > 1;
     };
-    if (has_stimuli && 2 * std::ranges::count_if(person.trials, is_repeated) > person.size()) {
+    if (has_repeats && 2 * std::ranges::count_if(person.trials, is_repeated) > person.size()) {
       const FromOthers other_pass = from_others(person, by_trial, same_trial, true);
       within.add(person, other_pass.outputs, &other_pass.proportions);
     }
     if (people.size() < 2) continue;
-    const bool has_kappa = has_stimuli && is_discrete(*person.plan);
+    const bool has_kappa = has_repeats && is_discrete(*person.plan);
     const FromOthers on_same_trials =
         has_kappa ? from_others(person, by_trial, same_trial, false) : FromOthers();
     across.add(person, from_others(person, by_condition, same_condition, false).outputs,

@@ -84,8 +84,14 @@ void Dataset::add(Observation trial, Role role, const Outcome& outcome, const Ex
 }
 
 Dataset read_dataset(const Database& database, const Session& session, const AnalysisPlan& plan,
-                     const Experiment* for_traces) {
+                     const Experiment* for_traces, Measures kept) {
+  const bool keeps_all =
+      kept == Measures::all || !plan.formula.empty() || !plan.where.empty() || !plan.curve.empty();
+  const auto is_unread = [&](const auto& measure) {
+    return !keeps_all && measure.first != plan.measure && measure.first != "gaze_rejected";
+  };
   Dataset dataset{.session = session};
+  dataset.trials.reserve(database.count("SELECT count(*) FROM attempt WHERE session = ?", session.id));
   const std::vector<std::string> phases =
       for_traces != nullptr ? for_traces->phase_names() : std::vector<std::string>();
   const bool needs_gaze =
@@ -98,7 +104,9 @@ Dataset read_dataset(const Database& database, const Session& session, const Ana
                       .answer = result.trial.answer,
                       .rt_s = result.rt_s,
                       .values = values_of(Json::parse(result.trial.factors))};
-    trial.values.merge(values_of(Json::parse(result.measures)));
+    Values measures = values_of(Json::parse(result.measures));
+    std::erase_if(measures, is_unread);
+    trial.values.merge(measures);
     const bool is_used = is_usable(result.role, result.fate);
     if (is_used && plan.reads_stimuli()) trial.quantities = quantities_in(trial_of(result.trial), plan);
     Outcome outcome =

@@ -25,9 +25,12 @@ struct Dataset {
 /// A model's eyes start `from_rest`.
 Trace trace_of(const Experiment& experiment, const Outcome& outcome, bool from_rest);
 
+/// Those that the plan does not read can take as much room as all else.
+enum class Measures { all, planned };
+
 /// Traces are read if the experiment is given.
 Dataset read_dataset(const Database& database, const Session& session, const AnalysisPlan& plan,
-                     const Experiment* for_traces = nullptr);
+                     const Experiment* for_traces = nullptr, Measures kept = Measures::all);
 
 /// Takes each trial of a simulation as it ends. Sessions are numbered through all the batches.
 using TrialVisitor =

@@ -39,8 +39,8 @@ void fit_directly(const DirectFit& method, const Observations& trials, AnalysisP
       if (const auto value = trial.number(column)) judged.quantities.emplace(name, *value);
     }
     groups[panel_of(plan, trial)] = group_of(plan, trial);
-    panels[panel_of(plan, trial)].push_back(judged);
-    all.push_back(std::move(judged));
+    if (!plan.options.empty()) all.push_back(judged);
+    panels[panel_of(plan, trial)].push_back(std::move(judged));
   }
   const auto add = [&](const std::string& panel, std::vector<DirectFit::Trial> members) {
     const auto in_panel = [&](const std::string& condition) {

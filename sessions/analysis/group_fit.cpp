@@ -73,7 +73,7 @@ void add_rows(const GroupFit::Person& person, bool of_points, GroupFit& group) {
 }
 
 // On the scale on which it is averaged.
-Estimate scaled(Estimate estimate, double (*scale)(double)) {
+Estimate scaled(const Estimate& estimate, double (*scale)(double)) {
   const Range ends = estimate.interval();
   return {.value = scale(estimate.value),
           .exact_interval = Range{scale(ends.low), scale(ends.high)},

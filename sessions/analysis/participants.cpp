@@ -40,7 +40,8 @@ std::vector<ReadSession> read_session_data(const std::vector<std::filesystem::pa
     const Study study = studies.at(stored.design).with_ipd(session.ipd_mm);
     ReadSession data{.file = stored.file,
                      .study = study,
-                     .dataset = read_dataset(database, session, study.analysis_plan(), &study.experiment())};
+                     .dataset = read_dataset(database, session, study.analysis_plan(), &study.experiment(),
+                                             Measures::planned)};
     // Copies of one session count once.
     const auto copy =
         std::ranges::find(all, session.id, [](const auto& other) { return other.dataset.session.id; });

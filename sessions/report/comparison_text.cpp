@@ -178,6 +178,12 @@ std::string predictions_csv(const Comparison& c) {
     header.push_back(std::string(probability_prefix) + option);
   }
   if (!is_discrete(plan)) header.insert(header.end(), {"prediction", "density"});
+  // A stream that grew to hold it all would need twice the room.
+  constexpr std::size_t usual_row_bytes = 300;
+  std::size_t rows = 0;
+  for (const ScoredTrials& scored : c.trials) rows += scored.trials.size() * c.models.size();
+  std::string csv;
+  csv.reserve(rows * usual_row_bytes);
   std::ostringstream out;
   CsvWriter writer(out, {});
   writer.header(header);
@@ -198,10 +204,12 @@ std::string predictions_csv(const Comparison& c) {
         }
         if (!is_discrete(plan)) row.emplace_back(std::exp(model.held_out[p].scores[i]));
         writer.row(row);
+        csv += out.view();
+        out.str("");
       }
     }
   }
-  return std::move(out).str();
+  return csv;
 }
 
 Json to_json(const Comparison& c) {

@@ -231,10 +231,11 @@ FitReport fit_report(const FitReportRequest& request, const Registry& registry, 
   if (request.keeps_sessions_apart) {
     std::erase_if(notices, [](const std::string& notice) { return notice.ends_with(" are pooled."); });
   }
-  return {.title = sample.study.design().title,
-          .group = fit_group(std::move(people), plan, registry, progress),
-          .notices = std::move(notices),
-          .sample = std::move(sample)};
+  FitReport report{.title = sample.study.design().title,
+                   .group = fit_group(std::move(people), plan, registry, progress),
+                   .notices = std::move(notices)};
+  report.sample = std::move(sample);
+  return report;
 }
 
 FitReport fit_report(const TableFitRequest& request, const Registry& registry, const Progress& progress) {
