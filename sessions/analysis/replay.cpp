@@ -20,6 +20,13 @@ std::optional<double> measure_in(const Outcome& outcome, const std::string& name
   return number != nullptr ? std::optional(*number) : std::nullopt;
 }
 
+std::size_t fewest_showings(const Replay::Traits& traits, const ModelRun& run, std::size_t asked) {
+  if (!traits.is_sampled) return 1;
+  // A density from 20 numbers must be smoothed so much that it loses about 0.04 on each trial.
+  constexpr std::size_t times_for_numbers = 5;
+  return traits.basis == Basis::numbers && !run.is_rough ? times_for_numbers * asked : asked;
+}
+
 // One run's showings of one trial.
 struct TrialShowings {
   const ScoredTrials& scored;
@@ -200,8 +207,8 @@ void Replay::show(const Part& part, std::span<ModelRun* const> runs) const {
       };
       const TrialShowings showings{
           .scored = scored_, .place = stored.place, .traits = traits_[run.model], .play = play};
-      showings.fill(run, found - run.trials->begin(), showings.traits.is_sampled ? options_.showings : 1,
-                    study.experiment());
+      showings.fill(run, found - run.trials->begin(),
+                    fewest_showings(showings.traits, run, options_.showings), study.experiment());
     }
   };
   for_each_page(part, is_wanted,

@@ -15,6 +15,8 @@ struct ModelRun {
   std::shared_ptr<const Places> trials;
   /// Such a run has noise of its own, and keeps the rest of these results.
   bool is_final = false;
+  /// Such a run only shows a search the way, and may have fewer showings.
+  bool is_rough = false;
 
   /// Each has a row for each of the trials.
   Outputs outputs;

@@ -155,6 +155,7 @@ class Search {
   [[nodiscard]] FitProblem direct_problem(const std::shared_ptr<const Places>& trials) const {
     const auto outputs = [this, trials](std::span<const double> places) {
       ModelRun run = run_at(places, trials);
+      run.is_rough = true;
       replay_.perform(std::array{&run});
       return run.outputs;
     };
@@ -275,8 +276,9 @@ class Search {
     constexpr double believable_gain = 2;
     const auto trials = static_cast<double>(scored_.size());
     const double sampling_noise = traits_.is_sampled ? 0.3 * std::sqrt(trials) : 0;
-    const bool is_too_good =
-        located_score_ && (fits_.back().score - *located_score_) * trials > believable_gain + sampling_noise;
+    const double from_more_showings = traits_.basis == Basis::numbers ? 0.05 * trials : 0;
+    const bool is_too_good = located_score_ && (fits_.back().score - *located_score_) * trials >
+                                                   believable_gain + sampling_noise + from_more_showings;
     if (!is_too_good || ++narrowings_ > 3) return false;
     for (std::size_t i = 0; i < box_.size(); ++i) {
       box_[i] = {std::lerp((*start_)[i], box_[i].low, 0.4), std::lerp((*start_)[i], box_[i].high, 0.4)};

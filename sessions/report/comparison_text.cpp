@@ -3,7 +3,6 @@
 #include <set>
 #include <sstream>
 
-#include "sessions/analysis/showings.hpp"
 #include "sessions/exchange/csv.hpp"
 #include "sessions/report/sample_sections.hpp"
 #include "stimuli/base/text.hpp"
@@ -155,8 +154,9 @@ std::string analysis_methods(const Comparison& c) {
                                                  join(std::vector(names.begin(), names.end()), ", "),
                                                  names.size() == 1 ? "was" : "were");
     const std::string sampled = fmt::format(
-        ", and each response's likelihood was estimated from {} to {} showings, with a correction for bias",
-        c.showings, Showings::most_times * c.showings);
+        ", and each response's likelihood was estimated from at least {} showings, with a correction for "
+        "bias",
+        c.showings);
     text += fmt::format("For {}, {}{}. ", model.readable_label, fitted,
                         model.held_out.front().is_sampled ? sampled : "");
   }

@@ -64,8 +64,10 @@ def test_general_code_compares_no_name_of_a_layer_task_procedure_or_model():
     assert len(names) > 25
     name = '"(?:' + "|".join(map(re.escape, names)) + ')"'
     for path in sources():
-        # One of V1's presets has a layer's name, and a function of expressions has a task's.
-        text = re.sub(r'preset == "cross"|before == "choice"', "", (ROOT / path).read_text())
+        # One of V1's presets, a function of expressions and a method of fitting have such names too.
+        text = re.sub(
+            r'preset == "cross"|before == "choice"|method == "psychometric"', "", (ROOT / path).read_text()
+        )
         assert not re.search(rf"[=!]= {name}|{name} [=!]=", text), path
 
 
@@ -160,11 +162,11 @@ def test_the_manuals_cpp_models_build_against_the_installed_libraries_and_one_is
         return subprocess.check_output(["mine/build/my_panum", *arguments], text=True)
 
     my_panum("simulate", "convergence-distance", "--model", "triangulator:gain=1.41", "--db", "lab.db")
-    models = ("--model", "bayes-distance", "--model", "triangulator")
+    models = ("--model", "bayes-distance", "--model", "triangulator", "--fit", "none")
     found = json.loads(my_panum("compare", "lab.db", *models, "--fit", "gain", "--out", "lab.html", "--json"))
     best, other = found["ranking"]
     assert best["model"] == "triangulator" and other["behind_best_ci95"][0] > 0
-    assert best["fitted"][0]["values"] == {"gain": 1.41}
+    assert best["fitted"][0]["values"]["gain"] == pytest.approx(1.41, rel=0.03)
     power = json.loads(my_panum("power", "convergence-distance", *models, "--observers", "4", "--json"))
     assert {entry["model"] for entry in power["wins"]} == {"bayes-distance", "triangulator"}
     my_panum(
