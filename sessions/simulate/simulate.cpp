@@ -225,8 +225,7 @@ Batch plan_yoked(const std::filesystem::path& file, const Session& original, con
   };
   Batch batch{.study = study, .trials = stored, .expected_trials = trials, .models = models};
   for (std::size_t model = 0; model < models.size(); ++model) {
-    const std::size_t showings = options.showings ? options.showings(model) : options.observers;
-    for (std::size_t observer = 0; observer < showings; ++observer) {
+    for (std::size_t observer = 0; observer < options.observers; ++observer) {
       add_run(batch, model, observer, order_hash, original.id, options);
       batch.runs.back().session.facts = scoring_facts(models[model], task);
     }

@@ -27,8 +27,6 @@ struct SimulationOptions {
   std::size_t observers = 1;
   /// One order for all observers of a fixed list, so that they share each drawing.
   bool same_order = false;
-  /// When yoked, in place of `observers`: how often each model, by its number, repeats them.
-  std::function<std::size_t(std::size_t model)> showings;
   /// Makes these sessions distinct from others that are otherwise the same.
   std::string salt;
 };
