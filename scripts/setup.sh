@@ -7,13 +7,14 @@ build_packages=(
   g++ cmake ninja-build pkg-config fonts-dejavu-core gnuplot-nox libegl1 libegl-mesa0 libgl1-mesa-dri
   libboost-dev libcli11-dev libeigen3-dev libfmt-dev libfreetype-dev libfribidi-dev libglew-dev libglm-dev
   libharfbuzz-dev libhwy-dev libmuparser-dev libnlopt-dev libpng-dev libpugixml-dev libsdl2-dev libsqlite3-dev
-  libsqlitecpp-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libutfcpp-dev libxxhash-dev libzip-dev
-  nlohmann-json3-dev zlib1g-dev
+  libsqlitecpp-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libutfcpp-dev libwayland-dev libxpresent-dev
+  libxrandr-dev libxxhash-dev libzip-dev nlohmann-json3-dev wayland-protocols zlib1g-dev
 )
 optional_packages=(libassimp-dev libembree-dev)
 test_packages=(
   catch2 ffmpeg fonts-lohit-deva fonts-wqy-microhei libxtst-dev openbox python3-numpy python3-pandas
-  python3-pytest python3-pytest-xdist python3-scipy python3-xlsxwriter sqlite3 x11-xkb-utils xauth xdotool xvfb
+  python3-pytest python3-pytest-xdist python3-scipy python3-xlsxwriter sqlite3 weston x11-apps x11-xkb-utils
+  x11-xserver-utils xauth xdotool xserver-xorg-core xserver-xorg-video-dummy xvfb xwayland
 )
 
 install_missing() {

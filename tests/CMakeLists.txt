@@ -8,7 +8,7 @@ target_compile_definitions(panum_tests PRIVATE PANUM_FIXTURES="${CMAKE_CURRENT_S
 target_compile_options(panum_tests PRIVATE -O0)
 
 # One entry for each file's tag, so that what a file trains or draws is made once.
-foreach(tag IN ITEMS v1 distance beast analysis experiments stimuli invariants frames lab readers slips)
+foreach(tag IN ITEMS v1 distance beast analysis experiments stimuli invariants frames timing layout lab readers slips)
   add_test(NAME ${tag} COMMAND panum_tests "[${tag}]")
   set_tests_properties(${tag} PROPERTIES FAIL_REGULAR_EXPRESSION "No test cases matched")
 endforeach()
@@ -19,4 +19,15 @@ if(PANUM_DISPLAY)
 
   add_executable(panum_benchmarks benchmarks/inner_loops.cpp support/allocations.cpp)
   target_link_libraries(panum_benchmarks PRIVATE Panum::sessions X11::X11 X11::Xtst)
+
+  pkg_check_modules(wayland-server REQUIRED QUIET IMPORTED_TARGET wayland-server)
+  file(GLOB monitor_sources CONFIGURE_DEPENDS stand_ins/virtual_monitor/*.cpp)
+  add_executable(virtual_monitor ${monitor_sources})
+  target_include_directories(virtual_monitor PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(virtual_monitor PRIVATE fmt::fmt PkgConfig::wayland-server)
+  panum_wayland_protocol(virtual_monitor presentation-time server)
+  panum_wayland_protocol(virtual_monitor xdg-shell server)
+
+  add_library(glx_driver MODULE stand_ins/glx_driver.cpp)
+  target_link_libraries(glx_driver PRIVATE GLEW::GLEW OpenGL::GL X11::X11 PkgConfig::xpresent ${CMAKE_DL_LIBS})
 endif()

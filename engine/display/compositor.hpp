@@ -1,10 +1,7 @@
 #pragma once
 
-#include <GL/glew.h>
-
-#include <vector>
-
-#include "engine/rig/rig.hpp"
+#include "engine/display/shaders.hpp"
+#include "engine/display/textures.hpp"
 
 namespace panum {
 
@@ -12,39 +9,22 @@ namespace panum {
 /// calibration and dithering. It never touches the system's gamma ramp. Its objects go with the GL context.
 class Compositor {
  public:
-  Compositor(const Rig& rig, int bits);
+  Compositor(const Rig& rig, glm::ivec2 window_px, int bits);
 
-  void load(std::size_t slot, const StereoImage& images);
-  void reserve(std::size_t slot);
-
-  /// Draws one eye's image in its place. `place` is that eye's unless the rig swaps them.
-  void draw(std::size_t slot, Eye place, bool photodiode_lit);
-  void draw_both(std::size_t slot, bool photodiode_lit);
+  /// Blackens whatever `draw` will not reach.
+  void clear_the_rest() const;
+  /// Draws the image of the eye that has this place, with its top left at `corner`.
+  void draw(const PerEye<Textures::Picture>& pictures, Eye place, glm::ivec2 corner, bool photodiode_lit);
 
  private:
-  struct Picture {
-    GLuint texture = 0;
-    glm::ivec2 capacity{};
-    Rect patch;
-    float background = 0;
-  };
-  struct Program {
-    GLuint id;
-    GLint place, image_from_window, patch, other_patch, background, cancel, inverse_gamma, flat_level,
-        noise_seed;
-  };
-
-  PerEye<Picture>& pictures(std::size_t slot);
-  void grow(Picture& picture, glm::ivec2 size);
-  [[nodiscard]] Program build(bool textured) const;
   void fill(const Rect& window_area, const Program& program) const;
+  void fill_with_level(const Rect& window_area, float level) const;
+  void draw_codes(const Rect& area, Eye place, bool photodiode_lit) const;
 
-  Rig rig_;
-  int bits_;
-  glm::ivec2 eye_px_;
-  std::vector<PerEye<Picture>> slots_;
+  const Rig& rig_;
+  glm::ivec2 window_px_, eye_px_;
   PerEye<GLuint> level_tables_{};
-  Program flat_{}, textured_{};
+  Program flat_, textured_;
   GLuint draws_ = 0;
 };
 

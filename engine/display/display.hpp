@@ -4,16 +4,26 @@
 #include <span>
 
 #include "engine/present/screen.hpp"
-#include "engine/rig/rig.hpp"
+#include "engine/rig/layout.hpp"
 
 namespace panum {
 
+enum class GammaRamp { identity, altered, unreadable };
+
 struct DisplayFacts {
-  std::string gl_renderer;
-  /// "glx_oml" for the driver's own flip times; "swap_finish" for the time at which a swap had finished.
+  /// The card, and the driver's maker and version.
+  std::string gl_renderer, gl_driver;
+  /// "wp_presentation" for a Wayland compositor's times, "glx_oml" for the driver's own, or "swap_finish" for
+  /// the time at which a swap had finished.
   std::string clock_source;
+  /// The kind of desktop, the windows and their monitors, in words.
+  std::string timing_path;
   int bits = 8;
+  /// Whether the driver claims to have vsync.
   bool swaps_wait = false;
+  bool has_real_time_priority = false, has_locked_memory = false, uploads_in_background = false;
+  /// Reads the system's ramps for the participant's monitors, as they are now.
+  std::function<GammaRamp()> gamma_ramp;
   /// Pairs of key names that this keyboard layout cannot tell apart.
   std::vector<std::array<std::string, 2>> names_sharing_a_key;
 };
@@ -25,14 +35,8 @@ struct DisplayFacts {
 void with_display(const Rig& rig, Controls& controls,
                   const std::function<void(Screen&, const DisplayFacts&)>& work);
 
-struct Desktop {
-  glm::ivec2 resolution_px;
-  glm::dvec2 size_mm;  // as the monitor claims, which may be wrong
-  double refresh_hz;
-};
-
-/// Nothing if there is no display, or none in this build.
-std::optional<Desktop> find_desktop();
+/// In the order in which a rig numbers them. None if there is no display, or none in this build.
+std::vector<Monitor> find_monitors();
 
 /// Plays RGB frames in an ordinary window until `next_frame` returns none or the user closes it.
 void play_in_window(const std::string& title, glm::ivec2 size_px, double frame_hz,

@@ -97,6 +97,8 @@ void Input::pump(Controls& controls) {
         // On losing the focus SDL releases every key, and only then says why.
         if (SDL_GetKeyboardFocus() == nullptr) controls.has_focus = false;
         key_released = key_released || event.type == SDL_KEYUP;
+        // The desktop does not get its own shortcut while the keyboard is grabbed.
+        if (event.key.keysym.sym == SDLK_F4 && (event.key.keysym.mod & KMOD_ALT) != 0) controls.stop = true;
         add_key(event.key);
         break;
       case SDL_TEXTINPUT:
@@ -104,6 +106,9 @@ void Input::pump(Controls& controls) {
         break;
       case SDL_WINDOWEVENT:
         if (event.window.event == SDL_WINDOWEVENT_FOCUS_LOST) focus_moved = true;
+        if (event.window.event == SDL_WINDOWEVENT_EXPOSED) exposed_ = true;
+        // SDL quits by itself only when its last window is closed.
+        if (event.window.event == SDL_WINDOWEVENT_CLOSE) controls.stop = true;
         break;
       case SDL_JOYDEVICEREMOVED:
         controls.pause = true;

@@ -22,6 +22,8 @@ class Input {
   /// On any thread.
   std::optional<InputEvent> take();
   std::vector<InputEvent> held_keys();
+  /// Whether a window has been uncovered since the last call.
+  bool take_exposure() { return exposed_.exchange(false); }
 
  private:
   void add(InputEvent::Kind kind, std::string_view name, std::string_view second_name = {});
@@ -34,6 +36,7 @@ class Input {
   std::vector<InputEvent> held_;
   std::map<int, int> hats_;
   bool skips_text_ = false;
+  std::atomic<bool> exposed_ = false;
 };
 
 /// Pairs of names that the present layout puts on one key. On the thread that started the video.

@@ -5,10 +5,10 @@ namespace panum {
 
 void play_in_window(const std::string& title, glm::ivec2 size_px, double frame_hz,
                     const std::function<std::span<const std::uint8_t>()>& next_frame) {
-  const Video video;
-  const Window window(SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                                       size_px.x, size_px.y, 0),
-                      SDL_DestroyWindow);
+  const Video video(true);
+  const RigWindows::Window window(SDL_CreateWindow(title.c_str(), SDL_WINDOWPOS_CENTERED,
+                                                   SDL_WINDOWPOS_CENTERED, size_px.x, size_px.y, 0),
+                                  SDL_DestroyWindow);
   if (!window) fail("cannot open a window: {}", SDL_GetError());
   auto due_us = static_cast<double>(now_us());
   for (auto rgb = next_frame(); !rgb.empty(); rgb = next_frame()) {

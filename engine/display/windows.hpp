@@ -1,32 +1,33 @@
 #pragma once
 
-#include <SDL.h>
-
 #include <memory>
-#include <vector>
 
-#include "engine/rig/rig.hpp"
+#include "engine/display/video.hpp"
 
 namespace panum {
 
-/// SDL's video system, for as long as this lives. Refuses the drivers that show nothing.
-class Video {
- public:
-  Video();
-  ~Video() { SDL_Quit(); }
-  Video(const Video&) = delete;
-  Video& operator=(const Video&) = delete;
-};
-
-using Window = std::unique_ptr<SDL_Window, void (*)(SDL_Window*)>;
-
 /// A rig's one or two full-screen windows, and the one GL context that draws to them.
 struct RigWindows {
+  using Window = std::unique_ptr<SDL_Window, void (*)(SDL_Window*)>;
+
   explicit RigWindows(const Rig& rig);
 
+  [[nodiscard]] bool uses_two_monitors() const { return plans.size() == 2 || plans[0].monitors.size() == 2; }
+  /// Only on X11.
+  [[nodiscard]] const XScreen& x_screen() const;
+  /// The desktop, the windows and their monitors.
+  [[nodiscard]] std::string describe() const;
+  [[nodiscard]] GammaRamp gamma_ramp() const;
+  /// Grabs, releases or takes back the keyboard, as `controls` asks. On the thread that started the video.
+  void hold_keyboard(Controls& controls) const;
+
   Video video;
+  std::vector<WindowPlan> plans;
+  /// One for each plan.
   std::vector<Window> windows;
   std::unique_ptr<void, void (*)(void*)> context{nullptr, SDL_GL_DeleteContext};
+  /// Per colour, of the levels that are drawn.
+  int bits = 8;
 };
 
 }  // namespace panum

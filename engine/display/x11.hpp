@@ -1,18 +1,29 @@
-// Everything particular to X11.
+// What an X server says of its screens and monitors.
 #pragma once
 
-#include <optional>
-
-#include "engine/trial/outcome.hpp"
+#include "engine/display/display.hpp"
 
 namespace panum {
 
+struct XScreen {
+  Rect bounds;
+  int bits = 8;
+  bool has_window_manager = false, has_compositor = false;
+};
+
+struct XDesktop {
+  /// DISPLAY without its screen number.
+  std::string server;
+  bool is_xwayland = false;
+  std::vector<XScreen> screens;
+  /// Those of the screen that DISPLAY names come first, and among them the primary one.
+  std::vector<Monitor> monitors;
+};
+
+XDesktop read_x_desktop();
+GammaRamp read_x_gamma_ramp(const Monitor& monitor);
+
 /// Xlib ends the process when its server dies, and cannot be stopped from doing so. This makes it say why.
 void explain_lost_x_server();
-
-bool x_has_window_manager();
-
-/// Waits for the last swap, and returns the driver's own time for it. Nothing if the driver has none.
-std::optional<Microseconds> driver_flip_time();
 
 }  // namespace panum

@@ -12,16 +12,47 @@ namespace panum {
 /// The sitting's clock: steady, and zero at its first use.
 Microseconds now_us();
 Microseconds from_steady(std::chrono::steady_clock::time_point time);
+void sleep_until(Microseconds time_us);
 
+/// Why a display's times cannot be trusted, and what to change.
+struct Doubt {
+  std::string_view cause, cure;
+};
+
+struct FlipRequest {
+  std::size_t slot = 0;
+  /// Loaded into the slot first.
+  const StereoImage* fresh = nullptr;
+  bool photodiode_lit = false;
+  /// 0 for the next refresh.
+  Microseconds earliest_us = 0;
+};
+
+struct Flip {
+  /// When the monitor began to show each eye's image.
+  PerEye<Microseconds> shown_us{};
+  /// Null if those times can be trusted.
+  const Doubt* doubt = nullptr;
+  /// False if one time stands for two refreshes.
+  bool has_lag = true;
+
+  [[nodiscard]] Eye first_eye() const {
+    return shown_us[right_eye] < shown_us[left_eye] ? right_eye : left_eye;
+  }
+  [[nodiscard]] Eye second_eye() const { return Eye(1 - first_eye()); }
+};
+
+/// What was last flipped stays up, for both eyes, until the next flip.
 class Screen {
  public:
   virtual ~Screen() = default;
 
-  /// Copies a picture into a numbered slot. After `reserve` of that slot, this allocates nothing.
+  /// Copies a picture into a numbered slot.
   virtual void load(std::size_t slot, const StereoImage& images) = 0;
+  /// After this, a fresh picture in that slot allocates nothing.
   virtual void reserve(std::size_t slot) = 0;
-  /// Shows a slot at the next refresh, and not before `earliest_us`. Returns when it appeared.
-  virtual Microseconds flip(std::size_t slot, bool photodiode_lit, Microseconds earliest_us) = 0;
+  /// Returns once both eyes have been shown it.
+  virtual Flip flip(const FlipRequest& request) = 0;
   /// The oldest input not yet taken, stamped when it arrived.
   virtual std::optional<InputEvent> poll() = 0;
   /// The keys that were down as of the last `poll`.
@@ -43,19 +74,12 @@ struct Controls {
   std::atomic<int> focus_losses = 0;
   /// Only while a number is being typed, since an input method would otherwise swallow response keys.
   std::atomic<bool> wants_text = false;
+  /// While it is set, the desktop's own shortcuts cannot take the keyboard away.
+  std::atomic<bool> keeps_keyboard = false;
+  /// Set by an operator who has finished with the terminal.
+  std::atomic<bool> hands_back_focus = false;
 
   [[nodiscard]] bool any() const { return stop || pause || void_last || await_focus; }
 };
-
-struct RefreshMeasurement {
-  double measured_hz = 0;
-  /// Of the flips that did not come one refresh after the last.
-  double late_share = 0;
-  /// Why the display cannot be trusted; empty if it can.
-  std::string problem;
-};
-
-/// Flips slot 0 with uneven pauses, which a real vsync absorbs and a merely slow display does not.
-RefreshMeasurement measure_refresh(Screen& screen, double expected_hz, int flips);
 
 }  // namespace panum

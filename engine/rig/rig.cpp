@@ -6,13 +6,7 @@
 namespace panum {
 
 Viewing Rig::viewing(double ipd_mm) const {
-  const bool halved = stereo == Stereo::side_by_side || stereo == Stereo::crossed;
-  return {resolution_px.x / (halved ? 2 : 1),
-          resolution_px.y / (stereo == Stereo::top_bottom ? 2 : 1),
-          size_mm / glm::dvec2(resolution_px),
-          distance_mm,
-          ipd_mm,
-          arm_deg};
+  return {eye_px().x, eye_px().y, size_mm / glm::dvec2(resolution_px), distance_mm, ipd_mm, arm_deg};
 }
 
 Rect Rig::visible(Eye eye) const {

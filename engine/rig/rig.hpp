@@ -5,23 +5,12 @@
 #include <string>
 
 #include "engine/rig/calibration.hpp"
+#include "engine/rig/stereo_modes.hpp"
 #include "stimuli/base/embedded.hpp"
 #include "stimuli/base/io/assets.hpp"
 #include "stimuli/scene/viewing.hpp"
 
 namespace panum {
-
-enum class Stereo {
-  side_by_side,
-  crossed,
-  top_bottom,
-  two_monitors,
-  row_interleaved,
-  column_interleaved,
-  anaglyph,
-  quad_buffered,
-  frame_sequential,
-};
 
 struct RigEye {
   bool flip_horizontal = false, flip_vertical = false;
@@ -42,8 +31,7 @@ struct TrackerSettings {
 
 struct Rig {
   std::string name;
-  Stereo stereo = Stereo::side_by_side;
-  std::string stereo_name;
+  StereoMode stereo;
   /// The left eye takes the place that the mode gives to the right.
   bool swap_eyes = false;
   glm::ivec2 resolution_px{};
@@ -52,19 +40,22 @@ struct Rig {
   double refresh_hz = 0;
   std::optional<double> arm_deg;
   int monitor = 0, second_monitor = 1;
-  /// 0 takes 10 bits where the driver offers them.
+  /// 0 takes 10 bits where the desktop has them.
   int bits = 0;
   bool dither = true;
   int photodiode_px = 0;
+  bool photodiode_confirmed = false;
   int max_repeats = 3;
   PerEye<RigEye> eyes;
   std::optional<TrackerSettings> tracker;
 
   [[nodiscard]] Viewing viewing(double ipd_mm) const;
   /// Stereo pairs per second.
-  [[nodiscard]] double frame_hz() const {
-    return stereo == Stereo::frame_sequential ? refresh_hz / 2 : refresh_hz;
-  }
+  [[nodiscard]] double frame_hz() const { return stereo.alternates() ? refresh_hz / 2 : refresh_hz; }
+  [[nodiscard]] double refresh_us() const { return 1e6 / refresh_hz; }
+  [[nodiscard]] glm::ivec2 eye_px() const { return resolution_px / stereo.tiles; }
+  /// A place is the half, row, column, monitor or refresh that the mode gives to the eye of that name.
+  [[nodiscard]] Eye eye_in(Eye place) const { return swap_eyes ? Eye(1 - place) : place; }
   /// The part of an eye's image that is still on the screen after its offset.
   [[nodiscard]] Rect visible(Eye eye) const;
 

@@ -9,11 +9,9 @@ namespace {
 
 using P = Parameter;
 
-// In the order of Stereo.
-const std::vector<std::string>& stereo_names() {
-  static const std::vector<std::string> names{"side-by-side", "crossed",         "top-bottom",
-                                              "two-monitors", "row-interleaved", "column-interleaved",
-                                              "anaglyph",     "quad-buffered",   "frame-sequential"};
+std::vector<std::string> stereo_names() {
+  std::vector<std::string> names;
+  for (const StereoMode& mode : stereo_modes()) names.push_back(mode.name);
   return names;
 }
 
@@ -63,7 +61,7 @@ void check_together(const Rig& rig, const toml::table& root) {
   }
   const RigEye& left = rig.eyes[left_eye];
   const RigEye& right = rig.eyes[right_eye];
-  const bool overlaid = rig.stereo >= Stereo::row_interleaved;
+  const bool overlaid = rig.stereo.overlaps();
   const bool aligned = left.offset_px == right.offset_px && left.flip_horizontal == right.flip_horizontal &&
                        left.flip_vertical == right.flip_vertical;
   if (rig.has_crosstalk() && !(overlaid && aligned)) {
@@ -71,9 +69,9 @@ void check_together(const Rig& rig, const toml::table& root) {
            rig.name);
   }
   if (rig.arm_deg && overlaid) {
-    refuse_at(*root.get("arm_deg"), "arm_deg needs a separate image for each eye, not {}", rig.stereo_name);
+    refuse_at(*root.get("arm_deg"), "arm_deg needs a separate image for each eye, not {}", rig.stereo.name);
   }
-  if (root.contains("glasses") && rig.stereo != Stereo::anaglyph) {
+  if (root.contains("glasses") && rig.stereo.separation != Separation::colour) {
     refuse_at(*root.get("glasses"), "glasses needs stereo = \"anaglyph\"");
   }
 }
@@ -95,13 +93,14 @@ const ParameterTable& rig_parameters() {
       P::text("calibration", P::unset, "a table of photometer readings, in place of gamma"),
       P::number("crosstalk", 0.0, 0, 0.5,
                 "the proportion of each eye's light that reaches the other, to be cancelled"),
-      P::choice("bits", "auto", {"auto", "8", "10"},
-                "per colour; auto takes 10 where the driver offers them"),
+      P::choice("bits", "auto", {"auto", "8", "10"}, "per colour; auto takes 10 where the desktop has them"),
       P::flag("dither", true, "adds noise of one level, so that finer steps survive on average"),
-      P::whole("monitor", 0.0, 0, 15, "which monitor to use; the left eye's if there are two"),
+      P::whole("monitor", 0.0, 0, 15, "as `rig new` numbers them; the left eye's if there are two"),
       P::whole("second_monitor", 1.0, 0, 15, "the right eye's"),
       P::whole("photodiode_px", 0.0, 0, 500,
                "size of a patch in each eye's outer top corner that changes with every phase"),
+      P::flag("photodiode_confirmed", false,
+              "for a driver with no flip times: a photodiode has shown that its swaps end at the refresh"),
       P::whole("max_repeats", 3.0, 0, 100, "how often a voided or badly timed trial is shown again"),
   };
   return table;
@@ -134,9 +133,7 @@ Rig parse_rig_uncalibrated(const Asset& file) {
       read_parameters(root, rig_parameters(), {"resolution_px", "size_mm", "left", "right", "tracker"});
   Rig rig;
   rig.name = file.name;
-  rig.stereo_name = values.text("stereo");
-  rig.stereo =
-      static_cast<Stereo>(std::ranges::find(stereo_names(), rig.stereo_name) - stereo_names().begin());
+  rig.stereo = find_named(stereo_modes(), values.text("stereo"), "stereo mode");
   rig.swap_eyes = values.flag("swap_eyes");
   rig.resolution_px =
       pair_of(required_key(root, "resolution_px", "resolution_px = [1920, 1080]"),
@@ -151,10 +148,11 @@ Rig parse_rig_uncalibrated(const Asset& file) {
   rig.bits = static_cast<int>(parse_number(values.text("bits")).value_or(0));
   rig.dither = values.flag("dither");
   rig.photodiode_px = values.whole("photodiode_px");
+  rig.photodiode_confirmed = values.flag("photodiode_confirmed");
   rig.max_repeats = values.whole("max_repeats");
   for (const Eye eye : both_eyes) {
-    if (rig.stereo == Stereo::anaglyph) {
-      rig.eyes[eye].guns = guns_behind(split(values.text("glasses"), '-')[rig.swap_eyes ? 1 - eye : eye]);
+    if (rig.stereo.separation == Separation::colour) {
+      rig.eyes[eye].guns = guns_behind(split(values.text("glasses"), '-')[rig.eye_in(eye)]);
     }
     read_eye(root, values, eye, rig.eyes[eye]);
   }

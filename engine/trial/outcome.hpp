@@ -19,13 +19,20 @@ struct FrameRecord {
   static constexpr int blank = -1;
 
   int phase;
+  /// For whichever eye saw it first.
   Microseconds due_us, shown_us;
 
-  /// A flip is late if it comes more than half a frame after it was due.
-  static double grace_us(double frame_hz) { return 0.5e6 / frame_hz; }
-  [[nodiscard]] bool is_late(double frame_hz) const {
-    return static_cast<double>(shown_us - due_us) > grace_us(frame_hz);
-  }
+  struct EyeFlip {
+    Microseconds shown_us = 0;
+    int missed_refreshes = 0;
+  };
+  /// Nothing for a model's frame.
+  std::optional<PerEye<EyeFlip>> eyes;
+  /// The right eye's time less the left's; nothing if the display gave one time for two refreshes.
+  std::optional<Microseconds> lag_us;
+
+  [[nodiscard]] int missed_refreshes(Eye eye) const { return eyes ? (*eyes)[eye].missed_refreshes : 0; }
+  [[nodiscard]] bool is_late() const { return missed_refreshes(left_eye) + missed_refreshes(right_eye) > 0; }
 };
 
 /// Each eye's direction from the centre of its image, right and up. NaN where that eye was lost.

@@ -17,6 +17,8 @@ struct Phase {
   std::optional<double> duration_ms;
   std::string until_key;
   std::vector<Layer> layers;  // the first is at the back
+  /// How much late frames may lengthen it. Without this, `allowance_ms` has a rule.
+  std::optional<double> allowed_late_ms;
 
   [[nodiscard]] bool uses(std::string_view variable) const;
   [[nodiscard]] bool waits_for_response() const { return !duration_ms && until_key.empty(); }

@@ -40,6 +40,7 @@ Phase resolve_phase(const PhaseTemplate& source, const Values& scope, Seed seed)
               values.has("until_key") ? key_name(values.text("until_key")) : "",
               {}};
   if (values.has("duration_ms")) phase.duration_ms = values.number("duration_ms");
+  if (values.has("allowed_late_ms")) phase.allowed_late_ms = values.number("allowed_late_ms");
   for (const LayerTemplate& source_layer : source.layers) {
     Layer& layer = phase.layers.emplace_back(source_layer.fixed);
     fill(layer.values, source_layer.formulas, scope, seed);
@@ -179,6 +180,9 @@ const ParameterTable& phase_parameters() {
       P::text("name", P::unset, "for measures, the task and the frame log"),
       P::number("duration_ms", P::unset, 0, 3.6e6, "rounded to whole frames; 0 skips the phase"),
       P::text("until_key", P::unset, "waits for this key, in place of a duration"),
+      P::number(
+          "allowed_late_ms", P::unset, 0, 3.6e6,
+          "how much late frames may lengthen it before the trial is spoilt; by default 0.5% of its duration"),
   };
   return table;
 }

@@ -46,6 +46,7 @@ TrialRecord record_of(const Trial& trial, const Assets& assets) {
     Json& entry = spec["phases"].emplace_back(Json::object());
     entry["name"] = phase.name;
     if (phase.duration_ms) entry["duration_ms"] = *phase.duration_ms;
+    if (phase.allowed_late_ms) entry["allowed_late_ms"] = *phase.allowed_late_ms;
     if (!phase.until_key.empty()) entry["until_key"] = phase.until_key;
     for (const Layer& layer : phase.layers) entry["layers"].push_back(spec_of(layer, assets));
   }
@@ -87,6 +88,8 @@ Trial trial_of(const TrialRecord& record) {
       Phase& phase = trial.shown.phases.emplace_back();
       phase.name = entry.at("name").get<std::string>();
       if (entry.contains("duration_ms")) phase.duration_ms = entry.at("duration_ms").get<double>();
+      if (entry.contains("allowed_late_ms"))
+        phase.allowed_late_ms = entry.at("allowed_late_ms").get<double>();
       phase.until_key = entry.value("until_key", "");
       if (!entry.contains("layers")) continue;
       for (const Json& layer : entry.at("layers")) phase.layers.push_back(layer_of(layer));

@@ -114,9 +114,21 @@ void Participant::add(const std::filesystem::path& file, const Study& study, Dat
     trials[i].block = stand_in_block(i);
   }
   frames += database.count("SELECT count(*) FROM frame WHERE session = ?", session.id);
-  late_frames += database.count("SELECT count(*) FROM frame WHERE session = ? AND shown_us - due_us > ?",
-                                session.id, FrameRecord::grace_us(study.apparatus().rig.frame_hz()));
-  for (const char* kind : {"check", "note"}) {
+  // Format 1 has one time for both eyes.
+  late_frames += database.count(
+      "SELECT count(*) FROM frame WHERE session = ? AND coalesce(left_missed + right_missed, shown_us - "
+      "due_us > ?)",
+      session.id, study.apparatus().rig.refresh_us() / 2);
+  for (auto row = database.query(
+           "SELECT DISTINCT lag_us FROM frame WHERE session = ? AND left_missed + right_missed = 0 "
+           "AND lag_us NOT NULL",
+           session.id);
+       row.executeStep();) {
+    const double ms = row.getColumn(0).getDouble() / 1000;
+    lag_ms = Range{.low = lag_ms ? std::min(lag_ms->low, ms) : ms,
+                   .high = lag_ms ? std::max(lag_ms->high, ms) : ms};
+  }
+  for (const char* kind : {"check", "note", "gamma_ramp"}) {
     for (const Event& event : read_events(database, session.id, kind)) {
       remarks.push_back(event.kind + " " + event.detail);
       if (event.facts.contains("overridden")) failed_checks.insert(to_text(event.facts.at("check")));

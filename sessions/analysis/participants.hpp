@@ -28,6 +28,8 @@ struct Participant {
   std::map<std::string, Observations> excluded;
   Observations catches;
   std::size_t frames = 0, late_frames = 0;
+  /// The right eye's time less the left's, over the frames that were on time.
+  std::optional<Range> lag_ms;
   /// Opening checks and the operator's notes.
   std::vector<std::string> remarks;
   /// Those after which the operator went on regardless.

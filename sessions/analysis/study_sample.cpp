@@ -21,6 +21,32 @@ AnalysisPlan plan_for_all(const std::vector<Participant>& people) {
   return plan;
 }
 
+void add_display_notices(StudySample& sample) {
+  std::vector<std::string> unverified;
+  std::vector<std::string> with_ramp;
+  for (const Participant& person : sample.people) {
+    if (std::ranges::count(person.sittings, unverified_timing, &Sitting::overrides) > 0) {
+      unverified.push_back(
+          fmt::format("{} ({} of {} frames late)", person.label(), person.late_frames, person.frames));
+    }
+    const auto had_ramp = [](const Sitting& sitting) {
+      return sitting.fact_or("gamma_ramp", "") == "altered";
+    };
+    if (std::ranges::any_of(person.sittings, had_ramp)) with_ramp.push_back(person.label());
+  }
+  if (!unverified.empty()) {
+    sample.notices.push_back(
+        fmt::format("Timing was unverified for {}: onsets and reaction times may be wrong, and late frames "
+                    "voided no trial.",
+                    join(unverified, ", ")));
+  }
+  if (!with_ramp.empty()) {
+    sample.notices.push_back(fmt::format(
+        "The system's gamma ramp was not the identity for {}, so luminances and contrasts may be wrong.",
+        join(with_ramp, ", ")));
+  }
+}
+
 }  // namespace
 
 StudySample read_sample(const std::vector<std::filesystem::path>& files, const Selection& selection) {
@@ -47,17 +73,7 @@ StudySample read_sample(const std::vector<std::filesystem::path>& files, const S
     sample.notices.insert(sample.notices.begin(),
                           "No person took part: the observers here are simulated stand-ins.");
   }
-  std::vector<std::string> unverified;
-  for (const Participant& person : sample.people) {
-    if (std::ranges::count(person.sittings, unverified_timing, &Sitting::overrides) == 0) continue;
-    unverified.push_back(
-        fmt::format("{} ({} of {} frames late)", person.label(), person.late_frames, person.frames));
-  }
-  if (!unverified.empty()) {
-    sample.notices.push_back(fmt::format(
-        "Timing was unverified for {}: frames were paced by the clock, and late ones voided no trial.",
-        join(unverified, ", ")));
-  }
+  add_display_notices(sample);
   if (!sample.plan.pooled.empty()) {
     sample.notices.push_back(fmt::format("The curves pool over {}; --by keeps conditions apart.",
                                          join(sample.plan.pooled, " and ")));
@@ -70,9 +86,8 @@ StudySample read_sample(const std::vector<std::filesystem::path>& files, const S
         "The analysis was changed after the data were stored: " + join(selection.analysis, "; ") + ".");
   }
   const std::string& caveat = sample.plan.task_type().analysis.anaglyph_caveat;
-  if (sample.of_people && sample.study.apparatus().rig.stereo == Stereo::anaglyph && !caveat.empty()) {
-    sample.notices.push_back(caveat);
-  }
+  const bool is_anaglyph = sample.study.apparatus().rig.stereo.separation == Separation::colour;
+  if (sample.of_people && is_anaglyph && !caveat.empty()) sample.notices.push_back(caveat);
   const Phase& stimulus = sample.example.shown.phases[main_phase(sample.example.shown)];
   for (const LayerFacts& facts : facts_in(stimulus, sample.example.task.first_setting())) {
     if (!facts.caveat.empty() && std::ranges::count(sample.notices, facts.caveat) == 0) {

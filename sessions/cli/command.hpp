@@ -85,7 +85,8 @@ class Command {
     whole("--threads", a_.threads, 1, 4096, "by default every core; results do not depend on it");
   }
   void timing() {
-    flag("--unverified-timing", a_.unverified_timing, "allow a display without vsync; this is stored");
+    flag("--unverified-timing", a_.unverified_timing,
+         "allow a display whose timing cannot be verified; this is stored");
   }
 
   struct AnalysisOptions {

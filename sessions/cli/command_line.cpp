@@ -347,6 +347,8 @@ class Program {
         add(rig, "test", "Measure the refresh and late frames, and say whether the rig is fit to use",
             command::rig_test);
     test.number("--seconds", a_.seconds, 0.2, 3600, "10 by default");
+    test.out("an HTML page to file or send; rig-test.html by default");
+    test.overwrite();
     for (Command& tool : std::array{card, levels, test}) {
       tool.subject("RIG", "a file, or the name of a shipped one")->required();
     }

@@ -56,8 +56,13 @@ int rig_calibrate(const Arguments& a) {
 }
 
 int rig_test(const Arguments& a) {
-  const RigVerdict verdict = test_rig(rig_named(a.subject), a.seconds);
+  const Rig rig = rig_named(a.subject);
+  const std::string page = a.out.empty() ? "rig-test.html" : a.out;
+  Page::require_free(page, a.overwrite);
+  const RigVerdict verdict = test_rig(rig, a.seconds);
   fmt::print("{}{}\n", aligned(verdict.rows), verdict.summary);
+  verdict.page.save(page);
+  fmt::print("wrote {}\n", page);
   return verdict.fit ? 0 : 1;
 }
 

@@ -48,6 +48,10 @@ struct Sitting {
   /// Whatever else is known of it, by name.
   Values facts;
 
+  [[nodiscard]] std::string fact_or(std::string_view name, const std::string& otherwise) const {
+    const auto found = facts.find(name);
+    return found == facts.end() ? otherwise : to_text(found->second);
+  }
   static Sitting now();
 };
 

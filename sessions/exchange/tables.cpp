@@ -30,6 +30,30 @@ TidyTable from_sql(const Database& database, std::string name, const std::string
           }};
 }
 
+TidyTable frames_table(const Database& database, const Column& session, const Column& seq,
+                       const std::string& clock) {
+  std::vector<Column> columns{session,
+                              seq,
+                              {"n", "integer", "counts the attempt's flips from 0"},
+                              {"phase", "text", "its name, or blank after the last"},
+                              {"due_us", "integer", clock},
+                              {"shown_us", "integer", "when the flip came, for whichever eye saw it first"}};
+  if (database.count("SELECT 1 FROM frame WHERE left_us NOT NULL") > 0) {
+    columns.insert(columns.end(),
+                   {{"left_us", "integer", "when the left eye's image was shown"},
+                    {"right_us", "integer", "when the right eye's was"},
+                    {"lag_us", "integer", "right less left; empty if one time stands for both"},
+                    {"left_missed", "integer", "the refreshes by which the left eye's was late"},
+                    {"right_missed", "integer", "the same for the right eye's"}});
+  }
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const Column& column : columns) names.push_back(column.name);
+  return from_sql(database, "frames",
+                  fmt::format("SELECT {} FROM frame WHERE session = ? ORDER BY seq, n", join(names, ", ")),
+                  columns);
+}
+
 // A name that ends in * is a prefix.
 std::map<std::string, std::string> known_measures() {
   std::map<std::string, std::string> known{
@@ -192,16 +216,11 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
                 {"build", "text", "the version of Panum"},
                 {"gl_renderer", "text", "the graphics driver, and bits per colour"},
                 {"measured_hz", "number", "frames a second, at the start"},
-                {"clock_source", "text", "glx_oml (the driver's flip times) or swap_finish"},
+                {"clock_source", "text",
+                 "wp_presentation or glx_oml (the display's own flip times), or swap_finish"},
                 {"overrides", "text", "unverified-timing, or empty"},
                 {"first_seq", "integer", "its first attempt"}}),
-      from_sql(database, "frames", "SELECT * FROM frame WHERE session = ? ORDER BY seq, n",
-               {session,
-                seq,
-                {"n", "integer", "counts the attempt's flips from 0"},
-                {"phase", "text", "its name, or blank after the last"},
-                {"due_us", "integer", clock},
-                {"shown_us", "integer", "when the flip came; it is late if over half a frame after due_us"}}),
+      frames_table(database, session, seq, clock),
       from_sql(database, "gaze",
                "SELECT *, left_h_deg - right_h_deg FROM gaze WHERE session = ? ORDER BY seq, t_us",
                {session,
@@ -243,7 +262,7 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
                  {session,
                   {"about", "text", "session, sitting or event"},
                   {"n", "integer", "the sitting's or the event's number"},
-                  {"name", "text", "such as check, passed, overridden or offset_arcmin"},
+                  {"name", "text", "such as timing_path, check, passed or late_ms"},
                   {"value", "text", "a word, a number, true or false"}}));
   }
   return tables;

@@ -48,7 +48,9 @@ void Console::obey(std::string_view line) {
     } catch (const std::runtime_error& error) {
       tell_(std::string("the note was not stored: ") + error.what());
     }
-  } else if (!line.empty()) {
+  } else if (line.empty()) {
+    controls_.hands_back_focus = true;
+  } else {
     tell_(std::string(help));
   }
 }

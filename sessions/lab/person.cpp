@@ -56,7 +56,11 @@ Outcome Person::perform(Renderer& renderer, const ScheduledTrial& scheduled, Rng
     round_trip_us = tracker_->align_clocks();
     mark();
   }
-  Outcome outcome = present(renderer, scheduled.trial.task, room_.screen, room_.timing, room_.controls);
+  const auto count_if_late = [&](const FrameRecord& frame, bool /*begins_phase*/) {
+    if (frame.is_late()) ++late_frames_;
+  };
+  Outcome outcome =
+      present(renderer, scheduled.trial.task, room_.screen, room_.timing, room_.controls, {count_if_late});
   if (tracker_) {
     mark();
     outcome.gaze = tracker_->samples(outcome.frames.front().shown_us - gaze_lead_us, sitting_.time_us);
@@ -72,15 +76,16 @@ void Person::recorded(const ScheduledTrial& scheduled, const Outcome& outcome) {
     ++scored_;
     right_ += outcome.response.option() == answer ? 1U : 0U;
   }
-  for (const FrameRecord& frame : outcome.frames) {
-    late_frames_ += frame.is_late(room_.apparatus.rig.frame_hz()) ? 1U : 0U;
-  }
   room_.tell(fmt::format("trial {} of {}{}: {}, {}; in this sitting {}{}", scheduled.slot + 1,
                          experiment_.is_adaptive() ? "about " : "", experiment_.expected_trials(),
                          status_of(scheduled.role, outcome.fate),
                          outcome.response.text().value_or("no response"),
                          scored_ > 0 ? fmt::format("{} of {} right, ", right_, scored_) : "",
                          count_of(late_frames_, "late frame")));
+  for (const Event& event : outcome.events) {
+    const bool is_about_timing = event.kind == late_frames_event || event.kind == untimed_frames_event;
+    if (is_about_timing && outcome.fate == Fate::bad_timing) room_.tell("  " + event.detail);
+  }
 
   const std::string& feedback = experiment_.settings.text("feedback");
   if (answer && outcome.response &&

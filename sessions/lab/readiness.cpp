@@ -25,14 +25,4 @@ void require_possible(const Study& study, const Survey& found) {
          join(lines, "\n  "));
 }
 
-RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Apparatus& apparatus,
-                                double background, int flips) {
-  StereoImage blank;
-  Renderer({background, 0, {Phase()}}, apparatus).draw({}, blank);
-  screen.load(0, blank);
-  RefreshMeasurement refresh = measure_refresh(screen, apparatus.rig.frame_hz(), flips);
-  if (!facts.swaps_wait) refresh.problem = "the display does not wait for the monitor's refresh (no vsync)";
-  return refresh;
-}
-
 }  // namespace panum

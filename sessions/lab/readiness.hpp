@@ -1,7 +1,6 @@
 // What is checked before a person sees anything.
 #pragma once
 
-#include "engine/display/display.hpp"
 #include "models/api/registry.hpp"
 #include "paradigms/checks/survey.hpp"
 #include "sessions/core/study.hpp"
@@ -12,9 +11,5 @@ namespace panum {
 Survey survey_for_people(const Study& study, const Ordering& ordering, const Registry& registry,
                          const Progress& progress = no_progress);
 void require_possible(const Study& study, const Survey& found);
-
-/// Shows the background, and measures the refresh. The problem is set if the display cannot be trusted.
-RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Apparatus& apparatus,
-                                double background, int flips);
 
 }  // namespace panum

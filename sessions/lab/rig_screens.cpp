@@ -1,6 +1,6 @@
 // The rig tools that open the display.
 #include "engine/tasks/task_types.hpp"
-#include "sessions/lab/readiness.hpp"
+#include "sessions/lab/display_check.hpp"
 #include "sessions/lab/rig_tools.hpp"
 #include "sessions/lab/room.hpp"
 #include "stimuli/base/io/files.hpp"
@@ -11,14 +11,17 @@ namespace {
 
 // Calls show(presentation, task) on this rig's display, paced by the clock.
 template <class Work>
-void with_screen(const Apparatus& apparatus, const Tell& tell, Work work) {
+void with_screen(const Apparatus& apparatus, const Tell& tell, bool needs_true_levels, Work work) {
   Controls controls;
-  with_display(apparatus.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
+  with_display(apparatus.rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
+    if (needs_true_levels && facts.gamma_ramp() == GammaRamp::altered) {
+      refuse("{}. {}", altered_gamma_ramp.cause, altered_gamma_ramp.cure);
+    }
     tell("ready");
     work([&](const Presentation& shown, const Task& task) {
       // The operator may turn to the photometer's own program, and come back.
       while (true) {
-        Outcome outcome = present(Renderer(shown, apparatus), task, screen, Timing::unverified, controls);
+        Outcome outcome = present(Renderer(shown, apparatus), task, screen, Timing::by_clock, controls);
         if (!controls.await_focus.exchange(false)) return outcome;
         tell("Panum's screen lost the keyboard focus; click on it, and type that reading again");
         while (!controls.has_focus && !controls.any()) screen.rest();
@@ -61,7 +64,7 @@ void show_rig_card(const Rig& rig, const Tell& tell) {
   tell(
       "Each eye should read its own name, the right way round. On the glass, each ruler should be 100 mm "
       "long. Space ends.");
-  with_screen(apparatus, tell, [&](auto show) { show({0.5, 0, {card}}, no_question()); });
+  with_screen(apparatus, tell, false, [&](auto show) { show({0.5, 0, {card}}, no_question()); });
 }
 
 void measure_levels(const Rig& rig, int levels, const std::filesystem::path& readings, const Tell& tell) {
@@ -77,12 +80,12 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
     for (RigEye& optics : plain.eyes) {
       optics = {optics.flip_horizontal, optics.flip_vertical, {}, optics.guns, 1, std::nullopt, 0};
     }
-    if (rig.stereo == Stereo::anaglyph) plain.eyes[1 - eye].guns = {};
+    if (rig.stereo.separation == Separation::colour) plain.eyes[1 - eye].guns = {};
     tell(
         fmt::format("Put the photometer in the {} eye's place. For each level, type the reading on the "
                     "display's keyboard, then Return.",
                     eye_name(eye)));
-    with_screen({plain, default_ipd_mm}, tell, [&](auto show) {
+    with_screen({plain, default_ipd_mm}, tell, true, [&](auto show) {
       const std::string prompt =
           fmt::format("Photometer at the {} eye.\nType each reading, then Return.\n\nPress Space to begin.",
                       eye_name(eye));
@@ -102,53 +105,6 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
     });
     if (stopped) fail("stopped before the last level; any readings so far are in {}", readings.string());
   }
-}
-
-RigVerdict test_rig(const Rig& rig, double seconds) {
-  const Apparatus apparatus(rig, default_ipd_mm);
-  RigVerdict verdict;
-  Controls controls;
-  with_display(rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
-    const RefreshMeasurement refresh = test_display(screen, facts, apparatus, 0.5, 120);
-    verdict.rows = {{"graphics", facts.gl_renderer},
-                    {"bits per colour", std::to_string(facts.bits)},
-                    {"flip clock", facts.clock_source},
-                    {"frames a second",
-                     fmt::format("{:.2f} measured, {} expected", refresh.measured_hz, rig.frame_hz())}};
-    const double field_deg =
-        std::min(20.0, 0.9 * std::min(apparatus.viewing.width_px, apparatus.viewing.height_px) /
-                           apparatus.viewing.px_per_deg());
-    std::array<double, 2> late_share{};
-    for (const int lifetime : {0, 1}) {
-      const Layer leaves = make_layer(
-          "dead_leaves", {{"field_deg", field_deg}, {"refresh_frames", static_cast<double>(lifetime)}});
-      const Presentation shown{0.5, 0, {{"test", 500 * seconds, "", {leaves}}}};
-      const Outcome outcome =
-          present(Renderer(shown, apparatus), no_question(), screen,
-                  refresh.problem.empty() ? Timing::verified : Timing::unverified, controls);
-      const auto late = std::ranges::count_if(
-          outcome.frames, [&](const FrameRecord& f) { return f.is_late(rig.frame_hz()); });
-      late_share[static_cast<std::size_t>(lifetime)] =
-          static_cast<double>(late) / static_cast<double>(outcome.frames.size());
-      verdict.rows.push_back(
-          {lifetime == 0 ? "late frames, still texture" : "late frames, fresh texture each frame",
-           fmt::format("{} of {}", late, outcome.frames.size())});
-    }
-    if (controls.any()) fail("the test was stopped");
-    constexpr double tolerable = 0.005;
-    verdict.fit = refresh.problem.empty() && late_share[0] <= tolerable;
-    verdict.summary =
-        verdict.fit
-            ? fmt::format(
-                  "This rig is FIT to use{}. Only a photodiode can confirm when light leaves the screen.",
-                  late_share[1] <= tolerable
-                      ? ""
-                      : " for still stimuli, but not for large ones that change on every frame")
-            : fmt::format(
-                  "This rig is NOT FIT to use: {}. See the troubleshooting page of the manual.",
-                  refresh.problem.empty() ? "too many frames of a still texture came late" : refresh.problem);
-  });
-  return verdict;
 }
 
 }  // namespace panum

@@ -10,8 +10,7 @@
 namespace panum {
 
 /// `mode` is a stereo mode, or a pair of anaglyph filters.
-std::string rig_file_text(const std::string& mode, const Desktop& screen, double distance_mm,
-                          std::optional<double> arm_deg = {});
+std::string rig_file_text(const std::string& mode, const Monitor& screen, double distance_mm);
 
 /// Puts a question with its default answer (which may be empty), and returns the reply.
 using Ask = std::function<std::string(const std::string& question, const std::string& usual)>;
@@ -37,6 +36,7 @@ struct RigVerdict {
   bool fit = false;
   TextRows rows;
   std::string summary;
+  Page page{"Rig test"};
 };
 RigVerdict test_rig(const Rig& rig, double seconds);
 

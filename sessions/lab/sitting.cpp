@@ -2,8 +2,8 @@
 
 #include "engine/tasks/task_types.hpp"
 #include "sessions/core/trial_loop.hpp"
+#include "sessions/lab/display_check.hpp"
 #include "sessions/lab/person.hpp"
-#include "sessions/lab/readiness.hpp"
 #include "sessions/store/queries.hpp"
 
 namespace panum {
@@ -24,14 +24,20 @@ class SittingLoop {
     if (rig.tracker) tracker_ = std::make_unique<Tracker>(*rig.tracker, session_.id, controls_);
     bool finished = false;
     with_display(rig, controls_, [&](Screen& screen, const DisplayFacts& facts) {
-      begin(screen, facts);
-      finished = sit({screen, controls_, study_.apparatus(), options_.timing, options_.tell,
-                      [&](Event event) { log(std::move(event)); }});
+      const RefreshMeasurement refresh =
+          test_display(screen, facts, study_.apparatus(), background_, is_verified() ? 90 : 30);
+      require_fit(facts, refresh);
+      begin(screen, facts, refresh);
+      finished = sit({screen, controls_, study_.apparatus(), refresh.timing(options_.timing), options_.tell,
+                      [&](Event event) { log(std::move(event)); }},
+                     facts);
     });
     return finished;
   }
 
  private:
+  [[nodiscard]] bool is_verified() const { return options_.timing == Timing::verified; }
+
   void log(Event event) {
     event.time_us = now_us();
     store_->event(session_.id, event);
@@ -50,27 +56,47 @@ class SittingLoop {
     }
   }
 
-  void begin(Screen& screen, const DisplayFacts& facts) {
-    const bool verified = options_.timing == Timing::verified;
-    const RefreshMeasurement refresh =
-        test_display(screen, facts, study_.apparatus(), background_, verified ? 90 : 6);
-    if (verified && !refresh.problem.empty()) {
+  void require_fit(const DisplayFacts& facts, const RefreshMeasurement& refresh) const {
+    if (is_verified() && !refresh.problem.empty()) {
       refuse(
-          "{}, so stimuli would not last as long as they should. `panum rig test` helps to find the cause; "
-          "--unverified-timing runs anyway, and is stored",
-          refresh.problem);
+          "timing cannot be verified: {}. {} `panum rig test` says more; --unverified-timing runs anyway, "
+          "and is stored",
+          refresh.problem, refresh.cure);
+    }
+    if (facts.gamma_ramp() == GammaRamp::altered) {
+      if (is_verified()) refuse("{}. {}", altered_gamma_ramp.cause, altered_gamma_ramp.cure);
+      options_.tell(fmt::format("warning: {}. {}", altered_gamma_ramp.cause, altered_gamma_ramp.cure));
     }
     require_distinct_keys(facts);
-    // A window manager takes a moment to hand over the focus.
-    for (int waited_ms = 0; !controls_.has_focus && waited_ms < 1000; ++waited_ms) screen.rest();
+    if (const std::string advice = advice_on_precautions(facts); is_verified() && !advice.empty())
+      options_.tell(advice);
+  }
+
+  [[nodiscard]] Sitting describe_sitting(const DisplayFacts& facts, const RefreshMeasurement& refresh) const {
     Sitting sitting = Sitting::now();
     sitting.gl_renderer = fmt::format("{}; {} bits", facts.gl_renderer, facts.bits);
     sitting.measured_hz = refresh.measured_hz;
     sitting.clock_source = facts.clock_source;
-    if (!verified) sitting.overrides = unverified_timing;
+    if (!is_verified()) sitting.overrides = unverified_timing;
+    sitting.facts = {{"timing_path", facts.timing_path},
+                     {"paced_by", refresh.paces_frames ? "monitor" : "clock"},
+                     {"gl_driver", facts.gl_driver},
+                     {"gamma_ramp", name_of(facts.gamma_ramp())},
+                     {"real_time_priority", facts.has_real_time_priority},
+                     {"locked_memory", facts.has_locked_memory},
+                     {"clock_zero_us", static_cast<double>(-from_steady({}))}};
+    if (!refresh.problem.empty()) sitting.facts["timing_problem"] = refresh.problem;
+    return sitting;
+  }
+
+  void begin(Screen& screen, const DisplayFacts& facts, const RefreshMeasurement& refresh) {
+    // A window manager takes a moment to hand over the focus.
+    for (int waited_ms = 0; !controls_.has_focus && waited_ms < 1000; ++waited_ms) screen.rest();
+    controls_.keeps_keyboard = true;
     if (!store_) store_.emplace(options_.database, Store::Commits::every_row);
     const std::vector<Sitting> earlier =
         store_->has_tables() ? read_sittings(*store_, session_.id) : std::vector<Sitting>();
+    const Sitting sitting = describe_sitting(facts, refresh);
     store_->begin(session_, study_.assets(), sitting);
     sitting_number_ = earlier.size() + 1;
     if (!earlier.empty()) {
@@ -79,17 +105,31 @@ class SittingLoop {
     }
   }
 
-  bool sit(const Room& room) {
+  void watch_database() {
+    if (held_back_ == store_->held_back()) return;
+    held_back_ = store_->held_back();
+    options_.tell(
+        held_back_
+            ? fmt::format("warning: another program is reading {0}, or the disk is full, so the latest "
+                          "trials are only in {0}-wal. They are safe, but copy both files or neither.",
+                          options_.database.string())
+            : "the database file holds every trial again");
+  }
+
+  // Night light comes on by the clock.
+  void watch_gamma_ramp(const DisplayFacts& facts) {
+    if (!is_verified() || facts.gamma_ramp() != GammaRamp::altered) return;
+    log("gamma_ramp", std::string(altered_gamma_ramp.cause));
+    options_.tell(fmt::format("{}. {} It may have changed during the last trial, which `void` repeats.",
+                              altered_gamma_ramp.cause, altered_gamma_ramp.cure));
+    controls_.pause = true;
+  }
+
+  bool sit(const Room& room, const DisplayFacts& facts) {
     const Console console(controls_, options_.tell, [&](const std::string& note) { log("note", note); });
     const auto between_trials = [&] {
-      if (held_back_ == store_->held_back()) return;
-      held_back_ = store_->held_back();
-      options_.tell(
-          held_back_
-              ? fmt::format("warning: another program is reading {0}, or the disk is full, so the latest "
-                            "trials are only in {0}-wal. They are safe, but copy both files or neither.",
-                            options_.database.string())
-              : "the database file holds every trial again");
+      watch_database();
+      watch_gamma_ramp(facts);
     };
     const auto person = std::make_shared<Person>(study_.experiment(), room, tracker_,
                                                  Marker{session_.id, sitting_number_, 0}, between_trials);
@@ -109,7 +149,7 @@ class SittingLoop {
             "be run",
             error.what(), options_.database.string());
       }
-      between_trials();
+      watch_database();
       // A last trial that is voided in time is shown again.
       finished = finished && !controls_.void_last;
     } while (!finished && attend_to_operator(room));
@@ -119,6 +159,7 @@ class SittingLoop {
 
   // Returns false if the sitting is to end.
   bool attend_to_operator(const Room& room) {
+    controls_.keeps_keyboard = false;
     while (controls_.any()) {
       if (controls_.void_last.exchange(false)) {
         const std::size_t seq = last_finished_attempt(*store_, session_.id);
@@ -139,6 +180,7 @@ class SittingLoop {
         controls_.pause = true;
       }
     }
+    controls_.keeps_keyboard = true;
     return true;
   }
 
@@ -146,8 +188,7 @@ class SittingLoop {
     log("focus_lost", "");
     options_.tell(
         "Panum's screen lost the keyboard focus, so the trial was interrupted and will be shown again. Click "
-        "on that "
-        "screen; any key then goes on");
+        "on that screen, or press Return here; any key then goes on");
     Presentation pause =
         message_screen("Paused.\n\nClick on this screen, then press any key.", background_, room.apparatus);
     pause.phases[0].until_key = any_key;

@@ -85,19 +85,25 @@ std::string describe_apparatus(const StudySample& sample) {
   const Rig& rig = apparatus.rig;
   std::set<double> ipds;
   std::set<double> rates;
+  std::set<std::string> paths;
   for (const Participant& person : sample.people) {
     for (const Session& session : person.sessions) ipds.insert(session.ipd_mm);
     for (const Sitting& sitting : person.sittings) {
       if (sitting.measured_hz && sitting.overrides.empty()) rates.insert(*sitting.measured_hz);
+      if (sitting.facts.contains("timing_path")) {
+        paths.insert(
+            fmt::format("{} ({})", sitting.clock_source.value_or(""), sitting.fact_or("timing_path", "")));
+      }
     }
   }
   const auto range = rig.shared_luminance();
   return fmt::format(
       "Stimuli were drawn for a {} display of {} x {} pixels ({:.0f} x {:.0f} mm) at {:.0f} mm, which gives "
-      "{:.1f} pixels per degree, at {} frames a second ({}), and for eyes {} mm apart. {} ",
-      rig.stereo_name, rig.resolution_px.x, rig.resolution_px.y, rig.size_mm.x, rig.size_mm.y,
+      "{:.1f} pixels per degree, at {} frames a second ({}), and for eyes {} mm apart. {}{} ",
+      rig.stereo.name, rig.resolution_px.x, rig.resolution_px.y, rig.size_mm.x, rig.size_mm.y,
       rig.distance_mm, apparatus.viewing.px_per_deg(), rig.frame_hz(),
       rates.empty() ? "not verified" : "measured: " + span_of(rates), span_of(ipds),
+      paths.empty() ? "" : fmt::format("Frames were timed by {}. ", fmt::join(paths, " and ")),
       range
           ? fmt::format(
                 "Each eye was linearised from photometer readings, over a shared range of {:.3g} to {:.3g}.",

@@ -46,17 +46,20 @@ void add_exclusions(const StudySample& sample, Page& page) {
 void add_sittings(const StudySample& sample, Page& page) {
   if (!sample.of_people || sample.imported) return;
   page.heading("Timing, checks and notes");
-  TextRows rows{{"Participant", "Sitting began (UTC)", "Timing", "Clock", "Graphics"}};
-  TextRows frames{{"Participant", "Frames", "Late", "Opening checks and notes"}};
+  TextRows rows{{"Participant", "Sitting began (UTC)", "Timing", "Path", "Clock", "Graphics"}};
+  TextRows frames{{"Participant", "Frames", "Late", "Right eye's lag (ms)", "Opening checks and notes"}};
   for (const Participant& person : sample.people) {
     for (const Sitting& sitting : person.sittings) {
       rows.push_back({person.label(), sitting.started_utc,
                       sitting.overrides.empty()
                           ? fmt::format("{:.2f} Hz, verified", sitting.measured_hz.value_or(0))
-                          : "unverified",
-                      sitting.clock_source.value_or(""), sitting.gl_renderer.value_or("")});
+                          : "unverified: " + sitting.fact_or("timing_problem", "on request"),
+                      sitting.fact_or("timing_path", "not recorded"), sitting.clock_source.value_or(""),
+                      sitting.gl_renderer.value_or("")});
     }
     frames.push_back({person.label(), std::to_string(person.frames), std::to_string(person.late_frames),
+                      person.lag_ms ? fmt::format("{:.1f} to {:.1f}", person.lag_ms->low, person.lag_ms->high)
+                                    : "not recorded",
                       person.remarks.empty() ? "none" : join(person.remarks, "; ")});
   }
   page.table(rows);

@@ -10,7 +10,7 @@
 namespace panum {
 namespace {
 
-void take_part(const Desktop& desktop, const std::filesystem::path& database, const Tell& tell) {
+void take_part(const Monitor& desktop, const std::filesystem::path& database, const Tell& tell) {
   // Near enough for the 20 degree texture to fit a laptop's screen.
   const double distance_mm =
       10 * std::floor(std::min(550.0, std::min(desktop.size_mm.x, desktop.size_mm.y) / radians(22)) / 10);
@@ -45,15 +45,15 @@ std::filesystem::path run_demo(const Tell& tell, const Progress& progress) {
   std::filesystem::path folder = "panum-demo";
   for (int n = 2; std::filesystem::exists(folder); ++n) folder = fmt::format("panum-demo-{}", n);
   const std::filesystem::path database = folder / "demo.db";
-  const std::optional<Desktop> desktop = find_desktop();
-  if (desktop) {
-    take_part(*desktop, database, tell);
+  const std::vector<Monitor> monitors = find_monitors();
+  if (!monitors.empty()) {
+    take_part(monitors[0], database, tell);
   } else {
     tell("There is no display, so a simulated observer stands in for you.");
     stand_in(database, progress);
   }
   Comparison comparison = compare({.files = {database}}, standard_models(), progress);
-  if (desktop) {
+  if (!monitors.empty()) {
     comparison.sample.notices.emplace_back(
         "This is a demonstration: the screen's size is as the monitor claims, and the distance and eye "
         "separation are assumed.");

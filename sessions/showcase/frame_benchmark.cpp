@@ -41,8 +41,7 @@ FrameBenchmark benchmark_frame(int frames) {
     DrawAhead ahead(renderer, 0, setting, 0);
     result.gl_renderer = facts.gl_renderer;
     result.wall_ms = median_ms([&](int frame) {
-      screen.load(0, ahead.next());
-      screen.flip(0, false, 0);
+      screen.flip({.slot = static_cast<std::size_t>(frame % 2), .fresh = &ahead.next()});
       if (frame > 0) return;
       result.first_frame_unix_s =
           std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();

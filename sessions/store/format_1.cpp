@@ -15,6 +15,10 @@ SELECT session, seq, 'gaze' AS channel, 1 AS recording, t_us, left_h_deg AS v1, 
   right_v_deg AS v4 FROM main.gaze;
 )";
 
+constexpr const char* frames = R"(
+SELECT *, NULL AS left_us, NULL AS right_us, NULL AS lag_us, NULL AS left_missed, NULL AS right_missed FROM main.frame;
+)";
+
 // Only a trial that went well kept its role. Practice is block 0. A block has each condition once, and a
 // catch trial comes just before the main trial of its own condition.
 constexpr const char* roles = R"(
@@ -74,14 +78,14 @@ void mark_as_import(Design& design) {
 void view_format_1_as_current(const Database& database) {
   database.execute(
       fmt::format("CREATE TEMP VIEW sample AS {} CREATE TEMP VIEW attempt_role AS {} CREATE TEMP VIEW fact "
-                  "AS {} CREATE TEMP VIEW results AS {}",
-                  samples, roles, facts, results_view));
+                  "AS {} CREATE TEMP VIEW frame AS {} CREATE TEMP VIEW results AS {}",
+                  samples, roles, facts, frames, results_view));
 }
 
 void migrate_tables_of_format_1(const Database& database) {
   database.execute(
       "DROP VIEW temp.results; DROP VIEW temp.sample; DROP VIEW temp.attempt_role; DROP VIEW temp.fact; DROP "
-      "VIEW results");
+      "VIEW temp.frame; DROP VIEW results");
   database.execute(tables_since_format_2);
   database.execute(
       fmt::format("INSERT INTO sample {} INSERT INTO attempt_role {} INSERT INTO fact {} DROP TABLE gaze",

@@ -44,6 +44,11 @@ CREATE TABLE event(
 )";
 
 inline constexpr const char* tables_since_format_2 = R"(
+ALTER TABLE frame ADD left_us INTEGER;
+ALTER TABLE frame ADD right_us INTEGER;
+ALTER TABLE frame ADD lag_us INTEGER;
+ALTER TABLE frame ADD left_missed INTEGER;
+ALTER TABLE frame ADD right_missed INTEGER;
 CREATE TABLE attempt_role(
   session TEXT, seq INTEGER, role TEXT NOT NULL,
   PRIMARY KEY(session, seq), FOREIGN KEY(session, seq) REFERENCES attempt) STRICT, WITHOUT ROWID;

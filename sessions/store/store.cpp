@@ -149,6 +149,18 @@ void Store::insert_event(const std::string& session, std::optional<std::size_t> 
   insert_facts(session, "event", count("SELECT max(n) FROM event WHERE session = ?", session), event.facts);
 }
 
+void Store::insert_frame(const std::string& session, std::size_t seq, std::size_t n, const std::string& phase,
+                         const FrameRecord& frame) {
+  if (!frame.eyes) {
+    return insert("INSERT INTO frame(session, seq, n, phase, due_us, shown_us) VALUES(?, ?, ?, ?, ?, ?)",
+                  session, seq, n, phase, frame.due_us, frame.shown_us);
+  }
+  const auto& [left, right] = *frame.eyes;
+  insert("INSERT INTO frame VALUES(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", session, seq, n, phase, frame.due_us,
+         frame.shown_us, left.shown_us, right.shown_us, frame.lag_us, left.missed_refreshes,
+         right.missed_refreshes);
+}
+
 void Store::insert_gaze(const std::string& session, std::size_t seq, std::size_t recording,
                         std::span<const GazeSample> gaze) {
   for (const GazeSample& sample : gaze) {
@@ -214,8 +226,7 @@ void Store::outcome(const std::string& session, std::size_t seq, const Scheduled
           frame.phase == FrameRecord::blank
               ? "blank"
               : scheduled.trial.shown.phases[static_cast<std::size_t>(frame.phase)].name;
-      insert("INSERT INTO frame VALUES(?, ?, ?, ?, ?, ?)", session, seq, n, phase, frame.due_us,
-             frame.shown_us);
+      insert_frame(session, seq, n, phase, frame);
     }
     insert_gaze(session, seq, 1, outcome.gaze);
   });

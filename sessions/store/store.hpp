@@ -72,6 +72,8 @@ class Store final : private WriterLock, public Database, public Recorder {
   void insert_sample(const std::string& session, std::size_t seq, const std::string& channel,
                      std::size_t recording, const Sample& sample);
   void insert_event(const std::string& session, std::optional<std::size_t> seq, const Event& event);
+  void insert_frame(const std::string& session, std::size_t seq, std::size_t n, const std::string& phase,
+                    const FrameRecord& frame);
   void insert_gaze(const std::string& session, std::size_t seq, std::size_t recording,
                    std::span<const GazeSample> gaze);
 

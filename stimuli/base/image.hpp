@@ -13,6 +13,7 @@ namespace panum {
 struct Rect {
   int x0 = 0, y0 = 0, x1 = 0, y1 = 0;
 
+  bool operator==(const Rect&) const = default;
   [[nodiscard]] int width() const { return std::max(0, x1 - x0); }
   [[nodiscard]] int height() const { return std::max(0, y1 - y0); }
   [[nodiscard]] std::size_t area() const {

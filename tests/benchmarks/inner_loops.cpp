@@ -110,29 +110,16 @@ double bytes_written_by_this_thread() {
   return std::strtod(std::strstr(text.data(), "\nwrite_bytes:") + 13, nullptr);
 }
 
-// Counts what the frame loop's thread does from a trial's first flip to its last.
-class Watched final : public Screen {
- public:
-  explicit Watched(Screen& screen) : screen_(screen) {}
-  void load(std::size_t slot, const StereoImage& images) override { screen_.load(slot, images); }
-  void reserve(std::size_t slot) override { screen_.reserve(slot); }
-  std::optional<InputEvent> poll() override { return screen_.poll(); }
-  std::vector<InputEvent> held_keys() override { return screen_.held_keys(); }
-  Microseconds rest() override { return screen_.rest(); }
-  Microseconds flip(std::size_t slot, bool lit, Microseconds earliest_us) override {
-    const Microseconds shown_us = screen_.flip(slot, lit, earliest_us);
-    const glm::dvec2 counts(testing::allocations(), bytes_written_by_this_thread());
-    if (in_trial.exchange(true)) total += counts - last_;
-    last_ = counts;
-    return shown_us;
+// Counts what the frame loop and the display's thread do from a trial's first flip to its last.
+struct Watch {
+  void at_flip() {
+    const glm::dvec2 counts(testing::allocations_off_main_thread(), bytes_written_by_this_thread());
+    if (in_trial.exchange(true)) total += counts - last;
+    last = counts;
   }
 
   std::atomic<bool> in_trial = false;
-  glm::dvec2 total{};
-
- private:
-  Screen& screen_;
-  glm::dvec2 last_{};
+  glm::dvec2 total{}, last{};
 };
 
 // Keys go down at known times while a moving stimulus is being flipped.
@@ -149,7 +136,7 @@ Json keys() {
   Controls controls;
   with_display(apparatus.rig, controls, [&](Screen& screen, const DisplayFacts& /*facts*/) {
     Display* keyboard = XOpenDisplay(nullptr);
-    Watched watched(screen);
+    Watch watched;
     Rng rng(1);
     for (int trial = -1; trial < 200; ++trial) {
       Microseconds pressed_us = 0;
@@ -161,8 +148,8 @@ Json keys() {
         for (const int down : {1, 0}) XTestFakeKeyEvent(keyboard, XKeysymToKeycode(keyboard, XK_a), down, 0);
         XFlush(keyboard);
       });
-      const Outcome outcome =
-          present(Renderer(shown, apparatus), task, watched, Timing::unverified, controls);
+      const Outcome outcome = present(Renderer(shown, apparatus), task, screen, Timing::by_clock, controls,
+                                      {[&](const FrameRecord&, bool) { watched.at_flip(); }});
       finger.join();
       // In the first trial the driver compiles its shaders.
       if (trial < 0) watched.total = {};

@@ -1,71 +1,13 @@
 #include "engine/present/presenter.hpp"
 #include "engine/tasks/task_types.hpp"
 #include "engine/trial/responder.hpp"
-#include "tests/support/allocations.hpp"
+#include "tests/support/fake_screen.hpp"
 #include "tests/support/testing.hpp"
 
 namespace panum::testing {
 namespace {
 
-// A monitor with a clock of its own, which misses the refreshes that it is told to.
-class FakeScreen final : public Screen {
- public:
-  explicit FakeScreen(double hz, bool vsync = true) : period_us_(1e6 / hz), vsync_(vsync) {
-    shown.reserve(10'000);
-  }
-
-  void load(std::size_t slot, const StereoImage& images) override {
-    left_edge_.at(slot) = images[left_eye].patch.x0;
-  }
-  void reserve(std::size_t /*slot*/) override {}
-  Microseconds flip(std::size_t slot, bool lit, Microseconds earliest_us) override {
-    const double missed = std::ranges::count(late_flips, shown.size()) > 0 ? 1 : 0;
-    time_us_ = std::max(time_us_ + work_us, earliest_us);
-    time_us_ =
-        std::llround(vsync_ ? (std::ceil(static_cast<double>(time_us_) / period_us_) + missed) * period_us_
-                            : static_cast<double>(time_us_) + 1.6 * missed * period_us_);
-    shown.push_back({time_us_, left_edge_.at(slot), lit, allocations()});
-    return time_us_;
-  }
-  std::optional<InputEvent> poll() override {
-    if (time_us_ >= focus_lost_us) controls.focus_losses = 1;
-    return taken_ < keys.size() && keys[taken_].time_us <= time_us_ ? std::optional(keys[taken_++])
-                                                                    : std::nullopt;
-  }
-  std::vector<InputEvent> held_keys() override { return held; }
-  Microseconds rest() override {
-    if (time_us_ > 100'000'000) fail("the trial never ended");
-    return time_us_ += 1000;
-  }
-
-  void press(double time_ms, std::string_view key, InputEvent::Kind kind = InputEvent::down) {
-    keys.emplace_back(std::llround(1000 * time_ms), kind, key);
-  }
-
-  struct Flip {
-    Microseconds time_us;
-    int left_edge;
-    bool lit;
-    std::size_t allocations;
-  };
-  std::vector<Flip> shown;
-  std::vector<std::size_t> late_flips;
-  std::vector<InputEvent> keys, held;
-  Controls controls;
-  /// The focus goes, and comes straight back.
-  Microseconds focus_lost_us = std::numeric_limits<Microseconds>::max();
-  Microseconds work_us = 100;
-
- private:
-  double period_us_;
-  bool vsync_;
-  Microseconds time_us_ = 0;
-  std::size_t taken_ = 0;
-  std::array<int, 16> left_edge_{};
-};
-
-Outcome show(FakeScreen& screen, const std::vector<std::string>& overrides = {}, double hz = 60,
-             Timing timing = Timing::verified) {
+Outcome show(FakeScreen& screen, const std::vector<std::string>& overrides = {}, double hz = 60) {
   const Study study = study_of(R"(
     phase = [{ name = "dark", duration_ms = 100 }, { name = "step", duration_ms = 400, layer = [{ type = "bar" }] },
              { name = "probe", duration_ms = 80, layer = [{ type = "nonius" }] }]
@@ -74,7 +16,7 @@ Outcome show(FakeScreen& screen, const std::vector<std::string>& overrides = {},
   Rig rig = study.apparatus().rig;
   rig.refresh_hz = hz;
   const Trial trial = *Schedule(study.experiment(), {}).next_trial();
-  return present(Renderer(trial.shown, {rig, 65}), trial.task, screen, timing, screen.controls);
+  return present(Renderer(trial.shown, {rig, 65}), trial.task, screen, Timing::verified, screen.controls);
 }
 
 std::vector<std::string> kinds_of(const Outcome& outcome) {
@@ -100,43 +42,6 @@ TEST_CASE("phases last whole frames at any refresh, and every flip is logged", "
       CHECK(screen.shown[i].lit == (outcome.frames[i].phase == 0 || outcome.frames[i].phase == 2));
     }
   }
-}
-
-TEST_CASE("a late frame spoils a stimulus but not a blank wait, unless timing is unverified", "[frames]") {
-  for (const int hz : {60, 120, 144}) {
-    FakeScreen on_time(hz);
-    on_time.press(900, "left");
-    const Outcome expected = show(on_time, {}, hz);
-    for (std::size_t flip = 1; flip < expected.frames.size(); ++flip) {
-      FakeScreen screen(hz);
-      screen.late_flips = {flip};
-      screen.press(900, "left");
-      const Outcome outcome = show(screen, {}, hz);
-      CHECK(outcome.fate == (expected.frames[flip].phase == 0 ? Fate::ok : Fate::bad_timing));
-      CHECK(outcome.response == "left");
-      CHECK(std::ranges::count_if(outcome.frames, [&](const FrameRecord& f) { return f.is_late(hz); }) == 1);
-    }
-    FakeScreen unsynced(hz, false);
-    unsynced.late_flips = {20};
-    unsynced.press(900, "left");
-    const Outcome outcome = show(unsynced, {}, hz, Timing::unverified);
-    CHECK(outcome.fate == Fate::ok);
-    CHECK(outcome.frames[20].is_late(hz));
-    CHECK_NEAR(static_cast<double>(*outcome.onsets_us[2] - *outcome.onsets_us[1]),
-               std::round(0.4 * hz) * 1e6 / hz, 2);
-  }
-}
-
-TEST_CASE("a display is trusted only if it waits for a refresh at the rig's rate", "[frames]") {
-  FakeScreen good(59.94);
-  CHECK(measure_refresh(good, 60, 60).problem.empty());
-  FakeScreen fast(144);
-  CHECK(measure_refresh(fast, 60, 60).problem.find("144.00 frames a second") != std::string::npos);
-  FakeScreen unsynced(60, false);
-  CHECK(measure_refresh(unsynced, 60, 60).problem.find("no vsync") != std::string::npos);
-  FakeScreen busy(60);
-  busy.late_flips = {5, 10, 15, 20, 25, 30, 35, 40};
-  CHECK(measure_refresh(busy, 60, 60).problem.find("came late") != std::string::npos);
 }
 
 TEST_CASE("early, held and late keys are logged and never scored", "[frames]") {

@@ -1,16 +1,23 @@
 #include "tests/support/allocations.hpp"
 
+#include <unistd.h>
+
+#include <atomic>
 #include <cstdlib>
 #include <new>
 
 namespace {
 thread_local std::size_t count = 0;
-}
+thread_local const bool is_main_thread = gettid() == getpid();
+std::atomic<std::size_t> count_off_main_thread = 0;
+}  // namespace
 
 std::size_t panum::testing::allocations() { return count; }
+std::size_t panum::testing::allocations_off_main_thread() { return count_off_main_thread; }
 
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   ++count;
+  if (!is_main_thread) ++count_off_main_thread;
   return std::malloc(size);
 }
 

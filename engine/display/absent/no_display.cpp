@@ -15,7 +15,7 @@ void with_display(const Rig& /*rig*/, Controls& /*controls*/,
   refuse_display();
 }
 
-std::optional<Desktop> find_desktop() { return std::nullopt; }
+std::vector<Monitor> find_monitors() { return {}; }
 
 void play_in_window(const std::string& /*title*/, glm::ivec2 /*size_px*/, double /*frame_hz*/,
                     const std::function<std::span<const std::uint8_t>()>& /*next_frame*/) {

@@ -1,0 +1,28 @@
+// The ways of finding when a swap reached the monitor.
+#pragma once
+
+#include "engine/display/windows.hpp"
+
+namespace panum {
+
+/// Each call is about the window that is current.
+class FlipClock {
+ public:
+  virtual ~FlipClock() = default;
+  /// What a sitting stores as its `clock_source`.
+  [[nodiscard]] virtual std::string name() const = 0;
+  virtual void before_swap(std::size_t /*window*/) {}
+  /// The times are by place. They differ only if the window spans two monitors.
+  virtual Flip wait_for_swap(std::size_t window) = 0;
+};
+
+inline constexpr Doubt window_is_hidden{"the desktop is not showing Panum's window",
+                                        "Unlock the screen, wake the monitor, and close whatever covers it."};
+
+/// Each gives the best that the desktop has. Every window must have been swapped once.
+std::unique_ptr<FlipClock> wayland_clock(const RigWindows& windows);
+std::unique_ptr<FlipClock> x11_clock(const Rig& rig, const RigWindows& windows, bool swaps_wait);
+/// The last resort: the time at which a swap had finished, which `doubt` may go with.
+std::unique_ptr<FlipClock> swap_finish_clock(const RigWindows& windows, const Doubt* doubt);
+
+}  // namespace panum

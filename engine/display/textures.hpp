@@ -1,0 +1,46 @@
+#pragma once
+
+#include <GL/glew.h>
+
+#include <glm/vec2.hpp>
+#include <optional>
+
+#include "stimuli/base/image.hpp"
+
+namespace panum {
+
+/// Binds it to the active unit.
+GLuint new_texture(GLint filter);
+
+/// Pictures in the graphics card's memory, by slot. They go with the GL context.
+class Textures {
+ public:
+  struct Picture {
+    GLuint texture = 0;
+    glm::ivec2 capacity{};
+    Rect patch;
+    float background = 0;
+  };
+
+  explicit Textures(glm::ivec2 eye_px);
+
+  /// Neither changes what is `shown`, even if it came from that slot.
+  void load(std::size_t slot, const StereoImage& images);
+  void reserve(std::size_t slot);
+
+  void choose(std::size_t slot);
+  [[nodiscard]] const PerEye<Picture>& shown() const { return chosen_ ? slots_[*chosen_] : set_aside_; }
+  [[nodiscard]] bool uploads_in_background() const { return staging_ != 0; }
+
+ private:
+  PerEye<Picture>& for_writing(std::size_t slot);
+  void upload(const EyeImage& image) const;
+
+  glm::ivec2 eye_px_;
+  std::vector<PerEye<Picture>> slots_;
+  std::optional<std::size_t> chosen_;
+  PerEye<Picture> set_aside_;
+  GLuint staging_ = 0;
+};
+
+}  // namespace panum

@@ -1,0 +1,38 @@
+// Linux.
+#include "stimuli/base/platform/real_time.hpp"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace panum {
+
+RealTimePriority::RealTimePriority() : earlier_policy_(sched_getscheduler(0) & ~SCHED_RESET_ON_FORK) {
+  // A lab may have started Panum under chrt, with a priority of its own choice.
+  const bool had_it = earlier_policy_ == SCHED_FIFO || earlier_policy_ == SCHED_RR;
+  // The lowest, so that sound servers and the kernel's own threads still come first.
+  const sched_param lowest{.sched_priority = 1};
+  was_raised_ = !had_it && sched_setscheduler(0, SCHED_RR | SCHED_RESET_ON_FORK, &lowest) == 0;
+  is_granted_ = had_it || was_raised_;
+}
+
+RealTimePriority::~RealTimePriority() {
+  // Only root may clear the flag.
+  const sched_param ordinary{.sched_priority = 0};
+  if (was_raised_) sched_setscheduler(0, earlier_policy_ | SCHED_RESET_ON_FORK, &ordinary);
+}
+
+LockedMemory::LockedMemory() {
+  // Under any finite limit, an allocation in the middle of a session could fail.
+  rlimit limit{};
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  const bool is_unlimited = limit.rlim_cur == RLIM_INFINITY || geteuid() == 0;
+  is_granted_ = is_unlimited && mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT) == 0;
+}
+
+LockedMemory::~LockedMemory() {
+  if (is_granted_) munlockall();
+}
+
+}  // namespace panum
