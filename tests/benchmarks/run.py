@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md. Sections: baselines, targets, commands, layers.
+"""Prints the tables of docs/performance.md. Sections: baselines, targets, timing, commands, layers.
 
 TORCH_PYTHON names a Python with another PyTorch than Debian's.
 """
@@ -13,9 +13,12 @@ import time
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent / "program"))
-from lab import BUILD, DOTS, LEAVES, PANUM, ROOT, Desktop, write  # noqa: E402
+from displays import VirtualMonitor  # noqa: E402
+from lab import BUILD, DOTS, LEAVES, PANUM, ROOT, Desktop, rig, sql, write  # noqa: E402
 
 INNER = str(BUILD / "panum_benchmarks")
 BASELINES = HERE / "baselines"
@@ -122,8 +125,8 @@ def targets(screen):
         "8.3",
     )
     keys = Run(INNER, "keys", env=screen.env)
-    row("Reaction-time error: SD (ms)", keys["sd_ms"], "1")
-    row("Reaction-time error: mean (ms)", keys["mean_ms"], "")
+    row("Reaction-time error under Xvfb: SD (ms)", keys["sd_ms"], "0.5")
+    row("Reaction-time error under Xvfb: mean (ms)", keys["mean_ms"], "0.5")
     row(
         "Allocations, and bytes to disk, in the frame loop",
         f"{keys['allocations']:.0f}, {keys['disk_bytes']:.0f}",
@@ -193,6 +196,59 @@ def targets(screen):
         megabytes = max(stored.megabytes, exported.megabytes)
         figures = f"{stored.seconds:.1f} + {exported.seconds:.1f} s, {megabytes:.0f} MB"
         row(f"{trials:,} `bayes-distance` trials stored + exported", figures, "linear, 200 MB")
+
+
+REACTION = """
+checks = []
+repeats = 100
+task = { type = "choice", keys = { f = "F", j = "J" } }
+[[phase]]
+duration_ms = 50
+[[phase]]
+name = "target"
+layer = [
+  { type = "random_dots", field_deg = 5, refresh_frames = 1 },
+  { type = "bar", width_arcmin = 30, length_deg = 0.5, luminance = 0.2 },
+]
+"""
+
+
+def time_a_session(mode, hz):
+    """The errors of stored onsets and reaction times in ms, and the share of frames that were late."""
+    monitor = VirtualMonitor(
+        Path(f"{mode}-{hz}").resolve(), 400, 300, hz=hz, outputs=1 + (mode == "two-monitors"), lag_ms=1
+    )
+    database, chance = f"{mode}-{hz}.db", np.random.default_rng(1)
+    rig(mode, 400, 300, "gamma = 1\ndither = false", hz=hz)
+    sitting = monitor.run(write("reaction.toml", REACTION), database=database)
+    while sitting.process.poll() is None:
+        time.sleep(chance.uniform(0.08, 0.14))
+        monitor.press("f")
+    sitting.finish()
+    monitor.close()
+    # The first picture of each run of targets, on whichever output came first.
+    starts = []
+    for output in range(1 + (mode == "two-monitors")):
+        shown = monitor.shown(output)
+        is_target = (shown.left if mode == "side-by-side" else shown.middle) == 51
+        starts.append(shown.us[1:][is_target[1:] & ~is_target[:-1]])
+    onsets_us, keys_us = np.min(starts, axis=0), monitor.keys_us()
+    true_us = keys_us[np.searchsorted(keys_us, onsets_us)] - onsets_us
+    query = """SELECT min(shown_us) + (SELECT value FROM fact WHERE name = 'clock_zero_us'), 1e6 * rt_s
+        FROM frame JOIN results USING (seq) WHERE phase = 'target' GROUP BY seq ORDER BY seq"""
+    stored_onsets_us, stored_us = np.array(sql(database, query)).T
+    [(late,)] = sql(database, "SELECT avg(left_missed + right_missed > 0) FROM frame")
+    return (stored_onsets_us - onsets_us) / 1000, (stored_us - true_us) / 1000, late
+
+
+def timing(_screen):
+    table(
+        "Mode", "Hz", "Worst onset error (ms)", "Reaction-time error: mean (ms)", "SD (ms)", "Late frames (%)"
+    )
+    for mode in ("side-by-side", "two-monitors", "frame-sequential"):
+        for hz in (60, 120, 144):
+            onsets_ms, errors_ms, late = time_a_session(mode, hz)
+            row(mode, hz, np.abs(onsets_ms).max(), errors_ms.mean(), errors_ms.std(ddof=1), 100 * late)
 
 
 def commands(_screen):
@@ -266,7 +322,7 @@ def main():
         write("leaves.toml", LEAVES)
         screen = Desktop(Path("x"), 1920, 1080, shared_memory=True)
         try:
-            for section in (baselines, targets, commands, layers):
+            for section in (baselines, targets, timing, commands, layers):
                 if section.__name__ in sys.argv or len(sys.argv) == 1:
                     section(screen)
         finally:

@@ -13,11 +13,11 @@ def in_a_folder_of_its_own(tmp_path, tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def desktop(tmp_path):
-    """Starts an X server of any size."""
+    """Starts an X server of any size, or another kind of desktop."""
     started = []
 
-    def start(width=800, height=600):
-        started.append(Desktop(tmp_path / f"x{len(started)}", width, height))
+    def start(width=800, height=600, kind=Desktop, **options):
+        started.append(kind(tmp_path / f"x{len(started)}", width, height, **options))
         return started[-1]
 
     yield start

@@ -90,11 +90,11 @@ def sets(*assignments):
     return [word for assignment in assignments for word in ("--set", assignment)]
 
 
-def rig(stereo="side-by-side", width=800, height=600, more="", name="rig.toml"):
+def rig(stereo="side-by-side", width=800, height=600, more="", name="rig.toml", hz=60):
     """28 pixels to the degree."""
     pitch_mm = 440 * np.radians(1) / 28
     size = f"resolution_px = [{width}, {height}]\nsize_mm = [{width * pitch_mm}, {height * pitch_mm}]"
-    return write(name, f'stereo = "{stereo}"\n{size}\ndistance_mm = 440\nrefresh_hz = 60\n{more}\n')
+    return write(name, f'stereo = "{stereo}"\n{size}\ndistance_mm = 440\nrefresh_hz = {hz}\n{more}\n')
 
 
 def sql(database, query, *values):
@@ -148,34 +148,54 @@ def preview(source, *arguments):
     return [np.load(f"preview_{eye}.npy") for eye in ("left", "right")]
 
 
+def read_xwd(dump):
+    """Rows, columns, then red, green and blue."""
+    depth, width, height = struct.unpack(">III", dump[12:24])
+    pixels = np.frombuffer(dump[-4 * width * height :], "<i4").reshape(height, width, 1)
+    bits = depth // 3
+    return pixels >> np.array([2 * bits, bits, 0]) & (1 << bits) - 1
+
+
 class Desktop:
-    def __init__(self, folder, width, height, shared_memory=False):
+    """An X server with no vsync."""
+
+    timing_options = ("--unverified-timing",)
+
+    def __init__(self, folder, width, height, shared_memory=False, depth=24, more=()):
         """Screenshots need its pixels in a file, which benchmarks do without."""
-        folder.mkdir()
         pixels = [] if shared_memory else ["-fbdir", folder]
-        self.folder, self.sittings = folder, []
+        self.use_folder(folder)
+        self.start_x("Xvfb", "-nocursor", *pixels, "-screen", 0, f"{width}x{height}x{depth}", *more)
+
+    def use_folder(self, folder):
+        folder.mkdir()
+        self.folder, self.sittings, self.helpers = folder, [], []
+        self.env = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}  # the GL drivers leak at exit
+
+    def start_x(self, program, *arguments):
+        command = [program, "-displayfd", "1", "-noreset", *map(str, arguments)]
         self.server = subprocess.Popen(
-            [
-                "Xvfb",
-                "-displayfd",
-                "1",
-                "-noreset",
-                "-nocursor",
-                *pixels,
-                "-screen",
-                "0",
-                f"{width}x{height}x24",
-            ],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            command, env=self.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
-        self.env = os.environ | {"DISPLAY": ":" + self.server.stdout.readline().decode().strip()}
-        self.env["ASAN_OPTIONS"] = "detect_leaks=0"  # the GL drivers leak at exit
+        self.env["DISPLAY"] = ":" + self.server.stdout.readline().decode().strip()
+
+    def helper(self, *command, **options):
+        """A program that lasts as long as the desktop."""
+        self.helpers.append(subprocess.Popen(list(map(str, command)), env=self.env, **options))
+        return self.helpers[-1]
+
+    def start_window_manager(self, settings=None):
+        # A margin stands in for a desktop's panel, which an ordinary window may not cover.
+        settings = settings or write(
+            self.folder / "rc.xml", "<openbox_config><margins><top>30</top></margins></openbox_config>"
+        )
+        command = ["openbox", "--sm-disable", "--config-file", settings, "--startup", "echo started"]
+        self.helper(*command, stdout=subprocess.PIPE).stdout.readline()
 
     def close(self):
-        for sitting in self.sittings:
-            sitting.process.kill()
-            sitting.process.wait()
+        for process in [sitting.process for sitting in self.sittings] + self.helpers:
+            process.kill()
+            process.wait()
         self.server.terminate()
         self.server.wait()
 
@@ -185,12 +205,8 @@ class Desktop:
     def press(self, *keys):
         self.xdotool("key", "--delay", "4", *keys)
 
-    def screenshot(self):
-        """Rows, columns, then red, green and blue."""
-        dump = (self.folder / "Xvfb_screen0").read_bytes()
-        width, height = struct.unpack(">II", dump[16:24])
-        pixels = np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)
-        return pixels[..., 2::-1].astype(int)
+    def screenshot(self, x_screen=0):
+        return read_xwd((self.folder / f"Xvfb_screen{x_screen}").read_bytes())
 
     def start(self, *arguments, ready="ready", **options):
         self.sittings.append(Sitting(self, arguments, self.folder / f"log{len(self.sittings)}", options))
@@ -201,12 +217,12 @@ class Desktop:
     def run(self, experiment, *arguments, database="p.db", participant="P01", rig_file="rig.toml", **options):
         return self.start(
             *("run", experiment, "--rig", rig_file, "--participant", participant, "--ipd-mm", 63),
-            *("--db", database, "--unverified-timing", *arguments),
+            *("--db", database, *self.timing_options, *arguments),
             **options,
         )
 
     def resume(self, database="p.db", **options):
-        return self.start("resume", database, "--unverified-timing", **options)
+        return self.start("resume", database, *self.timing_options, **options)
 
 
 class Sitting:

@@ -1,7 +1,6 @@
 """What reaches the screen, read back from the X server."""
 
 import shutil
-import subprocess
 import time
 
 import numpy as np
@@ -252,7 +251,7 @@ def test_a_rig_is_written_from_questions_checked_with_a_ruler_and_measured(deskt
     screen = desktop(1000, 600)
     panum("rig", "new", "rig.toml", input="side-by-sid\n\n\n\n250\n150,0\n500\n\n", env=screen.env)
     sitting = screen.start("rig", "card", "rig.toml")
-    eyes = until(lambda: (s := screen.screenshot())[-1, -1, 1] > 100 and s.min() < 50 and halves(s))
+    eyes = until(lambda: (s := screen.screenshot())[[0, -1], -1].min() > 100 and s.min() < 50 and halves(s))
     for eye, row in zip(eyes, (180, 420), strict=True):
         assert (eye[row - 1] < 136).sum() == pytest.approx(400, abs=1)
     sitting.finish("space")
@@ -274,17 +273,9 @@ def test_a_rig_is_written_from_questions_checked_with_a_ruler_and_measured(deskt
 def test_under_a_window_manager_the_picture_fills_the_screen_and_takes_the_keys(desktop):
     screen = desktop()
     rig()
-    # A margin stands in for a desktop's panel, which an ordinary window may not cover.
-    write("rc.xml", "<openbox_config><margins><top>30</top></margins></openbox_config>")
-    command = ["openbox", "--sm-disable", "--config-file", "rc.xml", "--startup", "echo started"]
-    manager = subprocess.Popen(command, env=screen.env, stdout=subprocess.PIPE)
-    try:
-        manager.stdout.readline()
-        sitting = screen.run(write("still.toml", STILL))
-        until(lambda: column("p.db", "SELECT max(seq) FROM attempt") == [1])
-        wait_for_picture(screen, halves, levels(preview("p.db", "--trial", 1)))
-        sitting.finish("b")
-    finally:
-        manager.terminate()
-        manager.wait()
+    screen.start_window_manager()
+    sitting = screen.run(write("still.toml", STILL))
+    until(lambda: column("p.db", "SELECT max(seq) FROM attempt") == [1])
+    wait_for_picture(screen, halves, levels(preview("p.db", "--trial", 1)))
+    sitting.finish("b")
     assert column("p.db", "SELECT response FROM results WHERE status = 'ok'") == ["b"]
