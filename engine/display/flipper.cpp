@@ -83,8 +83,9 @@ void Flipper::keep_monitors_close() {
   if (was_idle) show_together(0);
   // Changing which monitor leads costs the other a refresh, so within a trial it takes a clear gain.
   const double longest_lag_us = (was_idle ? 0.5 : 0.6) * refresh_us;
-  if (static_cast<double>(lag_us_) > longest_lag_us)
+  if (static_cast<double>(lag_us_) > longest_lag_us) {
     sleep_until(last_us_ - lag_us_ + std::llround(refresh_us));
+  }
 }
 
 void Flipper::swap(std::size_t window, Microseconds earliest_us) {

@@ -17,8 +17,6 @@ constexpr std::string_view use_a_real_desktop =
     "Run Panum on the computer's own monitor, under GNOME, Plasma, Sway or Weston, or in an Xorg session.";
 constexpr Doubt no_times{"this Wayland compositor does not say when frames are shown", use_a_real_desktop};
 constexpr Doubt discarded{"the compositor discards frames without showing them", use_a_real_desktop};
-constexpr Doubt no_vsync{"the compositor does not show frames at the monitor's refresh",
-                         "Turn off tearing in the desktop's settings, and use no remote or nested desktop."};
 constexpr Doubt estimated{
     "the compositor's times are estimates, and not from the display hardware",
     "Use no remote desktop, nested desktop or virtual machine, and install the card's driver."};

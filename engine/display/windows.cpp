@@ -126,8 +126,9 @@ void RigWindows::hold_keyboard(Controls& controls) const {
   }
   SDL_Window* focused = SDL_GetKeyboardFocus();
   const SDL_bool wanted = controls.keeps_keyboard ? SDL_TRUE : SDL_FALSE;
-  if (focused != nullptr && SDL_GetWindowKeyboardGrab(focused) != wanted)
+  if (focused != nullptr && SDL_GetWindowKeyboardGrab(focused) != wanted) {
     SDL_SetWindowKeyboardGrab(focused, wanted);
+  }
 }
 
 }  // namespace panum

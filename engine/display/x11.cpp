@@ -135,8 +135,9 @@ GammaRamp read_x_gamma_ramp(const Monitor& monitor) {
   GammaRamp found = GammaRamp::unreadable;
   for_each_output(display.get(), monitor.x_screen,
                   [&](const XRRScreenResources&, RROutput, const XRROutputInfo& output, const XRRCrtcInfo&) {
-                    if (output.name != monitor.name || XRRGetCrtcGammaSize(display.get(), output.crtc) < 2)
+                    if (output.name != monitor.name || XRRGetCrtcGammaSize(display.get(), output.crtc) < 2) {
                       return;
+                    }
                     found = judge_ramp(*owned(XRRGetCrtcGamma(display.get(), output.crtc), XRRFreeGamma));
                   });
   return found;

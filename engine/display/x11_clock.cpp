@@ -60,8 +60,9 @@ class CopyWatch {
       XNextEvent(display_.get(), &event);
       XGenericEventCookie& cookie = event.xcookie;
       if (cookie.type != GenericEvent || cookie.extension != opcode_ ||
-          XGetEventData(display_.get(), &cookie) == 0)
+          XGetEventData(display_.get(), &cookie) == 0) {
         continue;
+      }
       const auto& complete = *static_cast<const XPresentCompleteNotifyEvent*>(cookie.data);
       if (complete.kind == PresentCompleteKindPixmap) is_copied_ = complete.mode != PresentCompleteModeFlip;
       XFreeEventData(display_.get(), &cookie);
@@ -182,6 +183,7 @@ std::unique_ptr<FlipClock> x11_clock(const Rig& rig, const RigWindows& windows, 
   const auto first_us = swaps_wait && GLXEW_OML_sync_control ? driver_flip_time() : std::nullopt;
   const bool is_on_steady_clock = first_us && std::abs(*first_us - now_us()) < 1'000'000;
   if (is_on_steady_clock) return std::make_unique<DriverClock>(rig, windows, doubt);
+  if (doubt == nullptr && !swaps_wait) doubt = &no_vsync;
   if (doubt == nullptr && windows.uses_two_monitors()) doubt = &one_monitor_timed;
   if (doubt == nullptr && !rig.photodiode_confirmed) doubt = &no_times;
   if (doubt == nullptr && windows.x_screen().has_compositor) doubt = &copied;

@@ -32,7 +32,7 @@ FrameRecord FrameSchedule::record(int phase, const Flip& flip) {
   const PerEye<double> due_us = due_for(flip);
   const Eye first = flip.first_eye();
   FrameRecord frame{.phase = phase, .due_us = std::llround(due_us[first]), .shown_us = flip.shown_us[first]};
-  PerEye<FrameRecord::EyeFlip>& eyes = frame.eyes.emplace();
+  PerEye<FrameRecord::EyeFlip>& eyes = frame.eyes.emplace(PerEye<FrameRecord::EyeFlip>{});
   for (const Eye eye : both_eyes) {
     const double lateness_us = static_cast<double>(flip.shown_us[eye]) - due_us[eye];
     eyes[eye] = {.shown_us = flip.shown_us[eye], .missed_refreshes = missed_refreshes(lateness_us, rig_)};

@@ -81,14 +81,13 @@ RefreshMeasurement measure_refresh(Screen& screen, const Rig& rig, bool claims_v
     measured.problem += fmt::format("{}{}", measured.problem.empty() ? "" : ", and ", problem);
     measured.cure += fmt::format("{}{}", measured.cure.empty() ? "" : " ", cure);
   };
-  if (const Doubt* doubt = lasting_doubt(steady)) add(doubt->cause, doubt->cure);
+  const Doubt* doubt = lasting_doubt(steady);
+  if (doubt != nullptr) add(doubt->cause, doubt->cure);
   if (claims_vsync && has_rate && !has_grid) {
     add("the monitor has a variable refresh rate",
         "Turn off FreeSync, G-SYNC or adaptive sync, in the monitor's menu or the desktop's settings.");
   } else if (!has_grid || refresh_us < 1000) {
-    add("the display does not wait for the monitor's refresh (no vsync)",
-        "Use the computer's own monitor, not a remote or virtual one, and turn on the driver's sync to "
-        "vblank.");
+    if (doubt != &no_vsync) add(no_vsync.cause, no_vsync.cure);
   } else if (!has_rate) {
     add(fmt::format("the display shows {:.2f} frames a second and the rig file implies {}",
                     measured.measured_hz, rig.frame_hz()),

@@ -19,6 +19,10 @@ struct Doubt {
   std::string_view cause, cure;
 };
 
+inline constexpr Doubt no_vsync{"the display does not wait for the monitor's refresh (no vsync)",
+                                "Use the computer's own monitor, not a remote or virtual one; turn on the "
+                                "driver's sync to vblank, and turn off tearing."};
+
 struct FlipRequest {
   std::size_t slot = 0;
   /// Loaded into the slot first.
@@ -75,7 +79,7 @@ struct Controls {
   /// Only while a number is being typed, since an input method would otherwise swallow response keys.
   std::atomic<bool> wants_text = false;
   /// While it is set, the desktop's own shortcuts cannot take the keyboard away.
-  std::atomic<bool> keeps_keyboard = false;
+  std::atomic<bool> keeps_keyboard = true;
   /// Set by an operator who has finished with the terminal.
   std::atomic<bool> hands_back_focus = false;
 

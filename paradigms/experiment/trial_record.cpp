@@ -88,8 +88,9 @@ Trial trial_of(const TrialRecord& record) {
       Phase& phase = trial.shown.phases.emplace_back();
       phase.name = entry.at("name").get<std::string>();
       if (entry.contains("duration_ms")) phase.duration_ms = entry.at("duration_ms").get<double>();
-      if (entry.contains("allowed_late_ms"))
+      if (entry.contains("allowed_late_ms")) {
         phase.allowed_late_ms = entry.at("allowed_late_ms").get<double>();
+      }
       phase.until_key = entry.value("until_key", "");
       if (!entry.contains("layers")) continue;
       for (const Json& layer : entry.at("layers")) phase.layers.push_back(layer_of(layer));

@@ -62,8 +62,9 @@ std::string rig_from_questions(const Ask& ask, const Tell& tell) {
     }
     const std::size_t first =
         choose_monitor("monitor", two_monitors ? "The left eye's monitor" : "The participant's monitor", 0);
-    if (two_monitors)
+    if (two_monitors) {
       choose_monitor("second_monitor", "The right eye's monitor", (first + 1) % monitors.size());
+    }
     screen = monitors[first];
   }
   glm::ivec2 size_px = screen.size_px();

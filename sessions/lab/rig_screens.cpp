@@ -11,15 +11,16 @@ namespace {
 
 // Calls show(presentation, task) on this rig's display, paced by the clock.
 template <class Work>
-void with_screen(const Apparatus& apparatus, const Tell& tell, bool needs_true_levels, Work work) {
+void with_screen(const Apparatus& apparatus, const Tell& tell, bool is_for_photometer, Work work) {
   Controls controls;
+  // The operator may turn to the photometer's own program, and come back.
+  controls.keeps_keyboard = !is_for_photometer;
   with_display(apparatus.rig, controls, [&](Screen& screen, const DisplayFacts& facts) {
-    if (needs_true_levels && facts.gamma_ramp() == GammaRamp::altered) {
+    if (is_for_photometer && facts.gamma_ramp() == GammaRamp::altered) {
       refuse("{}. {}", altered_gamma_ramp.cause, altered_gamma_ramp.cure);
     }
     tell("ready");
     work([&](const Presentation& shown, const Task& task) {
-      // The operator may turn to the photometer's own program, and come back.
       while (true) {
         Outcome outcome = present(Renderer(shown, apparatus), task, screen, Timing::by_clock, controls);
         if (!controls.await_focus.exchange(false)) return outcome;

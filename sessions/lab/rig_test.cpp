@@ -139,8 +139,9 @@ Series intervals_of(const Part& part, Eye eye) {
       if (interval_ms(i) < interval_ms(shortest)) shortest = i;
       if (interval_ms(i) > interval_ms(longest)) longest = i;
     }
-    for (const std::size_t i : std::set{shortest, longest})
+    for (const std::size_t i : std::set{shortest, longest}) {
       series.add((shown_ms(i) - shown_ms(0)) / 1000, interval_ms(i));
+    }
   }
   return series;
 }

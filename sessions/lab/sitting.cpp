@@ -68,8 +68,9 @@ class SittingLoop {
       options_.tell(fmt::format("warning: {}. {}", altered_gamma_ramp.cause, altered_gamma_ramp.cure));
     }
     require_distinct_keys(facts);
-    if (const std::string advice = advice_on_precautions(facts); is_verified() && !advice.empty())
+    if (const std::string advice = advice_on_precautions(facts); is_verified() && !advice.empty()) {
       options_.tell(advice);
+    }
   }
 
   [[nodiscard]] Sitting describe_sitting(const DisplayFacts& facts, const RefreshMeasurement& refresh) const {
@@ -92,7 +93,6 @@ class SittingLoop {
   void begin(Screen& screen, const DisplayFacts& facts, const RefreshMeasurement& refresh) {
     // A window manager takes a moment to hand over the focus.
     for (int waited_ms = 0; !controls_.has_focus && waited_ms < 1000; ++waited_ms) screen.rest();
-    controls_.keeps_keyboard = true;
     if (!store_) store_.emplace(options_.database, Store::Commits::every_row);
     const std::vector<Sitting> earlier =
         store_->has_tables() ? read_sittings(*store_, session_.id) : std::vector<Sitting>();

@@ -233,10 +233,11 @@ def time_a_session(mode, hz):
         is_target = (shown.left if mode == "side-by-side" else shown.middle) == 51
         starts.append(shown.us[1:][is_target[1:] & ~is_target[:-1]])
     onsets_us, keys_us = np.min(starts, axis=0), monitor.keys_us()
-    true_us = keys_us[np.searchsorted(keys_us, onsets_us)] - onsets_us
     query = """SELECT min(shown_us) + (SELECT value FROM fact WHERE name = 'clock_zero_us'), 1e6 * rt_s
         FROM frame JOIN results USING (seq) WHERE phase = 'target' GROUP BY seq ORDER BY seq"""
     stored_onsets_us, stored_us = np.array(sql(database, query)).T
+    # Presses are 80 ms or more apart, so the nearest is the one that was scored.
+    true_us = keys_us[np.abs(keys_us - (stored_onsets_us + stored_us)[:, None]).argmin(axis=1)] - onsets_us
     [(late,)] = sql(database, "SELECT avg(left_missed + right_missed > 0) FROM frame")
     return (stored_onsets_us - onsets_us) / 1000, (stored_us - true_us) / 1000, late
 
@@ -248,7 +249,7 @@ def timing(_screen):
     for mode in ("side-by-side", "two-monitors", "frame-sequential"):
         for hz in (60, 120, 144):
             onsets_ms, errors_ms, late = time_a_session(mode, hz)
-            row(mode, hz, np.abs(onsets_ms).max(), errors_ms.mean(), errors_ms.std(ddof=1), 100 * late)
+            row(mode, str(hz), np.abs(onsets_ms).max(), errors_ms.mean(), errors_ms.std(ddof=1), 100 * late)
 
 
 def commands(_screen):

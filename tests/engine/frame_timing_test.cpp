@@ -69,10 +69,12 @@ TEST_CASE("in any mode and at any rate, a phase is marked with just the time tha
     for (auto& flips : screen.late_flips) {
       for (std::size_t n = rng.below(3); n > 0; --n) flips.push_back(1 + rng.below(18));
     }
-    if (rig.stereo.separation == Separation::monitor)
+    if (rig.stereo.separation == Separation::monitor) {
       screen.right_lag_us = rng.uniform(-0.4, 0) * rig.refresh_us();
-    if (rig.stereo.separation == Separation::place)
+    }
+    if (rig.stereo.separation == Separation::place) {
       screen.late_flips[right_eye] = screen.late_flips[left_eye];
+    }
     const double six_frames_ms = 6000 / rig.frame_hz();
     const Outcome outcome =
         show(screen, rig, {bar("a", six_frames_ms), bar("b", six_frames_ms), bar("c", six_frames_ms)});
@@ -94,8 +96,9 @@ TEST_CASE("in any mode and at any rate, a phase is marked with just the time tha
     }
     CHECK((outcome.fate == Fate::ok) == outcome.events.empty());
     for (const Eye eye : both_eyes) {
-      for (const std::size_t flip : screen.late_flips[eye])
+      for (const std::size_t flip : screen.late_flips[eye]) {
         CHECK(outcome.frames[flip].missed_refreshes(eye) > 0);
+      }
     }
   }
 }

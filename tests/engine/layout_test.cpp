@@ -21,8 +21,9 @@ PerEye<glm::ivec2> places_on_desktop(const std::vector<WindowPlan>& plans) {
   PerEye<glm::ivec2> places{};
   for (const WindowPlan& plan : plans) {
     for (const Eye place : both_eyes) {
-      if (plan.corners[place])
+      if (plan.corners[place]) {
         places[place] = glm::ivec2(plan.bounds().x0, plan.bounds().y0) + *plan.corners[place];
+      }
     }
   }
   return places;

@@ -1,5 +1,6 @@
 """Desktops that behave more like a lab's than a plain Xvfb does."""
 
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -93,10 +94,21 @@ class Weston(Desktop):
         use_wayland(self)
         self.helper(
             *("weston", "--backend=x11-backend.so", "--use-pixman", "--no-config", "--shell=kiosk-shell.so"),
-            *("--socket=weston", f"--width={width}", f"--height={height}", f"--log={folder}/weston.log"),
+            *(
+                "--socket=weston",
+                f"--width={width}",
+                f"--height={height}",
+                f"--log={folder}/weston.log",
+                "--logger-scopes=timeline",
+            ),
         )
         until(Path(self.runtime.name, "weston").exists)
         self.env["WAYLAND_DISPLAY"] = "weston"
+
+    def refreshes_us(self):
+        """From Weston's own record."""
+        found = re.findall(r'"vblank_monotonic":\[(\d+), (\d+)\]', (self.folder / "weston.log").read_text())
+        return np.array(found, int).reshape(-1, 2) @ [1e6, 1e-3]
 
 
 XORG_SETTINGS = """

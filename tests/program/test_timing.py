@@ -51,12 +51,13 @@ def seen_by_each_eye(monitor, mode):
 
 
 def check_against_log(monitor, mode, hz):
-    """Returns the error of each stored time in microseconds, and how many planted drops fell within trials."""
+    """Returns each stored time's error in microseconds, and how many planted drops fell within trials."""
     frame_hz = hz / 2 if mode == "frame-sequential" else hz
     zero_us, errors_us, caught = fact("clock_zero_us"), [], 0
     eyes = seen_by_each_eye(monitor, mode)
     for seq, status in sql("p.db", "SELECT seq, status FROM results"):
-        query = "SELECT phase, left_us, right_us, left_missed, right_missed, lag_us FROM frame WHERE seq = ? ORDER BY n"
+        query = """SELECT phase, left_us, right_us, left_missed, right_missed, lag_us FROM frame
+            WHERE seq = ? ORDER BY n"""
         phases, *columns = zip(*sql("p.db", query, seq), strict=True)
         stored_us, missed, lag_us = (
             zero_us + np.array(columns[:2]),
@@ -121,9 +122,12 @@ def test_stored_onsets_lengths_and_drops_are_those_of_the_monitors_log(desktop, 
     assert np.abs(errors_us).max() < 200
     assert caught >= 1
     assert sql("p.db", "SELECT clock_source, overrides FROM sitting") == [("wp_presentation", "")]
-    query = "SELECT min(shown_us) + 1e6 * rt_s FROM frame JOIN results USING (seq) WHERE phase = 'flash' GROUP BY seq"
-    for stamped_us in fact("clock_zero_us") + np.array(column("p.db", query)):
-        assert (monitor.keys_us() < stamped_us + 1).any()
+    query = """SELECT min(shown_us) + 1e6 * rt_s FROM frame JOIN results USING (seq)
+        WHERE phase = 'flash' GROUP BY seq"""
+    answers_us, keys_us = fact("clock_zero_us") + np.array(column("p.db", query)), monitor.keys_us()
+    delays_us = answers_us - keys_us[np.searchsorted(keys_us, answers_us + 1) - 1]
+    # A busy machine may stamp any one key late, so the spread is left to the benchmark.
+    assert -1 < delays_us.min() < 500
     if mode == "two-monitors":
         lags_us = np.array(column("p.db", "SELECT lag_us FROM frame"))
         assert np.abs((lags_us - 2000 + 100) % (1e6 / true_hz) - 100).max() < 20
@@ -188,11 +192,9 @@ def test_a_long_phase_survives_a_drop_unless_it_allows_none(desktop):
         late_ms = (shown.us[lit[-1] + 1] - shown.us[lit[0]]) / 1000 - 4000
         [status] = column("p.db", "SELECT status FROM results WHERE observer = ?", participant)
         assert late_ms > 16 and status == ("ok" if late_ms < allowed_ms else "bad_timing")
-        assert column(
-            "p.db",
-            "SELECT value ->> '$' FROM fact JOIN session ON id = session WHERE name = 'late_ms' AND observer = ?",
-            participant,
-        ) == [pytest.approx(late_ms, abs=0.01)]
+        query = """SELECT value ->> '$' FROM fact JOIN session ON id = session
+            WHERE name = 'late_ms' AND observer = ?"""
+        assert column("p.db", query, participant) == [pytest.approx(late_ms, abs=0.01)]
         assert (f"rivalry lasted {late_ms:.1f} ms too long" in output) == (status == "bad_timing")
 
 
@@ -254,7 +256,9 @@ def test_a_covered_window_pauses_the_run_and_a_dead_compositor_ends_it_with_noth
 def test_wayland_gets_the_models_pixels_and_typed_numbers(desktop, kind):
     screen = desktop(800, 600, kind)
     rig(more="gamma = 1")
-    experiment = "checks = []\ntask = { type = 'magnitude', min = 0, max = 99 }\nphase = [{ layer = [{ type = 'dead_leaves', field_deg = 5, disparity_arcmin = 9 }] }]"
+    experiment = """checks = []
+        task = { type = "magnitude", min = 0, max = 99 }
+        phase = [{ layer = [{ type = "dead_leaves", field_deg = 5, disparity_arcmin = 9 }] }]"""
     expected = 255 * np.hstack(preview(write("e.toml", experiment), "--rig", "rig.toml"))
     sitting = Weston.run(screen, "e.toml", "--unverified-timing")
     until(lambda: np.abs(screen.screenshot()[..., 1] - expected).max() <= 1)
@@ -262,8 +266,18 @@ def test_wayland_gets_the_models_pixels_and_typed_numbers(desktop, kind):
     sitting.finish()
     assert column("p.db", "SELECT response FROM results") == ["42"]
     assert column("p.db", "SELECT clock_source FROM sitting") == ["wp_presentation"]
-    if kind is Weston:
-        assert "times are estimates" in fact("timing_problem")
+
+
+def test_stored_times_are_those_of_westons_own_timeline(desktop):
+    screen = desktop(320, 160, Weston)
+    rig("side-by-side", 320, 160, PLAIN)
+    answer_slowly(screen.run(write("masked.toml", MASKED), *sets("repeats=3")))
+    stored_us = fact("clock_zero_us") + np.array(column("p.db", "SELECT shown_us FROM frame"))
+    until(lambda: screen.refreshes_us().max(initial=0) > stored_us.max() - 200)
+    errors_us = np.abs(screen.refreshes_us() - stored_us[:, None]).min(axis=1)
+    # Weston converts between two clocks for its log, and may be interrupted while it does.
+    assert len(errors_us) == 48 and np.quantile(errors_us, 0.9) < 200
+    assert fact("timing_problem").startswith("the compositor's times are estimates")
 
 
 def test_xwayland_is_passed_over_and_is_not_trusted_if_it_is_forced(desktop):

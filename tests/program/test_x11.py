@@ -47,6 +47,7 @@ def test_one_window_spans_a_haploscopes_two_outputs(desktop, managed, mode, widt
     sitting.finish("b")
     assert column("p.db", "SELECT response FROM results") == ["b"]
     assert "1 window on DUMMY" in fact("timing_path")
+    screen.start("rig", "card", "rig.toml").finish("alt+F4")
 
 
 @needs_xorg
@@ -65,7 +66,7 @@ def test_both_outputs_are_timed_through_one_window(desktop):
     for left_us, right_us, left_missed, right_missed, n in frames:
         nearest = times[np.abs(times[:, 0] - left_us).argmin()]
         assert abs(nearest[0] - left_us) < 200
-        # The other monitor's time is worked out, and a late wake can put it a refresh out, which shows as a miss.
+        # A late wake can put the other monitor's time a refresh out, which then shows as a miss.
         assert abs(nearest[1] - right_us) < 200 or right_missed or n == 0
         if logged[tuple(nearest)] and n > 0:
             assert left_missed and right_missed

@@ -163,11 +163,13 @@ Desktop::Desktop(wl_display* its_display, const Settings& its_settings)
   wl_display_init_shm(display);
   wl_global_create(display, &wl_compositor_interface, 4, this, bind_compositor);
   wl_global_create(display, &xdg_wm_base_interface, 1, this, bind_shell);
-  if (!settings.no_presentation)
+  if (!settings.no_presentation) {
     wl_global_create(display, &wp_presentation_interface, 1, this, bind_presentation);
+  }
   const nanoseconds start = now();
-  for (int number = 0; number < settings.outputs; ++number)
+  for (int number = 0; number < settings.outputs; ++number) {
     outputs.emplace_back(display, settings, number, start);
+  }
 }
 
 }  // namespace virtual_monitor
