@@ -70,7 +70,7 @@ panum_library(stimuli/base
   PRIVATE PkgConfig::libutf8proc PkgConfig::libxxhash PkgConfig::muparser PkgConfig::nlopt)
 panum_library(stimuli/base/platform USES stimuli/base)
 panum_library(stimuli/base/io USES stimuli/base/platform PUBLIC tomlplusplus::tomlplusplus
-  PRIVATE PkgConfig::libzip pugixml::pugixml PNG::PNG ZLIB::ZLIB)
+  PRIVATE PkgConfig::libexif PkgConfig::libturbojpeg PkgConfig::libzip pugixml::pugixml PNG::PNG ZLIB::ZLIB)
 panum_library(stimuli/scene USES stimuli/base/io)
 panum_library(stimuli/raster USES stimuli/scene)
 panum_library(stimuli/layers USES stimuli/scene

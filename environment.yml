@@ -19,7 +19,9 @@ dependencies:
   - gnuplot
   - harfbuzz
   - libboost-devel
+  - libexif
   - libhwy
+  - libjpeg-turbo
   - libpng
   - libutf8proc
   - libzip

@@ -52,7 +52,7 @@ Flipper::Flipper(const Rig& rig, const RigWindows& windows)
 void Flipper::warm_up() {
   const glm::ivec2 middle = rig_.eye_px() / 2;
   const EyeImage dot{.patch = {middle.x, middle.y, middle.x + 1, middle.y + 1}, .pixels = {0}};
-  textures_.load(0, {dot, dot});
+  textures_.load(0, {StereoImage{dot, dot}});
   textures_.choose(0);
   for (const Eye place : both_eyes) compositor_.draw(textures_.shown(), place, {0, 0}, false);
   glFinish();

@@ -64,12 +64,12 @@ void GlScreen::serve() {
   flipper_.reset();
 }
 
-void GlScreen::load(std::size_t slot, const StereoImage& images) {
+void GlScreen::load(std::size_t slot, const Channels& images) {
   run([&] { flipper_->textures().load(slot, images); }, false);
 }
 
-void GlScreen::reserve(std::size_t slot) {
-  run([&] { flipper_->textures().reserve(slot); }, false);
+void GlScreen::reserve(std::size_t slot, int channels) {
+  run([&] { flipper_->textures().reserve(slot, channels); }, false);
 }
 
 Flip GlScreen::flip(const FlipRequest& request) {

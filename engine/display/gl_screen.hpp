@@ -19,8 +19,8 @@ class GlScreen final : public Screen {
 
   [[nodiscard]] const DisplayFacts& facts() const { return flipper_->facts(); }
 
-  void load(std::size_t slot, const StereoImage& images) override;
-  void reserve(std::size_t slot) override;
+  void load(std::size_t slot, const Channels& images) override;
+  void reserve(std::size_t slot, int channels) override;
   Flip flip(const FlipRequest& request) override;
   std::optional<InputEvent> poll() override { return input_.take(); }
   std::vector<InputEvent> held_keys() override { return input_.held_keys(); }

@@ -8,18 +8,18 @@ namespace {
 constexpr const char* passed_on = R"(
 PASSED Passed {
   noperspective vec2 window_px, own_px, other_px;  // from the top left; centres are at halves
-  flat vec2 own_size, other_size, cancel;
-  flat float background, inverse_gamma, flat_level;
+  flat vec2 own_size, other_size, cancel, backgrounds;
+  flat float inverse_gamma, flat_level;
   flat int place;
   flat uint noise_seed;
 } it;
 )";
 
 constexpr const char* vertex_shader = R"(
-uniform vec2 window_size, cancel;
+uniform vec2 window_size, cancel, backgrounds;
 uniform ivec4 image_from_window;  // scale, then offset
 uniform ivec4 own_patch, other_patch;
-uniform float background, inverse_gamma, flat_level;
+uniform float inverse_gamma, flat_level;
 uniform int place;
 uniform uint noise_seed;
 
@@ -33,7 +33,7 @@ void main() {
   it.own_size = own_patch.zw - own_patch.xy;
   it.other_size = other_patch.zw - other_patch.xy;
   it.cancel = cancel;
-  it.background = background;
+  it.backgrounds = backgrounds;
   it.inverse_gamma = inverse_gamma;
   it.flat_level = flat_level;
   it.place = place;
@@ -44,8 +44,8 @@ constexpr const char* fragment_shader = R"(
 uniform sampler2DRect image, other_image, level_table;
 out vec4 colour;
 
-float light_in(sampler2DRect picture, vec2 at, vec2 size) {
-  return all(greaterThan(at, vec2(0))) && all(lessThan(at, size)) ? texture(picture, at).r : it.background;
+float light_in(sampler2DRect picture, vec2 at, vec2 size, float background) {
+  return all(greaterThan(at, vec2(0))) && all(lessThan(at, size)) ? texture(picture, at).r : background;
 }
 
 void main() {
@@ -55,8 +55,8 @@ void main() {
 #endif
 #if TEXTURED
 #if CROSSTALK
-  float light = dot(it.cancel, vec2(light_in(image, it.own_px, it.own_size),
-                                    light_in(other_image, it.other_px, it.other_size)));
+  float light = dot(it.cancel, vec2(light_in(image, it.own_px, it.own_size, it.backgrounds.x),
+                                    light_in(other_image, it.other_px, it.other_size, it.backgrounds.y)));
 #else
   float light = texture(image, it.own_px).r;
 #endif
@@ -131,7 +131,7 @@ Program build_program(const Rig& rig, glm::ivec2 window_px, int bits, bool textu
           .image_from_window = at("image_from_window"),
           .patch = at("own_patch"),
           .other_patch = at("other_patch"),
-          .background = at("background"),
+          .backgrounds = at("backgrounds"),
           .cancel = at("cancel"),
           .inverse_gamma = at("inverse_gamma"),
           .flat_level = at("flat_level"),

@@ -9,7 +9,7 @@ namespace panum {
 /// The shaders that turn linear light into drive levels, and where their uniforms are.
 struct Program {
   GLuint id;
-  GLint place, image_from_window, patch, other_patch, background, cancel, inverse_gamma, flat_level,
+  GLint place, image_from_window, patch, other_patch, backgrounds, cancel, inverse_gamma, flat_level,
       noise_seed;
 };
 

@@ -39,7 +39,7 @@ Textures::Textures(glm::ivec2 eye_px) : eye_px_(eye_px) {
   if (!renderer.starts_with("llvmpipe")) glGenBuffers(1, &staging_);
 }
 
-PerEye<Textures::Picture>& Textures::for_writing(std::size_t slot) {
+Textures::Slot& Textures::for_writing(std::size_t slot) {
   if (slot >= slots_.size()) slots_.resize(slot + 1);
   if (slot == chosen_) {
     std::swap(slots_[slot], set_aside_);
@@ -53,18 +53,25 @@ void Textures::choose(std::size_t slot) {
   chosen_ = slot;
 }
 
-void Textures::reserve(std::size_t slot) {
-  for (Picture& picture : for_writing(slot)) grow(picture, eye_px_);
+void Textures::reserve(std::size_t slot, int channels) {
+  for (PerEye<Picture>& pair :
+       std::span(for_writing(slot).by_channel).first(static_cast<std::size_t>(channels))) {
+    for (Picture& picture : pair) grow(picture, eye_px_);
+  }
 }
 
-void Textures::load(std::size_t slot, const StereoImage& images) {
-  for (const Eye eye : both_eyes) {
-    Picture& picture = for_writing(slot)[eye];
-    const EyeImage& image = images[eye];
-    picture.patch = image.patch;
-    picture.background = image.background;
-    grow(picture, {image.patch.width(), image.patch.height()});
-    if (!image.patch.empty()) upload(image);
+void Textures::load(std::size_t slot, const Channels& channels) {
+  Slot& held = for_writing(slot);
+  held.channels = channels.size();
+  for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+    for (const Eye eye : both_eyes) {
+      Picture& picture = held.by_channel[channel][eye];
+      const EyeImage& image = channels[channel][eye];
+      picture.patch = image.patch;
+      picture.background = image.background;
+      grow(picture, {image.patch.width(), image.patch.height()});
+      if (!image.patch.empty()) upload(image);
+    }
   }
 }
 

@@ -21,25 +21,29 @@ class Textures {
     Rect patch;
     float background = 0;
   };
+  struct Slot {
+    std::array<PerEye<Picture>, 3> by_channel;
+    std::size_t channels = 1;
+  };
 
   explicit Textures(glm::ivec2 eye_px);
 
   /// Neither changes what is `shown`, even if it came from that slot.
-  void load(std::size_t slot, const StereoImage& images);
-  void reserve(std::size_t slot);
+  void load(std::size_t slot, const Channels& channels);
+  void reserve(std::size_t slot, int channels);
 
   void choose(std::size_t slot);
-  [[nodiscard]] const PerEye<Picture>& shown() const { return chosen_ ? slots_[*chosen_] : set_aside_; }
+  [[nodiscard]] const Slot& shown() const { return chosen_ ? slots_[*chosen_] : set_aside_; }
   [[nodiscard]] bool uploads_in_background() const { return staging_ != 0; }
 
  private:
-  PerEye<Picture>& for_writing(std::size_t slot);
+  Slot& for_writing(std::size_t slot);
   void upload(const EyeImage& image) const;
 
   glm::ivec2 eye_px_;
-  std::vector<PerEye<Picture>> slots_;
+  std::vector<Slot> slots_;
   std::optional<std::size_t> chosen_;
-  PerEye<Picture> set_aside_;
+  Slot set_aside_;
   GLuint staging_ = 0;
 };
 

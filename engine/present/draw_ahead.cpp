@@ -12,7 +12,9 @@ DrawAhead::DrawAhead(const Renderer& renderer, std::size_t phase, const std::ato
       echo_(echo),
       follows_keys_(echo != nullptr || renderer.shown().phases[phase].uses(setting_name)) {
   bool has_more = draw_next();
-  const std::size_t pixels = pictures_[0][left_eye].pixels.size() + pictures_[0][right_eye].pixels.size() + 1;
+  const Channels& first = pictures_[0];
+  const std::size_t pixels =
+      first.size() * (first[0][left_eye].pixels.size() + first[0][right_eye].pixels.size()) + 1;
   const std::size_t ahead = follows_keys_ ? 1 : std::clamp<std::size_t>(budget_pixels / pixels, 2, 240);
   pictures_.resize(ahead + 2);
   ready_.set_capacity(static_cast<std::ptrdiff_t>(ahead));
@@ -23,7 +25,7 @@ DrawAhead::DrawAhead(const Renderer& renderer, std::size_t phase, const std::ato
 DrawAhead::~DrawAhead() {
   stopping_ = true;
   // Making room lets the thread queue its last picture, and see that it is to stop.
-  const StereoImage* unwanted = nullptr;
+  const Channels* unwanted = nullptr;
   ready_.try_pop(unwanted);
   if (thread_.joinable()) thread_.join();
 }
@@ -33,7 +35,7 @@ bool DrawAhead::draw_next() {
   while (!follows_keys_ && !renderer_.starts_picture({.phase = phase_, .frame = frame_})) ++frame_;
   if (is_timed && frame_ >= std::max(1, renderer_.frames(phase_))) return false;
   const Moment moment{.phase = phase_, .frame = frame_++, .setting = setting_};
-  StereoImage& picture = pictures_[drawn_++ % pictures_.size()];
+  Channels& picture = pictures_[drawn_++ % pictures_.size()];
   if (echo_ != nullptr) {
     echo_->draw_over(renderer_, moment, picture);
   } else {
@@ -52,8 +54,8 @@ void DrawAhead::keep_drawing() {
   }
 }
 
-const StereoImage& DrawAhead::next() {
-  const StereoImage* picture = nullptr;
+const Channels& DrawAhead::next() {
+  const Channels* picture = nullptr;
   ready_.pop(picture);
   if (picture == nullptr) std::rethrow_exception(error_);
   return *picture;

@@ -23,7 +23,7 @@ class DrawAhead {
   DrawAhead& operator=(const DrawAhead&) = delete;
 
   /// Waits for the next picture, which stays valid until the next call.
-  const StereoImage& next();
+  const Channels& next();
   /// If so, every frame has a picture of its own.
   [[nodiscard]] bool follows_keys() const { return follows_keys_; }
 
@@ -40,9 +40,9 @@ class DrawAhead {
   int frame_ = 0;
   std::size_t drawn_ = 0;
   /// Used in turn. There are two more than the queue holds: one being drawn, and one being shown.
-  std::deque<StereoImage> pictures_{1};
+  std::deque<Channels> pictures_{1};
   /// Null stands for `error_`.
-  tbb::concurrent_bounded_queue<const StereoImage*> ready_;
+  tbb::concurrent_bounded_queue<const Channels*> ready_;
   std::exception_ptr error_;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;

@@ -37,7 +37,7 @@ std::string Echo::text() const {
   return text_;
 }
 
-void Echo::draw_over(const Renderer& renderer, const Moment& moment, StereoImage& images) const {
+void Echo::draw_over(const Renderer& renderer, const Moment& moment, Channels& images) const {
   const Viewing& viewing = renderer.apparatus().viewing;
   const double below_deg = std::min(6.0, 0.35 * viewing.height_px / viewing.px_per_deg());
   Presentation shown = renderer.shown();
@@ -45,10 +45,12 @@ void Echo::draw_over(const Renderer& renderer, const Moment& moment, StereoImage
   Renderer(shown, renderer.apparatus()).draw(moment, images);
 }
 
-void Echo::draw_alone(const Renderer& renderer, StereoImage& images) const {
-  Presentation shown{renderer.shown().background, 0, {Phase()}};
+void Echo::draw_alone(const Renderer& renderer, Channels& images) const {
+  Presentation shown{renderer.shown().background, 0, {Phase()}, renderer.shown().eyes};
   add_text(text(), 0, shown.background, shown.phases[0]);
   Renderer(shown, renderer.apparatus()).draw({}, images);
+  // Each gun is calibrated by itself in a colour trial, so its grey too must go by three channels.
+  images.resize(static_cast<std::size_t>(renderer.channels()), StereoImage(images[0]));
 }
 
 }  // namespace panum

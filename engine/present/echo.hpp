@@ -15,9 +15,9 @@ class Echo {
   /// Returns whether it has changed. Allocates nothing.
   bool set(std::string_view text);
   /// The phase, with the text below its stimulus.
-  void draw_over(const Renderer& renderer, const Moment& moment, StereoImage& images) const;
+  void draw_over(const Renderer& renderer, const Moment& moment, Channels& images) const;
   /// The text alone, in the middle of the background.
-  void draw_alone(const Renderer& renderer, StereoImage& images) const;
+  void draw_alone(const Renderer& renderer, Channels& images) const;
 
  private:
   [[nodiscard]] std::string text() const;

@@ -26,7 +26,7 @@ inline constexpr Doubt no_vsync{"the display does not wait for the monitor's ref
 struct FlipRequest {
   std::size_t slot = 0;
   /// Loaded into the slot first.
-  const StereoImage* fresh = nullptr;
+  const Channels* fresh = nullptr;
   bool photodiode_lit = false;
   /// 0 for the next refresh.
   Microseconds earliest_us = 0;
@@ -52,9 +52,9 @@ class Screen {
   virtual ~Screen() = default;
 
   /// Copies a picture into a numbered slot.
-  virtual void load(std::size_t slot, const StereoImage& images) = 0;
+  virtual void load(std::size_t slot, const Channels& images) = 0;
   /// After this, a fresh picture in that slot allocates nothing.
-  virtual void reserve(std::size_t slot) = 0;
+  virtual void reserve(std::size_t slot, int channels) = 0;
   /// Returns once both eyes have been shown it.
   virtual Flip flip(const FlipRequest& request) = 0;
   /// The oldest input not yet taken, stamped when it arrived.

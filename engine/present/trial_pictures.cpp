@@ -18,8 +18,8 @@ TrialPictures::TrialPictures(const Renderer& renderer, Screen& screen, const std
     if (renderer.moves(phase) || renderer.shown().phases[phase].uses(setting_name)) {
       ahead_[phase] = std::make_unique<DrawAhead>(renderer, phase, setting, draw_ahead_pixels / ahead_.size(),
                                                   echoes(phase) ? &echo_ : nullptr);
-      screen.reserve(changing_slot);
-      screen.reserve(changing_slot + 1);
+      screen.reserve(changing_slot, renderer.channels());
+      screen.reserve(changing_slot + 1, renderer.channels());
     } else {
       renderer.draw({phase}, scratch_);
       screen.load(first_still_slot + phase, scratch_);
@@ -32,7 +32,7 @@ bool TrialPictures::echoes(std::size_t phase) const {
          !renderer_.shown().phases[phase].duration_ms;
 }
 
-FlipRequest TrialPictures::fresh(const StereoImage& picture) {
+FlipRequest TrialPictures::fresh(const Channels& picture) {
   return {.slot = changing_slot + ++turn_ % 2, .fresh = &picture};
 }
 

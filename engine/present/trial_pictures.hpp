@@ -26,13 +26,13 @@ class TrialPictures {
 
  private:
   [[nodiscard]] bool echoes(std::size_t phase) const;
-  FlipRequest fresh(const StereoImage& picture);
+  FlipRequest fresh(const Channels& picture);
 
   const Renderer& renderer_;
   std::optional<std::size_t> first_echoing_phase_;
   Echo echo_;
   std::vector<std::unique_ptr<DrawAhead>> ahead_;
-  StereoImage scratch_;
+  Channels scratch_;
   std::size_t turn_ = 0;
 };
 

@@ -4,6 +4,13 @@
 #include <glm/matrix.hpp>
 
 namespace panum {
+namespace {
+
+const Calibration& curve_of(const RigEye& eye, std::optional<std::size_t> gun) {
+  return gun && *gun < eye.gun_calibrations.size() ? eye.gun_calibrations[*gun] : *eye.calibration;
+}
+
+}  // namespace
 
 Viewing Rig::viewing(double ipd_mm) const {
   return {eye_px().x, eye_px().y, size_mm / glm::dvec2(resolution_px), distance_mm, ipd_mm, arm_deg};
@@ -15,17 +22,26 @@ Rect Rig::visible(Eye eye) const {
   return screen.within({-offset.x, offset.y, screen.x1 - offset.x, screen.y1 + offset.y});
 }
 
-std::optional<glm::dvec2> Rig::shared_luminance() const {
-  const auto& left = eyes[left_eye].calibration;
-  const auto& right = eyes[right_eye].calibration;
-  if (!left || !right) return std::nullopt;
-  return glm::dvec2(std::max(left->black(), right->black()), std::min(left->white(), right->white()));
+std::optional<glm::dvec2> Rig::shared_luminance(std::optional<std::size_t> gun) const {
+  if (!eyes[left_eye].calibration || !eyes[right_eye].calibration) return std::nullopt;
+  const Calibration& left = curve_of(eyes[left_eye], gun);
+  const Calibration& right = curve_of(eyes[right_eye], gun);
+  return glm::dvec2(std::max(left.black(), right.black()), std::min(left.white(), right.white()));
 }
 
-double Rig::drive_level(Eye eye, double light) const {
-  const auto range = shared_luminance();
-  return range ? eyes[eye].calibration->level(std::lerp(range->x, range->y, light))
+double Rig::drive_level(Eye eye, double light, std::optional<std::size_t> gun) const {
+  const auto range = shared_luminance(gun);
+  return range ? curve_of(eyes[eye], gun).level(std::lerp(range->x, range->y, light))
                : std::pow(light, 1 / eyes[eye].gamma);
+}
+
+std::string Rig::colour_caveat() const {
+  const bool is_linearised = eyes[left_eye].calibration.has_value();
+  if (primaries && is_linearised) return "";
+  return fmt::format("the rig is uncalibrated for colour, so cone contrasts are only nominal: {}{}{}",
+                     primaries ? "" : "its primaries are taken to be sRGB's",
+                     primaries || is_linearised ? "" : ", and ",
+                     is_linearised ? "" : fmt::format("its gamma is taken to be {}", eyes[left_eye].gamma));
 }
 
 glm::mat2 Rig::seen_from_driven() const {
@@ -35,7 +51,10 @@ glm::mat2 Rig::seen_from_driven() const {
 
 double Rig::apply_crosstalk(StereoImage& images) const {
   if (!has_crosstalk()) return 0;
-  const Rect patch = images[left_eye].patch.with(images[right_eye].patch);
+  // Between unequal backgrounds there may be a ghost everywhere.
+  const bool have_one_background = images[left_eye].background == images[right_eye].background;
+  const Rect patch =
+      have_one_background ? images[left_eye].patch.with(images[right_eye].patch) : images[left_eye].screen();
   for (EyeImage& image : images) {
     image.pixels = image.read(patch);
     image.patch = patch;

@@ -8,6 +8,7 @@
 #include "engine/rig/stereo_modes.hpp"
 #include "stimuli/base/embedded.hpp"
 #include "stimuli/base/io/assets.hpp"
+#include "stimuli/scene/colour.hpp"
 #include "stimuli/scene/viewing.hpp"
 
 namespace panum {
@@ -19,6 +20,8 @@ struct RigEye {
   Guns guns{true, true, true};
   double gamma = 2.2;
   std::optional<Calibration> calibration;
+  /// Red, green and blue, for trials in colour. Readings of grey serve for all three.
+  std::vector<Calibration> gun_calibrations;
   /// The share of the other eye's light that reaches this one.
   double crosstalk = 0;
 };
@@ -48,6 +51,10 @@ struct Rig {
   int max_repeats = 3;
   PerEye<RigEye> eyes;
   std::optional<TrackerSettings> tracker;
+  /// Nothing if they have not been measured.
+  std::optional<Primaries> primaries;
+  /// Why it cannot show colour; empty if it can.
+  std::string obstacle_to_colour;
 
   [[nodiscard]] Viewing viewing(double ipd_mm) const;
   /// Stereo pairs per second.
@@ -60,9 +67,15 @@ struct Rig {
   [[nodiscard]] Rect visible(Eye eye) const;
 
   /// The luminances that both eyes can reach, which 0 and 1 stand for. Nothing if the rig is not calibrated.
-  [[nodiscard]] std::optional<glm::dvec2> shared_luminance() const;
-  /// The drive level, from 0 to 1, that gives one eye this linear light.
-  [[nodiscard]] double drive_level(Eye eye, double light) const;
+  [[nodiscard]] std::optional<glm::dvec2> shared_luminance(std::optional<std::size_t> gun = {}) const;
+  /// The drive level, from 0 to 1, that gives one eye this linear light: of grey, or of one gun.
+  [[nodiscard]] double drive_level(Eye eye, double light, std::optional<std::size_t> gun = {}) const;
+  [[nodiscard]] const Primaries& primaries_or_usual() const {
+    return primaries ? *primaries : Primaries::srgb();
+  }
+
+  /// What a study in colour has to assume of this rig; empty if nothing.
+  [[nodiscard]] std::string colour_caveat() const;
 
   [[nodiscard]] bool has_crosstalk() const {
     return eyes[left_eye].crosstalk > 0 || eyes[right_eye].crosstalk > 0;

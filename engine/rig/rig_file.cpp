@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <glm/matrix.hpp>
 
 #include "engine/rig/rig.hpp"
 #include "stimuli/base/io/toml_file.hpp"
@@ -41,14 +42,79 @@ void read_eye(const toml::table& root, const Parameters& shared, Eye eye, RigEye
   read.crosstalk = values.number_or("crosstalk", shared.number("crosstalk"));
 }
 
-void read_calibration(const toml::table& root, const Assets& assets, Eye eye, RigEye& read) {
+void read_calibration(const toml::table& root, const Assets& assets, Eye eye, Rig& rig) {
+  RigEye& read = rig.eyes[eye];
   const toml::node* own = root[eye_name(eye)]["calibration"].node();
   const toml::node* naming = own != nullptr ? own : root.get("calibration");
   if (naming == nullptr) return;
   at_place(place_of(*naming), [&] {
     const AssetPointer file = assets.get(to_text(value_of(*naming, "calibration")));
-    read.calibration.emplace(read_table(file->bytes, file->name), eye, read.guns);
+    const Table table = read_table(file->bytes, file->name);
+    read.calibration.emplace(table, eye, read.guns);
+    // A dim gun's readings may be too poor to use, which need not stop a study in grey.
+    try {
+      for (std::size_t gun = 0; gun < 3 && rig.obstacle_to_colour.empty(); ++gun) {
+        read.gun_calibrations.emplace_back(table, eye, Guns{gun == 0, gun == 1, gun == 2});
+      }
+    } catch (const InputError& error) {
+      rig.obstacle_to_colour = fmt::format("one gun cannot be calibrated: {}", error.what());
+    }
   });
+}
+
+Primaries primaries_from_matrix(const toml::node& node) {
+  const std::vector<const toml::node*> rows = items_of(&node);
+  if (rows.size() != 3)
+    refuse_at(node, "lms_from_rgb must be three rows, for L, M and S, of three numbers each");
+  glm::dmat3 by_rows;
+  for (int cone = 0; cone < 3; ++cone) {
+    const std::vector<double> row = numbers_of(*rows[static_cast<std::size_t>(cone)],
+                                               P::number("a row of lms_from_rgb", P::required, 0, 1e12,
+                                                         "one cone's excitation by red, green and blue"),
+                                               3);
+    by_rows[cone] = {row[0], row[1], row[2]};
+  }
+  return {glm::transpose(by_rows)};
+}
+
+Primaries primaries_from_readings(const toml::table& table) {
+  static const ParameterTable keys = [] {
+    ParameterTable all;
+    for (const char* gun : {"red", "green", "blue"}) {
+      all = all + list_of_three(P::number(gun, P::required, 1e-6, 1e9, "its CIE x, y and luminance"));
+    }
+    return all;
+  }();
+  const Parameters values = read_parameters(table, keys);
+  const auto reading = [&](const char* gun) {
+    const glm::dvec3 xyy = as_vector(*values.three(gun));
+    if (xyy.x + xyy.y > 1.001)
+      refuse_at(*table.get(gun),
+                "{} must be CIE x, y and luminance, in that order, and x + y cannot exceed 1", gun);
+    return xyy;
+  };
+  return Primaries::from_xyy({reading("red"), reading("green"), reading("blue")});
+}
+
+std::optional<Primaries> read_primaries(const toml::table& root) {
+  const toml::node* matrix = root.get("lms_from_rgb");
+  const toml::node* readings = root.get("primaries");
+  if (matrix == nullptr && readings == nullptr) return std::nullopt;
+  if (matrix != nullptr && readings != nullptr)
+    refuse_at(*matrix, "give lms_from_rgb or [primaries], not both");
+  const Primaries primaries = matrix != nullptr ? primaries_from_matrix(*matrix)
+                                                : primaries_from_readings(table_of(*readings, "primaries"));
+  // Red favours L over M more than green does, and blue favours S. Guns out of order, or a matrix by columns,
+  // fail this.
+  const glm::dmat3& lms = primaries.lms_from_rgb;
+  const bool red_is_redder = lms[0].x * lms[1].y > lms[1].x * lms[0].y;
+  const bool blue_is_bluer = lms[2].z > lms[1].z && lms[2].z > lms[0].z;
+  if (!red_is_redder || !blue_is_bluer || glm::determinant(lms) <= 0) {
+    refuse_at(matrix != nullptr ? *matrix : *readings,
+              "these are not the colours of a red, a green and a blue gun; lms_from_rgb has a row for each "
+              "cone and a column for each gun");
+  }
+  return primaries;
 }
 
 void check_together(const Rig& rig, const toml::table& root) {
@@ -130,7 +196,8 @@ const ParameterTable& tracker_parameters() {
 Rig parse_rig_uncalibrated(const Asset& file) {
   const toml::table root = parse_toml(file.bytes, file.name);
   const Parameters values =
-      read_parameters(root, rig_parameters(), {"resolution_px", "size_mm", "left", "right", "tracker"});
+      read_parameters(root, rig_parameters(),
+                      {"resolution_px", "size_mm", "left", "right", "tracker", "lms_from_rgb", "primaries"});
   Rig rig;
   rig.name = file.name;
   rig.stereo = find_named(stereo_modes(), values.text("stereo"), "stereo mode");
@@ -160,6 +227,10 @@ Rig parse_rig_uncalibrated(const Asset& file) {
     const Parameters tracker = read_parameters(table_of(*node, "tracker"), tracker_parameters());
     rig.tracker = {tracker.text("command"), tracker.flag("samples"), tracker.number("stall_ms")};
   }
+  rig.primaries = read_primaries(root);
+  if (rig.stereo.separation == Separation::colour) {
+    rig.obstacle_to_colour = "an anaglyph uses colour to keep the eyes apart; use another stereo mode";
+  }
   check_together(rig, root);
   return rig;
 }
@@ -167,7 +238,7 @@ Rig parse_rig_uncalibrated(const Asset& file) {
 Rig parse_rig(const Asset& file, const Assets& assets) {
   Rig rig = parse_rig_uncalibrated(file);
   const toml::table root = parse_toml(file.bytes, file.name);
-  for (const Eye eye : both_eyes) read_calibration(root, assets, eye, rig.eyes[eye]);
+  for (const Eye eye : both_eyes) read_calibration(root, assets, eye, rig);
   if (rig.eyes[left_eye].calibration.has_value() != rig.eyes[right_eye].calibration.has_value()) {
     refuse("{}: only one eye has a calibration; give both", rig.name);
   }

@@ -2,18 +2,19 @@
 
 #include <glm/geometric.hpp>
 
+#include "engine/trial/gamut.hpp"
+
 namespace panum {
 namespace {
 
 // A phase that waits is examined frame by frame for a minute, and then at growing intervals for a day.
 constexpr double closely_examined_s = 60, longest_wait_s = 24 * 3600;
 
-void examine_layer(const LayerType& type, const LayerInput& input, const Rig& rig,
+void examine_layer(const LayerType& type, const LayerInput& input, const Placement& placement, const Rig& rig,
                    std::vector<Finding>& findings) {
   const auto note = [&](Finding::Kind kind, const std::string& text) {
     findings.push_back({kind, fmt::format("the {} {}", type.name, text)});
   };
-  const Placement placement = type.place(input);
   for (const Eye eye : both_eyes) {
     if (!is_shown_to(input.values, eye) || rig.visible(eye).contains(placement.apertures[eye].bounds())) {
       continue;
@@ -25,11 +26,15 @@ void examine_layer(const LayerType& type, const LayerInput& input, const Rig& ri
                      eye_name(eye), viewing.width_px, viewing.height_px, viewing.px_per_deg()));
     break;
   }
-  if (placement.peak_luminance > 1 + 1e-9) {
-    note(Finding::cannot_show,
-         fmt::format(
-             "would reach luminance {:.3g}, above the display's white; lower its contrast or the background",
-             placement.peak_luminance));
+  if (const double hz = input.layer.pictures_hz(); hz > 0) {
+    const double frames = rig.frame_hz() / hz;
+    if (frames < 0.995) {
+      note(Finding::cannot_show,
+           fmt::format("changes at {} Hz, and this rig shows {} frames a second", hz, rig.frame_hz()));
+    } else if (std::abs(frames - std::round(frames)) > 0.005 * frames) {
+      note(Finding::warning, fmt::format("changes at {} Hz, so its pictures last {} and {} frames by turns",
+                                         hz, std::floor(frames), std::ceil(frames)));
+    }
   }
   if (!is_shown_to_both(input.values)) return;
   const std::optional<glm::dvec3> position_mm = facts_of(type, input.values).position_mm;
@@ -81,10 +86,17 @@ std::vector<double> settings_to_examine(const Task& task, bool closely) {
 std::vector<Moment> moments_to_examine(const Renderer& renderer, std::size_t index, const Task& task) {
   const Phase& phase = renderer.shown().phases[index];
   const int most = most_frames(renderer, index, task);
+  // Placing every element of a layer is too slow to do for every frame.
+  const auto has_elements = [](const Layer& layer) {
+    return std::ranges::any_of(layer.live,
+                               [&](const auto& entry) { return layer.varies_by_element(entry.first); });
+  };
+  const bool is_sparse = std::ranges::any_of(phase.layers, has_elements);
   std::vector<int> frames;
   for (int frame = 0; phase.uses(time_name) && frame < most - 1;) {
     frames.push_back(frame);
-    frame += phase.duration_ms || renderer.time_s(frame) < closely_examined_s ? 1 : frame / 20;
+    const bool is_close = phase.duration_ms || renderer.time_s(frame) < closely_examined_s;
+    frame += is_sparse ? 1 + frame / 8 : (is_close ? 1 : frame / 20);
   }
   if (most > 0) frames.push_back(phase.uses(time_name) ? most - 1 : 0);
   std::vector<double> settings{0};
@@ -98,6 +110,17 @@ std::vector<Moment> moments_to_examine(const Renderer& renderer, std::size_t ind
 
 std::vector<Finding> examine(const Renderer& renderer, const Task& task) {
   std::vector<Finding> findings;
+  if (const std::string obstacle = renderer.apparatus().rig.obstacle_to_colour;
+      renderer.channels() == 3 && !obstacle.empty()) {
+    findings.push_back({Finding::cannot_show, "it is in colour, and " + obstacle});
+  }
+  for (const Eye eye : both_eyes) {
+    const Rgb light = renderer.shown().background_of(eye) * renderer.shown().eyes[eye].gain;
+    if (std::max({light.r, light.g, light.b}) <= 1) continue;
+    findings.push_back(
+        {Finding::cannot_show,
+         fmt::format("the {} eye's gain takes its background above the display's white", eye_name(eye))});
+  }
   for (std::size_t index = 0; index < renderer.shown().phases.size(); ++index) {
     const Phase& phase = renderer.shown().phases[index];
     std::vector<Finding> found;
@@ -106,13 +129,17 @@ std::vector<Finding> examine(const Renderer& renderer, const Task& task) {
           {Finding::cannot_show, fmt::format("{} ms is under half a frame at {} Hz", *phase.duration_ms,
                                              renderer.apparatus().rig.frame_hz())});
     }
+    GamutCheck gamut(renderer);
     for (const Moment& moment : moments_to_examine(renderer, index, task)) {
       const std::size_t earlier = found.size();
       try {
         if (moment.frame == 0) renderer.require_drawable(index);
         renderer.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
-          examine_layer(type, input, renderer.apparatus().rig, found);
+          const Placement placement = type.place(input);
+          examine_layer(type, input, placement, renderer.apparatus().rig, found);
+          gamut.add_layer(type, input, placement);
         });
+        gamut.end_moment(moment);
       } catch (const InputError& error) {
         found.push_back({Finding::cannot_show, error.what()});
       }
@@ -122,6 +149,9 @@ std::vector<Finding> examine(const Renderer& renderer, const Task& task) {
                                     renderer.time_s(moment.frame));
       }
       if (found.size() > earlier && found.back().kind == Finding::cannot_show) break;
+    }
+    if (std::ranges::count(found, Finding::cannot_show, &Finding::kind) == 0) {
+      if (const auto clipping = gamut.clipping()) found.push_back(*clipping);
     }
     for (const auto kind : {Finding::cannot_show, Finding::cannot_fuse, Finding::warning}) {
       const auto first = std::ranges::find(found, kind, &Finding::kind);

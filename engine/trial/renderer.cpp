@@ -1,17 +1,27 @@
 #include "engine/trial/renderer.hpp"
 
-#include <tbb/parallel_invoke.h>
+#include <set>
 
 #include "stimuli/raster/rasteriser.hpp"
 
 namespace panum {
 
 Renderer::Renderer(const Presentation& shown, const Apparatus& apparatus)
-    : shown_(shown), apparatus_(apparatus), lifetimes_(shown.phases.size()) {
-  for (std::size_t phase = 0; phase < lifetimes_.size(); ++phase) {
+    : shown_(shown),
+      apparatus_(apparatus),
+      channels_(shown.has_colour() ? 3 : 1),
+      grey_(shown.background),
+      paces_(shown.phases.size()) {
+  if (channels_ == 3 || shown.eyes[left_eye].background || shown.eyes[right_eye].background) {
+    lighting_ = {{shown.background_of(left_eye), shown.background_of(right_eye)},
+                 apparatus.rig.primaries_or_usual()};
+    if (grey_ == 0 && lighting_->backgrounds[left_eye] + lighting_->backgrounds[right_eye] != Rgb(0))
+      grey_ = 0.5;
+  }
+  for (std::size_t phase = 0; phase < paces_.size(); ++phase) {
     for (const Layer& layer : shown.phases[phase].layers) {
-      const int lifetime = layer.frames_per_picture();
-      if (lifetime > 0) lifetimes_[phase].push_back(lifetime);
+      const Pace pace{layer.frames_per_picture(), layer.pictures_hz()};
+      if (pace.frames > 0 || pace.hz > 0) paces_[phase].push_back(pace);
     }
   }
 }
@@ -34,15 +44,27 @@ int Renderer::model_onset(std::size_t phase) const {
 }
 
 bool Renderer::starts_picture(const Moment& moment) const {
-  return moment.frame == 0 || std::ranges::any_of(lifetimes_[moment.phase],
-                                                  [&](int lifetime) { return moment.frame % lifetime == 0; });
+  if (moment.frame == 0) return true;
+  for (const EyeSettings& eye : shown_.eyes) {
+    const auto changes_at = [&](double hz, int frames) {
+      const auto number = [&](int frame) {
+        return picture_number(delayed_s(frame, eye.delay_ms), hz) / frames;
+      };
+      return number(moment.frame) != number(moment.frame - 1);
+    };
+    for (const Pace& pace : paces_[moment.phase]) {
+      if (pace.frames == 1 || changes_at(pace.hz, 1)) return true;
+      if (pace.frames > 1 && changes_at(apparatus_.rig.frame_hz(), pace.frames)) return true;
+    }
+  }
+  return false;
 }
 
-std::optional<Parameters> Renderer::values_at(const Layer& layer, const Moment& moment) const {
+std::optional<Parameters> Renderer::values_at(const Layer& layer, double time_s, double setting) const {
   const bool needs_settings =
       layer.is_outdated(*apparatus_.assets) && layer.type->revision->earlier_settings != nullptr;
   if (layer.live.empty() && !needs_settings) return std::nullopt;
-  Parameters values = layer.at(time_s(moment.frame), moment.setting);
+  Parameters values = layer.at(time_s, setting);
   if (!needs_settings) return values;
   const LayerInput input{layer, values, apparatus_.viewing, shown_.background, 0, *apparatus_.assets};
   for (const auto& [name, value] : layer.type->revision->earlier_settings(input)) values.set(name, value);
@@ -57,37 +79,97 @@ void Renderer::require_drawable(std::size_t phase) const {
   }
 }
 
-void Renderer::draw(const Moment& moment, StereoImage& images) const {
-  require_drawable(moment.phase);
-  PerEye<std::vector<Mark>> marks;
-  for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
-    const Placement placement = type.place(input);
+// For the eyes that have this delay.
+void Renderer::add_marks(const LayerType& type, LayerInput input, double delay_ms, Scene& scene) const {
+  const Placement placement = type.place(input);
+  const bool has_own_colours = input.layer.has_own_colours();
+  for (int channel = 0; channel < (has_own_colours ? 3 : 1); ++channel) {
+    if (has_own_colours) input.channel = channel;
     PerEye<Paint> paint = type.paint(input, placement);
     for (const Eye eye : both_eyes) {
-      if (is_shown_to(input.values, eye)) {
-        marks[eye].push_back({placement.apertures[eye], std::move(paint[eye])});
-      }
+      if (!is_shown_to(input.values, eye) || shown_.eyes[eye].delay_ms != delay_ms) continue;
+      Mark& mark =
+          scene.views[eye].marks.emplace_back(mark_of(input.values, placement, eye, std::move(paint[eye])));
+      mark.only_channel = input.channel;
+      mark.tint = {mark.tint.gain * shown_.eyes[eye].gain, mark.tint.offset * shown_.eyes[eye].gain};
     }
-  });
-  const auto draw_eye = [&](Eye eye) {
-    images[eye].width = apparatus_.viewing.width_px;
-    images[eye].height = apparatus_.viewing.height_px;
-    images[eye].background = static_cast<float>(shown_.background);
-    rasterise(marks[eye], images[eye]);
-  };
-  tbb::parallel_invoke([&] { draw_eye(left_eye); }, [&] { draw_eye(right_eye); });
+  }
 }
 
-std::shared_ptr<const StereoImage> Renderer::seen(const Moment& moment) {
+Scene Renderer::scene(const Moment& moment) const {
+  require_drawable(moment.phase);
+  Scene scene{.size_px = {apparatus_.viewing.width_px, apparatus_.viewing.height_px}, .channels = channels_};
+  for (const Eye eye : both_eyes)
+    scene.views[eye].background = shown_.background_of(eye) * shown_.eyes[eye].gain;
+  for (const double delay_ms : std::set{shown_.eyes[left_eye].delay_ms, shown_.eyes[right_eye].delay_ms}) {
+    for_each_layer(
+        moment,
+        [&](const LayerType& type, const LayerInput& input) { add_marks(type, input, delay_ms, scene); },
+        delay_ms);
+  }
+  return scene;
+}
+
+void Renderer::draw(const Moment& moment, Channels& channels) const {
+  const Scene described = scene(moment);
+  channels.resize(static_cast<std::size_t>(channels_));
+  for (int channel = 0; channel < channels_; ++channel) {
+    rasterise(described, channel, channels[static_cast<std::size_t>(channel)]);
+  }
+}
+
+void Renderer::draw(const Moment& moment, StereoImage& images) const {
+  if (channels_ == 1) return rasterise(scene(moment), 0, images);
+  Channels channels;
+  draw(moment, channels);
+  mix_luminance(channels, images);
+}
+
+// Taken about green, so that a grey stays exact.
+void Renderer::mix_luminance(const Channels& channels, StereoImage& images) const {
+  const glm::vec3 shares(lighting_->primaries.luminance_shares());
+  const auto mix = [&](float red, float green, float blue) {
+    return green + shares.r * (red - green) + shares.b * (blue - green);
+  };
+  images = channels[1];
+  for (const Eye eye : both_eyes) {
+    EyeImage& image = images[eye];
+    const EyeImage& red = channels[0][eye];
+    const EyeImage& blue = channels[2][eye];
+    image.background = mix(red.background, image.background, blue.background);
+    for (std::size_t i = 0; i < image.pixels.size(); ++i)
+      image.pixels[i] = mix(red.pixels[i], image.pixels[i], blue.pixels[i]);
+  }
+}
+
+std::shared_ptr<const Renderer::Seen> Renderer::look(const Moment& moment) {
   constexpr std::size_t budget_pixels = 50'000'000;
   const std::tuple key(moment.phase, moment.frame, moment.setting);
   if (const auto found = kept_.find(key); found != kept_.end()) return found->second;
-  auto images = std::make_shared<StereoImage>();
-  draw(moment, *images);
-  apparatus_.rig.apply_crosstalk(*images);
-  kept_pixels_ += (*images)[left_eye].pixels.size() + (*images)[right_eye].pixels.size();
-  if (kept_pixels_ < budget_pixels) kept_.emplace(key, images);
-  return images;
+  auto seen = std::make_shared<Seen>();
+  draw(moment, seen->channels);
+  const bool may_clip = std::ranges::any_of(shown_.phases[moment.phase].layers, &Layer::may_add);
+  for (StereoImage& images : seen->channels) {
+    for (EyeImage& image : images) {
+      kept_pixels_ += image.pixels.size();
+      if (!may_clip) continue;
+      for (float& light : image.pixels) light = std::clamp(light, 0.0F, 1.0F);
+    }
+    apparatus_.rig.apply_crosstalk(images);
+  }
+  if (channels_ == 3) mix_luminance(seen->channels, seen->luminance);
+  if (kept_pixels_ < budget_pixels) kept_.emplace(key, seen);
+  return seen;
+}
+
+std::shared_ptr<const Channels> Renderer::seen_channels(const Moment& moment) {
+  const std::shared_ptr<const Seen> seen = look(moment);
+  return {seen, &seen->channels};
+}
+
+std::shared_ptr<const StereoImage> Renderer::seen(const Moment& moment) {
+  const std::shared_ptr<const Seen> seen = look(moment);
+  return {seen, channels_ == 1 ? seen->channels.data() : &seen->luminance};
 }
 
 std::size_t main_phase(const Presentation& shown) {

@@ -33,39 +33,76 @@ class Renderer {
   /// The frames before a phase, for a model.
   [[nodiscard]] int model_onset(std::size_t phase) const;
   [[nodiscard]] double time_s(int frame) const { return frame / apparatus_.rig.frame_hz(); }
-  [[nodiscard]] bool moves(std::size_t phase) const { return !lifetimes_[phase].empty(); }
+  [[nodiscard]] bool moves(std::size_t phase) const { return !paces_[phase].empty(); }
+  /// A trial with colour in any phase has three channels in all.
+  [[nodiscard]] int channels() const { return channels_; }
   [[nodiscard]] bool starts_picture(const Moment& moment) const;
 
   /// Calls visit(type, input) for each visible layer, from the back.
   template <class Visit>
-  void for_each_layer(const Moment& moment, Visit visit) const {
+  void for_each_layer(const Moment& moment, Visit visit, double delay_ms = 0) const {
     const Phase& phase = shown_.phases[moment.phase];
     for (std::size_t i = 0; i < phase.layers.size(); ++i) {
       const Layer& layer = phase.layers[i];
-      const std::optional<Parameters> worked_out = values_at(layer, moment);
+      const double drawn_s = delayed_s(moment.frame, delay_ms);
+      const std::optional<Parameters> worked_out = values_at(layer, drawn_s, moment.setting);
       const Parameters& values = worked_out ? *worked_out : layer.values;
       if (!values.flag("visible")) continue;
-      visit(*layer.type, LayerInput{layer, values, apparatus_.viewing, shown_.background,
-                                    derive_seed(shown_.seed, phase.name, i), *apparatus_.assets, moment.frame,
-                                    time_s(moment.frame)});
+      visit(*layer.type, LayerInput{.layer = layer,
+                                    .values = values,
+                                    .viewing = apparatus_.viewing,
+                                    .background = grey_,
+                                    .seed = derive_seed(shown_.seed, phase.name, i),
+                                    .assets = *apparatus_.assets,
+                                    .frame = picture_number(drawn_s, apparatus_.rig.frame_hz()),
+                                    .time_s = drawn_s,
+                                    .setting = moment.setting,
+                                    .lighting = lighting_ ? &*lighting_ : nullptr});
     }
   }
 
   /// Refuses a stored phase whose pixels came from a fault that has since been mended.
   void require_drawable(std::size_t phase) const;
-  /// What each eye should get. Safe to call from several threads.
+  /// What each eye should get. These are safe to call from several threads.
+  [[nodiscard]] Scene scene(const Moment& moment) const;
+  void draw(const Moment& moment, Channels& channels) const;
+  /// Its luminance.
   void draw(const Moment& moment, StereoImage& images) const;
-  /// What each eye does get, with residual crosstalk. Kept for the next observer, within a memory budget.
+  /// What each eye does get, with any clipping and residual crosstalk. Kept for the next observer, within a
+  /// memory budget.
+  std::shared_ptr<const Channels> seen_channels(const Moment& moment);
+  /// Its luminance.
   std::shared_ptr<const StereoImage> seen(const Moment& moment);
 
  private:
+  /// How often a moving layer has a new picture: every so many frames, or at a rate.
+  struct Pace {
+    int frames;
+    double hz;
+  };
+  struct Seen {
+    Channels channels;
+    /// Empty for a grey trial.
+    StereoImage luminance;
+  };
+
+  [[nodiscard]] double delayed_s(int frame, double delay_ms) const {
+    return std::max(0.0, time_s(frame) - delay_ms / 1000);
+  }
   /// Nothing if they are the layer's own.
-  [[nodiscard]] std::optional<Parameters> values_at(const Layer& layer, const Moment& moment) const;
+  [[nodiscard]] std::optional<Parameters> values_at(const Layer& layer, double time_s, double setting) const;
+  void add_marks(const LayerType& type, LayerInput input, double delay_ms, Scene& scene) const;
+  void mix_luminance(const Channels& channels, StereoImage& images) const;
+  std::shared_ptr<const Seen> look(const Moment& moment);
 
   const Presentation& shown_;
   const Apparatus& apparatus_;
-  std::vector<std::vector<int>> lifetimes_;  // for each phase, the frames per picture of its moving layers
-  std::map<std::tuple<std::size_t, int, double>, std::shared_ptr<const StereoImage>> kept_;
+  int channels_;
+  /// The background about which textures are painted, before their tints.
+  double grey_;
+  std::optional<Lighting> lighting_;
+  std::vector<std::vector<Pace>> paces_;  // for each phase
+  std::map<std::tuple<std::size_t, int, double>, std::shared_ptr<const Seen>> kept_;
   std::size_t kept_pixels_ = 0;
 };
 

@@ -28,10 +28,27 @@ struct Phase {
   }
 };
 
+/// What applies to all that one eye is shown.
+struct EyeSettings {
+  /// In place of the presentation's grey.
+  std::optional<Rgb> background;
+  /// Scales all its light, as a neutral-density filter does.
+  double gain = 1;
+  /// Whatever moves is drawn as it was this much earlier.
+  double delay_ms = 0;
+
+  bool operator==(const EyeSettings&) const = default;
+};
+
 struct Presentation {
   double background = 0.5;
   Seed seed = 0;
   std::vector<Phase> phases;
+  PerEye<EyeSettings> eyes;
+
+  /// Before the eye's gain.
+  [[nodiscard]] Rgb background_of(Eye eye) const { return eyes[eye].background.value_or(Rgb(background)); }
+  [[nodiscard]] bool has_colour() const;
 };
 
 /// What no observer is told.

@@ -13,6 +13,7 @@
 #include "stimuli/base/image.hpp"
 #include "stimuli/base/random.hpp"
 #include "stimuli/base/retina.hpp"
+#include "stimuli/scene/colour.hpp"
 
 namespace panum {
 
@@ -31,7 +32,7 @@ struct EyeControl {
 };
 
 struct Needs {
-  /// The rig's two images, with any clipping and residual crosstalk.
+  /// The luminance of the rig's two images, with any clipping and residual crosstalk.
   bool images = false;
   /// The model works in contrast, so it cannot look at a black background.
   bool lit_background = false;
@@ -46,6 +47,8 @@ struct Needs {
   /// In a task of held keys, it is stepped on every frame and then asked for `held`. Without this, what it
   /// responds counts as held throughout.
   bool holds_keys = false;
+  /// Their red, green and blue as well.
+  bool colour = false;
 };
 
 /// One moment's senses. Those not asked for, or with nothing to sense, are empty. Pointers last for the call.
@@ -65,6 +68,9 @@ struct Glimpse {
   bool phase_began = false;
   /// While an adjustment is on the screen.
   std::optional<double> setting;
+  /// Linear red, green and blue, which in a grey trial are all `images`; and what they do to the cones.
+  std::array<const StereoImage*, 3> rgb{};
+  const Primaries* primaries = nullptr;
 };
 
 /// Degrees per second.

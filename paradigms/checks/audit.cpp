@@ -93,10 +93,12 @@ std::optional<MonocularAudit> audit_monocular_cues(const Experiment& experiment,
   const std::vector<std::string> options = names_of(experiment.task.fixed.keys);
   Eigen::MatrixXf targets = Eigen::MatrixXf::Zero(std::ssize(trials), std::ssize(options));
   std::map<std::size_t, Rect> areas;  // for each phase, all that any trial draws on
+  std::size_t most_channels = 1;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     targets(static_cast<Eigen::Index>(i),
             std::ranges::find(options, trials[i].answer_key.answer) - options.begin()) = 1;
     const Renderer renderer(trials[i].shown, apparatus);
+    most_channels = std::max(most_channels, static_cast<std::size_t>(renderer.channels()));
     for (std::size_t phase = 0; phase < trials[i].shown.phases.size(); ++phase) {
       renderer.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
         for (const Aperture& aperture : type.place(input).apertures) {
@@ -111,12 +113,17 @@ std::optional<MonocularAudit> audit_monocular_cues(const Experiment& experiment,
   }
 
   PerEye<Eigen::MatrixXf> features;
-  features.fill(Eigen::MatrixXf(trials.size(), areas.size() * 2 * cells * cells));
+  features.fill(Eigen::MatrixXf(trials.size(), most_channels * areas.size() * 2 * cells * cells));
   tbb::parallel_for(std::size_t{0}, trials.size(), [&](std::size_t i) {
     Renderer renderer(trials[i].shown, apparatus);
     for (const Eye eye : both_eyes) {
       std::vector<float> row;
-      for (const auto& [phase, area] : areas) add_features((*renderer.seen({phase}))[eye], area, row);
+      for (const auto& [phase, area] : areas) {
+        const auto channels = renderer.seen_channels({phase});
+        for (std::size_t channel = 0; channel < most_channels; ++channel) {
+          add_features((*channels)[channel % channels->size()][eye], area, row);
+        }
+      }
       features[eye].row(static_cast<Eigen::Index>(i)) =
           Eigen::Map<Eigen::RowVectorXf>(row.data(), std::ssize(row));
     }
@@ -136,11 +143,11 @@ double crosstalk_clipping(const Experiment& experiment, const Apparatus& apparat
   double most = 0;
   if (!apparatus.rig.has_crosstalk()) return most;
   const std::vector<Trial> trials = sample_trials(experiment);
-  StereoImage images;
+  Channels channels;
   for (const Trial& trial : std::span(trials).first(40)) {
     for (std::size_t phase = 0; phase < trial.shown.phases.size(); ++phase) {
-      Renderer(trial.shown, apparatus).draw({phase, 0, trial.task.first_setting()}, images);
-      most = std::max(most, apparatus.rig.apply_crosstalk(images));
+      Renderer(trial.shown, apparatus).draw({phase, 0, trial.task.first_setting()}, channels);
+      for (StereoImage& images : channels) most = std::max(most, apparatus.rig.apply_crosstalk(images));
     }
   }
   return most;

@@ -12,10 +12,13 @@ constexpr std::size_t moments_in_a_phase = 8;
 
 // How much of what is behind these marks gets through, at each pixel of `area`.
 std::vector<float> transmittance(std::span<const Mark> marks, const Rect& area, const Viewing& viewing) {
+  std::vector<Mark> covering;
+  std::ranges::copy_if(marks, std::back_inserter(covering),
+                       [](const Mark& mark) { return mark.blend == Blend::over; });
   std::array<std::vector<float>, 2> on_black_and_white;
   for (const std::size_t level : {0U, 1U}) {
     EyeImage image{viewing.width_px, viewing.height_px, static_cast<float>(level), {}, {}};
-    rasterise(marks, image);
+    rasterise(covering, image);
     on_black_and_white[level] = image.read(area);
   }
   auto& [on_black, on_white] = on_black_and_white;
@@ -27,7 +30,8 @@ std::vector<float> transmittance(std::span<const Mark> marks, const Rect& area, 
 // Dead leaves let a few pixels through as well. Neither counts as being seen.
 bool is_hidden(std::span<const Mark> marks, const Viewing& viewing) {
   const Rect area = marks.front().aperture.bounds().within(viewing.screen());
-  const std::vector<float> own = transmittance(marks.first(1), area, viewing);
+  const std::array whole{Mark{marks.front().aperture, marks.front().paint}};
+  const std::vector<float> own = transmittance(whole, area, viewing);
   const std::vector<float> in_front = transmittance(marks.subspan(1), area, viewing);
   const float strongest = own.empty() ? 0 : 1 - std::ranges::min(own);
   std::size_t drawn = 0;
@@ -45,7 +49,9 @@ bool is_hidden(std::span<const Mark> marks, const Viewing& viewing) {
 // Whether the layers in front could cover it at all.
 bool is_enclosed(std::span<const Mark> marks) {
   Rect in_front;
-  for (const Mark& mark : marks.subspan(1)) in_front = in_front.with(mark.aperture.bounds());
+  for (const Mark& mark : marks.subspan(1)) {
+    if (mark.blend == Blend::over) in_front = in_front.with(mark.aperture.bounds());
+  }
   const Aperture& own = marks.front().aperture;
   return !in_front.empty() && in_front.contains(Aperture{own.centre_px, own.half_size_px / 4.0}.bounds());
 }
@@ -89,7 +95,7 @@ void HiddenLayers::look_at(const Renderer& renderer, const Moment& moment) {
       PerEye<Paint> paint = with_paint ? type.paint(input, placement) : PerEye<Paint>();
       for (const Eye eye : both_eyes) {
         if (!is_shown_to(input.values, eye)) continue;
-        marks[eye].push_back({placement.apertures[eye], std::move(paint[eye])});
+        marks[eye].push_back(mark_of(input.values, placement, eye, std::move(paint[eye])));
         layers[eye].push_back(index_of(input));
       }
     });
@@ -119,7 +125,7 @@ std::vector<std::string> HiddenLayers::findings() const {
     lines.push_back(
         record.name +
         " can never be seen, because the layers after it hide it. List it after them; or, for a target on "
-        "a pedestal, use one layer, as in contrast = \"= pedestal + target\"");
+        "a pedestal, give the target blend = \"add\"");
   }
   return lines;
 }

@@ -142,6 +142,7 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
   double total_s = 0;
   std::size_t visited = 0;
   HiddenLayers hidden;
+  bool has_colour = false;
   for_each_possible_trial(
       experiment, ordering,
       [&](const Trial& trial, std::size_t number) {
@@ -149,6 +150,7 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
         check_measures(experiment, renderer);
         total_s += allowance_s(trial);
         ++visited;
+        has_colour = has_colour || renderer.channels() == 3;
         hidden.look_at(renderer, trial.task);
         for (Finding& finding : examine(renderer, trial.task)) {
           // Findings that differ only in their figures are one problem.
@@ -161,6 +163,8 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
       },
       progress);
   if (!experiment.is_adaptive()) found.trials = visited;
+  if (const std::string caveat = apparatus.rig.colour_caveat(); has_colour && !caveat.empty())
+    found.of_design.push_back(caveat);
   found.faults_of_design = hidden.findings();
   if (experiment.is_adaptive() && found.impossible().empty()) {
     found.faults_of_design = unshowable_levels(experiment, apparatus, ordering);

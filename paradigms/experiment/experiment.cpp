@@ -53,6 +53,16 @@ Phase resolve_phase(const PhaseTemplate& source, const Values& scope, Seed seed)
   return phase;
 }
 
+EyeSettings resolve_eye(const Experiment& experiment, Eye eye, const Values& scope, Seed seed) {
+  Parameters values = experiment.eyes[eye].fixed;
+  fill(values, experiment.eyes[eye].formulas, scope, seed);
+  EyeSettings settings{.gain = values.number("gain"), .delay_ms = values.number("delay_ms")};
+  if (const auto rgb = experiment.settings.three("background")) settings.background = as_vector(*rgb);
+  if (const auto rgb = values.three("background")) settings.background = as_vector(*rgb);
+  if (values.has("background")) settings.background = Rgb(values.number("background"));
+  return settings;
+}
+
 std::optional<std::string> resolve_answer(const TaskTemplate& source, const Trial& trial,
                                           const Values& scope) {
   std::optional<std::string> answer = source.answer;
@@ -79,6 +89,11 @@ std::optional<std::string> resolve_answer(const TaskTemplate& source, const Tria
     if (!trial.task.keys.contains(*answer)) throw InputError(unknown_name("answer", *answer, known));
     return answer;
   });
+}
+
+ParameterTable background_colour_parameters() {
+  return list_of_three(
+      Parameter::number("background", Parameter::unset, 0, 1, "or a colour: red, green and blue"));
 }
 
 void check_range(const Task& task) {
@@ -137,6 +152,7 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
   for (const PhaseTemplate& phase : experiment.phases) {
     trial.shown.phases.push_back(resolve_phase(phase, scope, seed));
   }
+  for (const Eye eye : both_eyes) trial.shown.eyes[eye] = resolve_eye(experiment, eye, scope, seed);
   if (!choice.is_shown) return trial;
   // Asking for a file is what has it stored with the session.
   for (const Phase& phase : trial.shown.phases) {
@@ -154,23 +170,39 @@ Trial resolve(const Experiment& experiment, const TrialChoice& choice) {
 
 const ParameterTable& experiment_parameters() {
   using P = Parameter;
-  static const ParameterTable table{
-      P::text("title", P::unset, "for reports"),
-      P::whole("seed", 1.0, 0, 9e15, "fixes the stimuli; the participant sets their order"),
-      P::choice("track_draws", "own", {"own", "shared"},
-                "whether each session's adaptive tracks have their own patterns and run of right answers"),
-      P::file("font", P::unset,
-              "a TrueType or OpenType file for instructions and text; by default DejaVu Sans"),
-      P::number("background", 0.5, 0, 1, "linear light, from black to the display's white"),
-      P::whole("repeats", 1.0, 1, max_trials, "blocks, each with every condition once"),
-      P::whole("passes", 1.0, 1, 10, "2 shows the very same trials again in a new order (a double pass)"),
-      P::text("conditions", P::unset, "a CSV, TSV or xlsx table whose rows are crossed with the factors"),
-      P::choice("block_order", "shuffled", {"shuffled", "latin", "fixed"},
-                "of the groups that block_by makes; latin is a balanced Latin square"),
-      P::whole("rest_every", 0.0, 0, max_trials, "trials between rests; 0 for none"),
-      P::choice("feedback", "none", {"none", "practice", "all"},
-                "which trials are followed by \"Correct\" or \"Wrong\""),
-  };
+  static const ParameterTable table =
+      ParameterTable{
+          P::text("title", P::unset, "for reports"),
+          P::whole("seed", 1.0, 0, 9e15, "fixes the stimuli; the participant sets their order"),
+          P::choice(
+              "track_draws", "own", {"own", "shared"},
+              "whether each session's adaptive tracks have their own patterns and run of right answers"),
+          P::file("font", P::unset,
+                  "a TrueType or OpenType file for instructions and text; by default DejaVu Sans"),
+          P::number("background", 0.5, 0, 1, "linear light, from black to the display's white"),
+          P::whole("repeats", 1.0, 1, max_trials, "blocks, each with every condition once"),
+          P::whole("passes", 1.0, 1, 10, "2 shows the very same trials again in a new order (a double pass)"),
+          P::text("conditions", P::unset, "a CSV, TSV or xlsx table whose rows are crossed with the factors"),
+          P::choice("block_order", "shuffled", {"shuffled", "latin", "fixed"},
+                    "of the groups that block_by makes; latin is a balanced Latin square"),
+          P::whole("rest_every", 0.0, 0, max_trials, "trials between rests; 0 for none"),
+          P::choice("feedback", "none", {"none", "practice", "all"},
+                    "which trials are followed by \"Correct\" or \"Wrong\""),
+      } +
+      background_colour_parameters();
+  return table;
+}
+
+const ParameterTable& eye_settings_parameters() {
+  using P = Parameter;
+  static const ParameterTable table =
+      ParameterTable{
+          P::number("gain", 1.0, 0, 100, "scales all of this eye's light, as a neutral-density filter does"),
+          P::number("delay_ms", 0.0, 0, 1e4,
+                    "whatever moves is drawn for this eye as it was this much earlier"),
+          P::number("background", P::unset, 0, 1, "for this eye alone"),
+      } +
+      background_colour_parameters();
   return table;
 }
 

@@ -59,6 +59,14 @@ struct Extras {
 
 const ParameterTable& experiment_parameters();
 const ParameterTable& phase_parameters();
+/// Of `[left]` and `[right]`.
+const ParameterTable& eye_settings_parameters();
+
+struct EyeTemplate {
+  Parameters fixed{eye_settings_parameters()};
+  std::vector<Formula> formulas;
+};
+
 Parameter practice_parameter();
 Parameter catch_parameter();
 
@@ -77,6 +85,7 @@ struct Experiment {
   std::vector<std::string> columns;
   std::vector<Formula> draws;
   std::vector<PhaseTemplate> phases;
+  PerEye<EyeTemplate> eyes;
   TaskTemplate task;
   std::vector<Measure> measures;
 

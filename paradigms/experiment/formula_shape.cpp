@@ -114,6 +114,7 @@ std::vector<PlacedShape> shapes_of(const Experiment& experiment) {
       }
     }
   }
+  for (const EyeTemplate& eye : experiment.eyes) add_all(eye.formulas);
   add_all(experiment.task.formulas);
   add_all(experiment.task.answer_tests);
   if (const auto& answer = experiment.task.answer_formula) add(answer->place, answer->expression);

@@ -41,6 +41,12 @@ Layer layer_of(const Json& spec) {
 TrialRecord record_of(const Trial& trial, const Assets& assets) {
   Json spec = Json::object();
   spec["background"] = trial.shown.background;
+  for (const Eye eye : both_eyes) {
+    const EyeSettings& settings = trial.shown.eyes[eye];
+    if (settings == EyeSettings()) continue;
+    Json& entry = spec[eye_name(eye)] = {{"gain", settings.gain}, {"delay_ms", settings.delay_ms}};
+    if (const auto& rgb = settings.background) entry["background"] = {rgb->r, rgb->g, rgb->b};
+  }
   spec["seed"] = hex(trial.shown.seed);
   for (const Phase& phase : trial.shown.phases) {
     Json& entry = spec["phases"].emplace_back(Json::object());
@@ -84,6 +90,14 @@ Trial trial_of(const TrialRecord& record) {
     trial.task.settings =
         Parameters(trial.task.type->parameters, values_of(task.value("values", Json::object())));
     trial.task.keys = task.value("keys", trial.task.keys);
+    for (const Eye eye : both_eyes) {
+      if (!spec.contains(eye_name(eye))) continue;
+      const Json& entry = spec.at(eye_name(eye));
+      EyeSettings& settings = trial.shown.eyes[eye];
+      settings = {.gain = entry.at("gain").get<double>(), .delay_ms = entry.at("delay_ms").get<double>()};
+      if (entry.contains("background"))
+        settings.background = as_vector(entry.at("background").get<std::array<double, 3>>());
+    }
     for (const Json& entry : spec.at("phases")) {
       Phase& phase = trial.shown.phases.emplace_back();
       phase.name = entry.at("name").get<std::string>();

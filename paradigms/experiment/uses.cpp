@@ -40,6 +40,7 @@ Uses::Uses(const Experiment& experiment, const std::string& ignoring) {
       for (const auto& entry : layer.fixed.live) add_names(entry.second, shown);
     }
   }
+  for (const EyeTemplate& eye : experiment.eyes) add_names(eye.formulas, shown);
   add_names(experiment.task.formulas, shown);
   add_names(experiment.task.answer_tests, answer);
   if (experiment.task.answer_formula) add_names(experiment.task.answer_formula->expression, answer);

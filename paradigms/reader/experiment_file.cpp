@@ -1,5 +1,8 @@
 // Reads the top level, and what is done with the results: measures, the analysis and model settings.
 #include "paradigms/reader/experiment_file.hpp"
+
+#include <glm/geometric.hpp>
+
 #include "paradigms/reader/reading.hpp"
 #include "stimuli/base/io/table.hpp"
 #include "stimuli/base/text.hpp"
@@ -69,10 +72,15 @@ Experiment parse_experiment(const Asset& file, const std::vector<std::string>& o
   Experiment experiment;
   experiment.name = file.name;
   experiment.assets = std::move(assets);
-  experiment.settings =
-      read_parameters(root, experiment_parameters(),
-                      {"instructions", "checks", "block_by", "factors", "draws", "procedure", "practice",
-                       "catch", "phase", "task", "measures", "analysis", "models"});
+  experiment.settings = read_parameters(
+      root, experiment_parameters(),
+      {"instructions", "checks", "block_by", "factors", "draws", "procedure", "practice", "catch", "phase",
+       "task", "measures", "analysis", "models", "layers", "left", "right"});
+  if (const auto rgb = experiment.settings.three("background")) {
+    // For choosing the shade of letters, and for painting textures before they are tinted.
+    experiment.settings.set("background",
+                            std::min(1.0, glm::dot(as_vector(*rgb), Primaries::srgb().luminance_shares())));
+  }
   experiment.instructions = texts_of(root.get("instructions"), P::text("instructions", P::required, ""));
   const std::vector<std::string> all_checks{"sides", "both-eyes", "alignment", "stereo"};
   experiment.checks = root.contains("checks")
@@ -89,6 +97,7 @@ Experiment parse_experiment(const Asset& file, const std::vector<std::string>& o
   reader.read_draws();
   reader.read_extras();
   reader.read_task();
+  reader.read_eyes();
   reader.read_phases();
   reader.read_table_rows();
   reader.make_procedure();

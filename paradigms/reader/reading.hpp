@@ -23,6 +23,7 @@ class ExperimentReader {
   // In trial_file.cpp.
   void read_draws();
   void read_task();
+  void read_eyes();
   void read_phases();
   // In conditions_file.cpp. What a cell means depends on how the phases use its column.
   void read_table_rows();
@@ -42,7 +43,14 @@ class ExperimentReader {
   std::vector<Formula> read_values(const toml::table& table, const std::vector<std::string>& others,
                                    const std::string& purpose, Parameters& fixed,
                                    const std::vector<std::string>& extra_names = {}) const;
-  LayerTemplate read_layer(const toml::table& table, const std::string& purpose) const;
+  /// The same, for keys that may come from several tables. `place` is for what is missing.
+  std::vector<Formula> read_values(const std::vector<TomlEntry>& entries, const toml::node& place,
+                                   const std::vector<std::string>& others, const std::string& purpose,
+                                   Parameters& fixed, const std::vector<std::string>& extra_names) const;
+  // In layers_file.cpp.
+  LayerTemplate read_layer(const toml::node& node, const std::string& purpose);
+  const toml::table& layer_named(const toml::node& name);
+  void note_unused_layers() const;
   void read_table_columns();
   void read_keys(const toml::table& table);
   void read_answer(const toml::node& node);
@@ -55,6 +63,7 @@ class ExperimentReader {
   Table table_;
   /// The names that the experiment's expressions use.
   std::set<std::string> words_;
+  std::set<std::string> used_layers_;
 };
 
 /// For each item, how many before it are the same.

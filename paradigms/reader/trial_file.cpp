@@ -1,9 +1,8 @@
-// Reads what makes up one trial: draws, phases, layers and the task.
+// Reads what makes up one trial: draws, phases and the task.
 #include "engine/tasks/task_types.hpp"
 #include "engine/trial/keys.hpp"
 #include "paradigms/reader/reading.hpp"
 #include "stimuli/base/text.hpp"
-#include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
 namespace {
@@ -12,10 +11,6 @@ std::optional<std::string> formula_text(const toml::node& node) {
   const auto text = node.value<std::string>();
   if (!text || !text->starts_with('=')) return std::nullopt;
   return text->substr(1);
-}
-
-bool mentions(const Formula& formula, std::string_view name) {
-  return std::ranges::count(formula.expression.names(), name) > 0;
 }
 
 std::string key_at(const toml::node& node) {
@@ -46,14 +41,24 @@ std::vector<Formula> ExperimentReader::read_values(const toml::table& table,
                                                    const std::vector<std::string>& others,
                                                    const std::string& purpose, Parameters& fixed,
                                                    const std::vector<std::string>& extra_names) const {
+  return read_values(entries_of(table), table, others, purpose, fixed, extra_names);
+}
+
+std::vector<Formula> ExperimentReader::read_values(const std::vector<TomlEntry>& entries,
+                                                   const toml::node& place,
+                                                   const std::vector<std::string>& others,
+                                                   const std::string& purpose, Parameters& fixed,
+                                                   const std::vector<std::string>& extra_names) const {
   std::vector<Formula> formulas;
   std::vector<std::string> computed;
-  for (const TomlEntry& entry : entries_of(table)) {
+  for (const TomlEntry& entry : with_lists_opened(entries, fixed.table())) {
     const Parameter* parameter = parameter_for(entry, fixed.table(), others);
     if (parameter == nullptr) continue;
     const auto& [name, node] = entry;
     if (const auto text = formula_text(*node)) {
-      formulas.push_back(formula(name, *text, *node, fmt::format("{}/{}", purpose, name), extra_names));
+      std::vector<std::string> usable = extra_names;
+      if (parameter->is_per_element) usable.insert(usable.end(), element_names.begin(), element_names.end());
+      formulas.push_back(formula(name, *text, *node, fmt::format("{}/{}", purpose, name), usable));
       computed.push_back(name);
     } else if (parameter->is_numeric() && node->is_string()) {
       refuse_at(*node, R"({} must be {}, not text; for an expression write "= {}")", name,
@@ -62,7 +67,7 @@ std::vector<Formula> ExperimentReader::read_values(const toml::table& table,
       fixed.set(name, value_of(*node, *parameter));
     }
   }
-  at_place(place_of(table), [&] { fixed.require_complete(computed); });
+  at_place(place_of(place), [&] { fixed.require_complete(computed); });
   return formulas;
 }
 
@@ -80,29 +85,14 @@ void ExperimentReader::read_draws() {
   }
 }
 
-LayerTemplate ExperimentReader::read_layer(const toml::table& table, const std::string& purpose) const {
-  LayerTemplate layer{Layer(type_of(table, layer_types(), "layer type")), {}};
-  for (const Parameter& parameter : layer.fixed.type->parameters) {
-    if (parameter.names_a_font && experiment_.settings.has("font")) {
-      layer.fixed.values.set(parameter.name, experiment_.font());
-    }
+void ExperimentReader::read_eyes() {
+  for (const Eye eye : both_eyes) {
+    const toml::node* node = root_.get(eye_name(eye));
+    if (node == nullptr) continue;
+    EyeTemplate& settings = experiment_.eyes[eye];
+    settings.formulas =
+        read_values(table_of(*node, eye_name(eye)), {}, fmt::format("eye/{}", eye_name(eye)), settings.fixed);
   }
-  std::vector<std::string> live_names{std::string(time_name)};
-  if (experiment_.task.fixed.is_adjusted()) live_names.emplace_back(setting_name);
-  for (Formula& formula : read_values(table, {"type"}, purpose, layer.fixed.values, live_names)) {
-    if (!mentions(formula, time_name) && !mentions(formula, setting_name)) {
-      layer.formulas.push_back(std::move(formula));
-    } else if (formula.expression.is_random()) {
-      refuse(
-          "{}: an expression that follows t or setting cannot draw random numbers; move the draw to [draws]",
-          formula.place);
-    } else if (find_named(layer.fixed.type->parameters, formula.name, "key").names_a_file) {
-      refuse("{}: a file cannot change within a phase; use one phase for each", formula.place);
-    } else {
-      layer.fixed.live.emplace(formula.name, formula.expression);
-    }
-  }
-  return layer;
 }
 
 void ExperimentReader::read_phases() {
@@ -132,8 +122,7 @@ void ExperimentReader::read_phases() {
     const auto layers = items_of(table.get("layer"));
     if (layers.size() > max_layers) refuse_at(table, "a phase may have {} layers at most", max_layers);
     for (const toml::node* layer : layers) {
-      phase.layers.push_back(
-          read_layer(table_of(*layer, "layer"), fmt::format("{}/{}", name, phase.layers.size())));
+      phase.layers.push_back(read_layer(*layer, fmt::format("{}/{}", name, phase.layers.size())));
       if (phase.layers.back().fixed.uses(setting_name) && !waits_for_response) {
         refuse_at(*layer,
                   "a layer that uses setting belongs in a last phase with no duration_ms, which waits for "
@@ -142,6 +131,7 @@ void ExperimentReader::read_phases() {
     }
     experiment_.phases.push_back(std::move(phase));
   }
+  note_unused_layers();
   if (const toml::node* opening = root_["task"]["phase"].node()) phase_named(*opening);
 }
 

@@ -34,6 +34,10 @@ void add_display_notices(StudySample& sample) {
     };
     if (std::ranges::any_of(person.sittings, had_ramp)) with_ramp.push_back(person.label());
   }
+  if (const std::string caveat = sample.study.apparatus().rig.colour_caveat();
+      sample.example.shown.has_colour() && !caveat.empty()) {
+    sample.notices.push_back("The stimuli were in colour, and " + caveat + ".");
+  }
   if (!unverified.empty()) {
     sample.notices.push_back(
         fmt::format("Timing was unverified for {}: onsets and reaction times may be wrong, and late frames "

@@ -17,10 +17,21 @@ std::vector<std::uint8_t> levels_of(const std::vector<float>& light) {
   return levels;
 }
 
+// With each pixel's channels together.
+std::vector<float> interleaved(const Channels& channels, Eye eye, const Rect& area) {
+  std::vector<float> light(area.area() * channels.size());
+  for (std::size_t channel = 0; channel < channels.size(); ++channel) {
+    const std::vector<float> plane = channels[channel][eye].read(area);
+    for (std::size_t i = 0; i < plane.size(); ++i) light[i * channels.size() + channel] = plane[i];
+  }
+  return light;
+}
+
 std::string npy_of(const std::vector<float>& light, const EyeImage& image) {
   constexpr std::size_t header_length = 118;  // the data then start at byte 128
-  const std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                         image.height, image.width);
+  const std::string header =
+      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}{}), }}", image.height,
+                  image.width, light.size() > image.screen().area() ? ", 3" : "");
   return (std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:{}}\n", header, header_length - 1))
       .append(reinterpret_cast<const char*>(light.data()), light.size() * sizeof(float));
 }
@@ -38,11 +49,11 @@ Preview write_preview(const ScheduledTrial& scheduled, const Apparatus& apparatu
     refuse("--frame counts from 0, and phase \"{}\" has {} frames", shown.phases[phase].name,
            renderer.frames(phase));
   }
-  const auto images = renderer.seen({phase, request.frame, scheduled.trial.task.first_setting()});
+  const auto channels = renderer.seen_channels({phase, request.frame, scheduled.trial.task.first_setting()});
   std::map<std::string, std::string> files;
   for (const Eye eye : both_eyes) {
-    const EyeImage& image = (*images)[eye];
-    const std::vector<float> light = image.read(image.screen());
+    const EyeImage& image = channels->front()[eye];
+    const std::vector<float> light = interleaved(*channels, eye, image.screen());
     files[fmt::format("{}_{}.png", request.prefix, eye_name(eye))] =
         encode_png({image.width, image.height}, levels_of(light));
     files[fmt::format("{}_{}.npy", request.prefix, eye_name(eye))] = npy_of(light, image);
@@ -60,18 +71,20 @@ Preview write_preview(const ScheduledTrial& scheduled, const Apparatus& apparatu
 
 }  // namespace
 
-std::string stereo_pair_png(const StereoImage& images) {
+std::string stereo_pair_png(const Channels& channels) {
+  const StereoImage& images = channels.front();
+  const auto depth = std::ssize(channels);
   constexpr int gap = 12;
   const Rect screen = images[left_eye].screen();
   const Rect drawn = images[left_eye].patch.with(images[right_eye].patch);
   const Rect area = drawn.empty() ? screen : drawn.grown(40).within(screen);
   const Rect pair{0, 0, 2 * area.width() + gap, area.height()};
-  std::vector<std::uint8_t> levels(pair.area(), 255);
+  std::vector<std::uint8_t> levels(pair.area() * channels.size(), 255);
   for (const Eye eye : both_eyes) {
-    const std::vector<std::uint8_t> own = levels_of(images[eye].read(area));
+    const std::vector<std::uint8_t> own = levels_of(interleaved(channels, eye, area));
     for (int y = 0; y < area.height(); ++y) {
-      std::copy_n(own.begin() + area.index(area.x0, area.y0 + y), area.width(),
-                  levels.begin() + pair.index(eye == left_eye ? 0 : area.width() + gap, y));
+      std::copy_n(own.begin() + depth * area.index(area.x0, area.y0 + y), depth * area.width(),
+                  levels.begin() + depth * pair.index(eye == left_eye ? 0 : area.width() + gap, y));
     }
   }
   return encode_png({pair.width(), pair.height()}, levels);

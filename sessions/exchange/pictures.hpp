@@ -7,7 +7,7 @@
 namespace panum {
 
 /// Both eyes side by side, the left first, cropped to what is drawn.
-std::string stereo_pair_png(const StereoImage& images);
+std::string stereo_pair_png(const Channels& channels);
 
 struct PreviewRequest {
   /// From 1.

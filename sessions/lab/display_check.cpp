@@ -7,7 +7,7 @@ namespace panum {
 
 RefreshMeasurement test_display(Screen& screen, const DisplayFacts& facts, const Apparatus& apparatus,
                                 double background, int flips) {
-  StereoImage blank;
+  Channels blank;
   Renderer({background, 0, {Phase()}}, apparatus).draw({}, blank);
   screen.load(0, blank);
   return measure_refresh(screen, apparatus.rig, facts.swaps_wait, flips);

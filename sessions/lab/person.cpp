@@ -26,6 +26,7 @@ bool Person::ready_for(const ScheduledTrial& scheduled) {
   for (; checks_done_ < experiment_.checks.size(); ++checks_done_) {
     if (!run_opening_check(experiment_.checks[checks_done_], room_)) return false;
   }
+  *room_.eyes = scheduled.trial.shown.eyes;
   for (; pages_read_ < experiment_.instructions.size(); ++pages_read_) {
     if (!room_.say(experiment_.instructions[pages_read_], background, experiment_.font())) return false;
   }
@@ -98,7 +99,7 @@ void Person::recorded(const ScheduledTrial& scheduled, const Outcome& outcome) {
           400,
           "",
           {text_on(outcome.response.option() == answer ? "Correct" : "Wrong", background)}}}};
-    std::ignore = room_.show(verdict, no_question());
+    std::ignore = room_.show_adapted(verdict);
   }
 }
 

@@ -79,7 +79,10 @@ void measure_levels(const Rig& rig, int levels, const std::filesystem::path& rea
     Rig plain = rig;
     plain.dither = false;
     for (RigEye& optics : plain.eyes) {
-      optics = {optics.flip_horizontal, optics.flip_vertical, {}, optics.guns, 1, std::nullopt, 0};
+      optics = {.flip_horizontal = optics.flip_horizontal,
+                .flip_vertical = optics.flip_vertical,
+                .guns = optics.guns,
+                .gamma = 1};
     }
     if (rig.stereo.separation == Separation::colour) plain.eyes[1 - eye].guns = {};
     tell(

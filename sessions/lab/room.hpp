@@ -16,6 +16,8 @@ struct Room {
   Tell tell;
   /// Stores an event, at the present time.
   std::function<void(Event event)> log;
+  /// Those of the trial at hand, which messages keep so that the eyes stay adapted.
+  std::shared_ptr<PerEye<EyeSettings>> eyes = std::make_shared<PerEye<EyeSettings>>();
 
   /// Each returns false, or an interrupted outcome, if the operator stepped in.
   [[nodiscard]] Outcome show(const Presentation& shown, const Task& task) const {
@@ -23,7 +25,11 @@ struct Room {
   }
   [[nodiscard]] bool say(const std::string& text, double background, const std::string& font = {}) const {
     log({.kind = "message", .detail = text});
-    return show(message_screen(text, background, apparatus, font), no_question()).fate != Fate::interrupted;
+    return show_adapted(message_screen(text, background, apparatus, font)).fate != Fate::interrupted;
+  }
+  [[nodiscard]] Outcome show_adapted(Presentation message) const {
+    message.eyes = *eyes;
+    return show(message, no_question());
   }
 };
 

@@ -192,7 +192,7 @@ class SittingLoop {
     Presentation pause =
         message_screen("Paused.\n\nClick on this screen, then press any key.", background_, room.apparatus);
     pause.phases[0].until_key = any_key;
-    std::ignore = room.show(pause, no_question());
+    std::ignore = room.show_adapted(pause);
   }
 
   bool restart_tracker() {

@@ -55,6 +55,22 @@ std::string describe_design(const Experiment& experiment) {
          (experiment.draws.empty() ? "" : "On each trial, " + describe_formulas(experiment.draws) + ". ");
 }
 
+std::string describe_background(const Experiment& experiment) {
+  const auto rgb = experiment.settings.three("background");
+  return rgb ? fmt::format("linear RGB ({})", fmt::join(*rgb, ", "))
+             : fmt::format("{} of the display's white", experiment.settings.number("background"));
+}
+
+std::string describe_eyes(const Experiment& experiment) {
+  std::string text;
+  for (const Eye eye : both_eyes) {
+    const std::string settings =
+        describe_formulas(experiment.eyes[eye].formulas, experiment.eyes[eye].fixed.given());
+    if (!settings.empty()) text += fmt::format("For the {} eye, {}. ", eye_name(eye), settings);
+  }
+  return text;
+}
+
 std::string describe_task(const Task& task) {
   if (task.type->is_described_by_options) {
     return fmt::format("The answer was {}, given by key. ", join(names_of(task.keys), " or "));
@@ -135,9 +151,9 @@ std::string methods_of(const StudySample& sample) {
       phases.push_back(describe_phase(renderer, i, experiment.phases[i]));
     }
     text += describe_apparatus(sample) +
-            fmt::format("Each trial showed {}, on a background of {} of the display's white. ",
-                        join(phases, ", then "), renderer.shown().background) +
-            describe_task(sample.example.task) + describe_design(experiment);
+            fmt::format("Each trial showed {}, on a background of {}. ", join(phases, ", then "),
+                        describe_background(experiment)) +
+            describe_eyes(experiment) + describe_task(sample.example.task) + describe_design(experiment);
     text += experiment.procedure->describe() + " ";
     if (const std::size_t passes = experiment.count("passes"); passes > 1) {
       text += fmt::format("The very same trials were shown {} times, each time in a new order. ", passes);

@@ -70,7 +70,7 @@ void add_stimulus(const StudySample& sample, Page& page) {
   page.heading("Stimulus");
   Renderer renderer(sample.example.shown, sample.study.apparatus());
   try {
-    page.picture(stereo_pair_png(*renderer.seen({main_phase(sample.example.shown)})),
+    page.picture(stereo_pair_png(*renderer.seen_channels({main_phase(sample.example.shown)})),
                  fmt::format("The left and the right eye's image, cropped, in the first usable trial ({}).",
                              to_brief_text(sample.example.answer_key.factors)));
   } catch (const InputError& error) {

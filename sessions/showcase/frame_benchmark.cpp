@@ -47,7 +47,7 @@ FrameBenchmark benchmark_frame(int frames) {
           std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
     });
   });
-  StereoImage images;
+  Channels images;
   result.draw_ms = median_ms([&](int frame) { renderer.draw({0, frame}, images); });
   return result;
 }

@@ -36,6 +36,13 @@ std::vector<Entry> entries(const Registry& registry) {
       {"Experiments", "phase", "Each `[[phase]]`, besides its list `layer`. Each layer has a `type`.",
        phase_parameters()},
       {"Experiments",
+       "layers",
+       "`[layers.NAME]` is a layer that any phase can show, as `\"NAME\"`, or with changes as `{ use = "
+       "\"NAME\", ... }`.",
+       {}},
+      {"Experiments", "eyes", "`[left]` and `[right]` apply to all that one eye is shown.",
+       eye_settings_parameters()},
+      {"Experiments",
        "task",
        "`[task]` has a `type`, and that type's own keys. A task with options takes `keys = { option = "
        "\"Key\" }`, and may have an `answer`: an option, an expression, or a table with a test for each "
@@ -63,7 +70,9 @@ std::vector<Entry> entries(const Registry& registry) {
     all.push_back({"Models", type->name, type->summary, type->parameters});
   }
   all.insert(all.end(),
-             {{"Rigs", "rig", "The top level of a rig file, besides `resolution_px` and `size_mm`.",
+             {{"Rigs", "rig",
+               "The top level of a rig file, besides `resolution_px`, `size_mm`, and `lms_from_rgb` or "
+               "`[primaries]`.",
                rig_parameters()},
               {"Rigs", "eye", "`[left]` and `[right]`, besides `offset_px`.", rig_eye_parameters()},
               {"Rigs", "tracker", "`[tracker]`.", tracker_parameters()},
@@ -87,8 +96,11 @@ std::string markdown(const Entry& entry) {
   std::string text = fmt::format("### {}\n\n{}\n", entry.name, entry.summary);
   if (!entry.parameters.empty()) text += "\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
   for (const Parameter& p : entry.parameters) {
-    text += fmt::format("| `{}` | {} | {} | {} |\n", p.name,
+    const bool is_list = p.name != key_of(p);
+    if (is_list && p.name != item_name(key_of(p), 0)) continue;
+    text += fmt::format("| `{}` | {} | {}{} | {} |\n", key_of(p),
                         p.fallback ? to_text(*p.fallback) : (p.is_required ? "required" : "-"),
+                        is_list ? "a list of three, each " : "",
                         replace_all(replace_all(p.allowed(), "a number from ", ""), "one of ", ""),
                         meaning_of(p));
   }

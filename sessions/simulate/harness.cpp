@@ -198,7 +198,10 @@ class Harness final : public Observer {
     }
     if (!needs_.images) return;
     if (layers == 0) refuse("it needs pixels, and this trial has no stimulus");
-    if (needs_.lit_background && renderer.shown().background == 0) {
+    const auto is_dark = [&](Eye eye) {
+      return renderer.shown().background_of(eye) * renderer.shown().eyes[eye].gain == Rgb(0);
+    };
+    if (needs_.lit_background && std::ranges::any_of(both_eyes, is_dark)) {
       refuse("it works in contrast, which a black background does not have");
     }
     for (const Finding& finding : examine(renderer, task)) {

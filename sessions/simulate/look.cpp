@@ -83,6 +83,11 @@ void Look::sense(const Moment& moment) {
   if (needs_.images) images_ = renderer_.seen(moment);
   if (needs_.retina_separation_mm) retinas_ = retinas_of(renderer_, moment, *needs_.retina_separation_mm);
   glimpse_.images = images_.get();
+  if (needs_.images && needs_.colour) {
+    channels_ = renderer_.seen_channels(moment);
+    for (std::size_t gun = 0; gun < 3; ++gun) glimpse_.rgb[gun] = &(*channels_)[gun % channels_->size()];
+    glimpse_.primaries = &renderer_.apparatus().rig.primaries_or_usual();
+  }
   glimpse_.retinas = retinas_ ? &*retinas_ : nullptr;
 }
 

@@ -48,6 +48,7 @@ class Look {
   std::vector<Vergence> eyes_;
   Glimpse glimpse_;
   std::shared_ptr<const StereoImage> images_;
+  std::shared_ptr<const Channels> channels_;
   std::optional<Retinas> retinas_;
   std::optional<std::string> held_;
   std::vector<Holds::Change> key_changes_;

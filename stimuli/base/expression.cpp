@@ -54,7 +54,7 @@ struct Expression::Compiled {
   std::vector<std::string> names, literals;
   bool random = false;
 
-  std::mutex mutex;
+  std::recursive_mutex mutex;
   mu::Parser parser;
   std::vector<double> slots;  // the names' values, then the literals'
   double one = 1, zero = 0;
@@ -166,6 +166,30 @@ Value Expression::evaluate(const Values& scope, Rng rng) const {
     refuse("\"{}\" gives {}", c.formula, *number);
   }
   return result;
+}
+
+std::vector<double> Expression::evaluate_each(Values scope, const std::array<std::string_view, 3>& varied,
+                                              std::span<const std::array<double, 3>> rows) const {
+  if (rows.empty()) return {};
+  for (std::size_t i = 0; i < varied.size(); ++i) scope[std::string(varied[i])] = rows[0][i];
+  Compiled& c = *compiled_;
+  const std::lock_guard lock(c.mutex);
+  // This checks the use of any text, and fills the slots.
+  if (!std::holds_alternative<double>(evaluate(scope))) refuse("\"{}\" gives text", c.formula);
+  std::array<double*, 3> slots{};
+  double unused = 0;
+  for (std::size_t i = 0; i < varied.size(); ++i) {
+    const auto at = std::ranges::find(c.names, varied[i]) - c.names.begin();
+    slots[i] = at == std::ssize(c.names) ? &unused : c.slots.data() + at;
+  }
+  std::vector<double> results;
+  results.reserve(rows.size());
+  for (const std::array<double, 3>& row : rows) {
+    for (std::size_t i = 0; i < slots.size(); ++i) *slots[i] = row[i];
+    if (!std::isfinite(results.emplace_back(c.parser.Eval())))
+      refuse("\"{}\" gives {}", c.formula, results.back());
+  }
+  return results;
 }
 
 bool Expression::is_free_name(std::string_view name) {

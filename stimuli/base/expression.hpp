@@ -24,6 +24,9 @@ class Expression {
   [[nodiscard]] bool is_random() const;
 
   [[nodiscard]] Value evaluate(const Values& scope, Rng rng = Rng(0)) const;
+  /// Many times quicker than `evaluate` for each of `rows`, which give the three `varied` names their values.
+  [[nodiscard]] std::vector<double> evaluate_each(Values scope, const std::array<std::string_view, 3>& varied,
+                                                  std::span<const std::array<double, 3>> rows) const;
 
   /// Whether a factor or a draw may be called this.
   static bool is_free_name(std::string_view name);

@@ -66,5 +66,7 @@ struct EyeImage {
 };
 
 using StereoImage = PerEye<EyeImage>;
+/// One for a grey picture; red, green and blue for a coloured one. All have the same patches.
+using Channels = std::vector<StereoImage>;
 
 }  // namespace panum

@@ -160,6 +160,33 @@ ParameterTable operator+(ParameterTable first, const ParameterTable& second) {
   return first;
 }
 
+Parameter Parameter::as_colour() const {
+  Parameter marked = *this;
+  marked.gives_colour = true;
+  return marked;
+}
+
+Parameter Parameter::per_element() const {
+  Parameter marked = *this;
+  marked.is_per_element = true;
+  return marked;
+}
+
+std::string item_name(std::string_view list, std::size_t index) { return fmt::format("{}[{}]", list, index); }
+
+std::string key_of(const Parameter& parameter) { return parameter.name.substr(0, parameter.name.find('[')); }
+
+ParameterTable list_of_three(const Parameter& each) {
+  ParameterTable items(3, each);
+  for (std::size_t i = 0; i < items.size(); ++i) items[i].name = item_name(each.name, i);
+  return items;
+}
+
+std::optional<std::array<double, 3>> Parameters::three(std::string_view list) const {
+  if (!given_.contains(item_name(list, 0))) return std::nullopt;
+  return std::array{number(item_name(list, 0)), number(item_name(list, 1)), number(item_name(list, 2))};
+}
+
 Parameters::Parameters(const ParameterTable& table, const Values& values) : table_(&table) {
   for (const auto& [name, value] : values) set(name, value);
 }

@@ -1,6 +1,7 @@
 // One table per layer, task and model feeds the parser, the help and the reference pages.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -52,6 +53,10 @@ struct Parameter {
   bool is_constant = false;
   /// A methods paragraph states it even at its default.
   bool is_always_reported = false;
+  /// A trial in which it has a value is drawn in colour.
+  bool gives_colour = false;
+  /// Its expression may use each element's own `u`, `v` and `w`.
+  bool is_per_element = false;
 
   /// Where `compare` looks for its value, if that is narrower than its range.
   std::optional<std::pair<double, double>> fit_range;
@@ -73,6 +78,8 @@ struct Parameter {
   [[nodiscard]] Parameter as_font() const;
   [[nodiscard]] Parameter as_constant() const;
   [[nodiscard]] Parameter always_reported() const;
+  [[nodiscard]] Parameter as_colour() const;
+  [[nodiscard]] Parameter per_element() const;
   [[nodiscard]] Parameter fitted_over(double low, double high) const;
   [[nodiscard]] Parameter as_nuisance() const;
   [[nodiscard]] Parameter as_lapse_rate() const;
@@ -88,6 +95,12 @@ struct Parameter {
 using ParameterTable = std::vector<Parameter>;
 
 ParameterTable operator+(ParameterTable first, const ParameterTable& second);
+
+/// A key that takes a list of three numbers, as `rgb` does, is the three parameters `rgb[0]` to `rgb[2]`.
+ParameterTable list_of_three(const Parameter& each);
+std::string item_name(std::string_view list, std::size_t index);
+/// The key that a user writes: `rgb` for `rgb[1]`.
+std::string key_of(const Parameter& parameter);
 
 /// Checked values over a table's defaults. A value equal to its default is not held, so adding a parameter
 /// to a table changes no stored trial.
@@ -109,6 +122,9 @@ class Parameters {
     return std::get<std::string>(value(name));
   }
   [[nodiscard]] bool flag(std::string_view name) const { return std::get<bool>(value(name)); }
+
+  /// Nothing if the list has no value.
+  [[nodiscard]] std::optional<std::array<double, 3>> three(std::string_view list) const;
 
   [[nodiscard]] const ParameterTable& table() const { return *table_; }
   [[nodiscard]] const Values& given() const { return given_; }

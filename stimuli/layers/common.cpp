@@ -4,13 +4,53 @@ namespace panum {
 
 using P = Parameter;
 
-ParameterTable eye_parameters() {
-  return {P::choice("eye", "both", {"both", "left", "right"}, "which eye sees the layer"),
-          P::flag("visible", true, "false leaves the layer out")};
+namespace {
+
+// For a contrast of 1; nothing for a grey texture.
+std::optional<ConeContrasts> cone_contrasts(const Parameters& values, const Primaries& primaries,
+                                            const Rgb& background) {
+  const auto cones = values.three("cones");
+  if (!values.has("dkl_azimuth_deg") && !values.has("dkl_elevation_deg")) {
+    return cones ? std::optional(as_vector(*cones)) : std::nullopt;
+  }
+  if (cones) refuse("a texture takes cones or a DKL direction, not both");
+  return primaries.dkl(values.number_or("dkl_azimuth_deg", 0), values.number_or("dkl_elevation_deg", 0),
+                       background);
 }
 
-Parameter luminance_parameter(double fallback) {
-  return P::number("luminance", fallback, 0, 1, "linear light, from black to the display's white");
+// A texture is painted about one grey. This moves it onto an eye's own background, and into its colour
+// direction.
+Tint texture_tint(const LayerInput& input, Eye eye) {
+  const Lighting& lighting = *input.lighting;
+  const Rgb& background = lighting.backgrounds[eye];
+  if (background == Rgb(0)) return {.gain = Rgb(0)};
+  const auto contrasts = cone_contrasts(input.values, lighting.primaries, background);
+  const Rgb swing = contrasts ? lighting.primaries.change_for(*contrasts, background) : background;
+  return {.gain = swing / input.background, .offset = background - swing};
+}
+
+}  // namespace
+
+ParameterTable eye_parameters() {
+  return {P::choice("eye", "both", {"both", "left", "right"}, "which eye sees the layer"),
+          P::flag("visible", true, "false leaves the layer out"),
+          P::choice("blend", "over", {"over", "add"},
+                    "over hides the layers behind; add adds its difference from the background"),
+          P::number("opacity", 1.0, 0, 1, "below 1 the layer fades into what is behind it")};
+}
+
+ParameterTable shape_parameters() {
+  return ParameterTable{
+             P::number("luminance", 1.0, 0, 1, "linear light, from black to the display's white")} +
+         list_of_three(
+             P::number("rgb", P::unset, 0, 1, "red, green and blue in linear light, which luminance scales")
+                 .as_colour());
+}
+
+void colour_shape(const Parameters& values, Placement& placement) {
+  const double luminance = values.number("luminance");
+  placement.luminances.fill({luminance, luminance});
+  if (const auto rgb = values.three("rgb")) placement.tints.fill({.gain = as_vector(*rgb)});
 }
 
 ParameterTable flat_parameters() {
@@ -45,7 +85,9 @@ Placement place_flat(const LayerInput& input, glm::dvec2 size_deg) {
 }
 
 Placement place_flat_shapes(const LayerInput& input, glm::dvec2 size_deg) {
-  return place_flat(input, size_deg + 4 / input.viewing.px_per_deg());
+  Placement placement = place_flat(input, size_deg + 4 / input.viewing.px_per_deg());
+  colour_shape(input.values, placement);
+  return placement;
 }
 
 ParameterTable aperture_parameters() {
@@ -67,10 +109,20 @@ ParameterTable texture_parameters(double contrast) {
   return ParameterTable{
              P::number("field_deg", 9.0, 0.05, 180, "width of the aperture").always_reported(),
              P::number("field_height_deg", P::unset, 0.05, 180, "its height, if it is not square"),
-             P::number("contrast", contrast, 0, 1, "peak contrast against the background").always_reported(),
-             P::number("contrast_ratio", 1.0, 0, 1, "the weaker eye's contrast over the other's"),
+             P::number("contrast", contrast, -1, 1,
+                       "peak contrast against the background; negative reverses it")
+                 .always_reported(),
+             P::number("contrast_ratio", 1.0, 0, 1000,
+                       "weaker_eye's contrast over the other's; above 1 it is the stronger"),
              P::choice("weaker_eye", "right", {"left", "right"}, "the eye that contrast_ratio applies to"),
+             P::number("dkl_azimuth_deg", P::unset, -1e9, 1e9, "colour direction: 0 is L - M, and 90 is S")
+                 .as_colour(),
+             P::number("dkl_elevation_deg", P::unset, -90, 90, "0 is isoluminant, and 90 is luminance alone")
+                 .as_colour(),
          } +
+         list_of_three(P::number("cones", P::unset, -1e3, 1e3,
+                                 "the L, M and S cones' contrasts are contrast times these; by default all 1")
+                           .as_colour()) +
          aperture_parameters() + flat_parameters();
 }
 
@@ -80,7 +132,20 @@ Placement place_texture(const LayerInput& input) {
   const double width_deg = values.number("field_deg");
   Placement placement = place_flat(input, {width_deg, values.number_or("field_height_deg", width_deg)});
   shape_apertures(input, placement);
-  placement.peak_luminance = input.background * (1 + values.number("contrast"));
+  for (const Eye eye : both_eyes) {
+    const double amplitude = input.background * std::abs(eye_contrast(values, eye));
+    placement.luminances[eye] = {input.background - amplitude, input.background + amplitude};
+    if (input.lighting != nullptr) placement.tints[eye] = texture_tint(input, eye);
+  }
+  return placement;
+}
+
+Placement place_texture_in_fixed_aperture(const LayerInput& input) {
+  Placement placement = place_texture(input);
+  for (Aperture& aperture : placement.apertures) {
+    aperture.centre_px =
+        input.viewing.px_from_deg({input.values.number("x_deg"), input.values.number("y_deg")});
+  }
   return placement;
 }
 
@@ -92,7 +157,9 @@ double eye_contrast(const Parameters& values, Eye eye) {
 ParameterTable pattern_parameters() {
   return {P::whole("pattern", P::unset, 0, 1e9,
                    "layers with the same number share a pattern; by default each is new"),
-          P::whole("refresh_frames", 0.0, 0, 1e6, "a fresh pattern every this many frames; 0 keeps one")};
+          P::whole("refresh_frames", 0.0, 0, 1e6, "a fresh pattern every this many frames; 0 keeps one"),
+          P::number("refresh_hz", P::unset, 0, 1000,
+                    "fresh patterns a second, on any rig, in place of refresh_frames")};
 }
 
 bool outlasts_its_aperture(const Layer& layer) {
@@ -106,12 +173,20 @@ Rng pattern_rng(const LayerInput& input) {
   const Seed seed = values.has("pattern")
                         ? derive_seed(0, "pattern", static_cast<std::uint64_t>(values.number("pattern")))
                         : input.seed;
+  if (values.has("refresh_hz")) {
+    return {seed, "picture",
+            static_cast<std::uint64_t>(picture_number(input.time_s, values.number("refresh_hz")))};
+  }
   const int lifetime = values.whole("refresh_frames");
   return {seed, "picture", static_cast<std::uint64_t>(lifetime == 0 ? 0 : input.frame / lifetime)};
 }
 
 int frames_per_pattern(const Layer& layer) {
-  return layer.live.contains("refresh_frames") ? 1 : layer.values.whole("refresh_frames");
+  return layer.live.contains("refresh_frames") || layer.live.contains("refresh_hz")
+             ? 1
+             : layer.values.whole("refresh_frames");
 }
+
+double patterns_hz(const Layer& layer) { return layer.values.number_or("refresh_hz", 0); }
 
 }  // namespace panum

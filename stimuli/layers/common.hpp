@@ -8,14 +8,21 @@ namespace panum {
 /// Vergence steps beyond 4 degrees are not fused in the time of a trial.
 inline constexpr FusionLimits flat_fusion{4, 4};
 
+/// About the clinical limits of convergence at near (recovery 11, break 21 prism dioptres), both ways.
+inline constexpr FusionLimits convergence_fusion{.warn_deg = 6, .refuse_deg = 12, .nearest_cm = 15};
+
+/// Every layer has these: which eyes see it, and how it joins the layers behind.
 ParameterTable eye_parameters();
-Parameter luminance_parameter(double fallback);
+
+/// For a shape of one colour.
+ParameterTable shape_parameters();
+void colour_shape(const Parameters& values, Placement& placement);
 
 /// For a layer that lies flat on the screen, with a position and a disparity. Includes `eye_parameters`.
 ParameterTable flat_parameters();
 LayerFacts flat_facts(const Parameters& values);
 Placement place_flat(const LayerInput& input, glm::dvec2 size_deg);
-/// The same with two pixels to spare, for shapes that bring their own edges.
+/// The same with two pixels to spare, for shapes that bring their own edges. It calls `colour_shape`.
 Placement place_flat_shapes(const LayerInput& input, glm::dvec2 size_deg);
 
 ParameterTable aperture_parameters();
@@ -25,12 +32,15 @@ void shape_apertures(const LayerInput& input, Placement& placement);
 /// disparity, because a fixed one would hold vergence still. Includes the tables above.
 ParameterTable texture_parameters(double contrast);
 Placement place_texture(const LayerInput& input);
+/// For a texture whose disparity lies within an aperture that has none.
+Placement place_texture_in_fixed_aperture(const LayerInput& input);
 double eye_contrast(const Parameters& values, Eye eye);
 
 /// For a layer with random content.
 ParameterTable pattern_parameters();
 Rng pattern_rng(const LayerInput& input);
 int frames_per_pattern(const Layer& layer);
+double patterns_hz(const Layer& layer);
 /// Whether one pattern may be seen through apertures of different sizes: it has a number, or its aperture
 /// changes while it is shown. Any other is seen once, and can be made to fit.
 bool outlasts_its_aperture(const Layer& layer);

@@ -224,6 +224,7 @@ LayerType dead_leaves_layer() {
           .paint = paint,
           .facts = flat_facts,
           .frames_per_picture = frames_per_pattern,
+          .pictures_hz = patterns_hz,
           .revision = Revision{
               .affects = [](const Layer& layer, const Assets&) { return needs_endless_plane(layer); },
               .earlier_settings = margin_of_version_1}};

@@ -1,8 +1,9 @@
-// The user's own pictures. Their disparity is in the files: shifting a finished image would blur one eye.
-#include <memory>
+// The user's own pictures.
+#include <glm/common.hpp>
 
-#include "stimuli/base/io/png.hpp"
+#include "stimuli/base/io/jpeg.hpp"
 #include "stimuli/layers/common.hpp"
+#include "stimuli/layers/picture.hpp"
 
 namespace panum {
 namespace {
@@ -13,8 +14,8 @@ AssetPointer file_for(const LayerInput& input, Eye eye) {
 }
 
 glm::ivec2 shown_size(const LayerInput& input) {
-  const glm::ivec2 size = png_facts(*file_for(input, left_eye)).size;
-  if (size != png_facts(*file_for(input, right_eye)).size) {
+  const glm::ivec2 size = picture_size(*file_for(input, left_eye));
+  if (size != picture_size(*file_for(input, right_eye))) {
     refuse("file and right_file must be the same size");
   }
   if (!input.values.has("width_deg")) return size;
@@ -28,97 +29,122 @@ glm::ivec2 corner_px(const LayerInput& input, glm::ivec2 size) {
   return {std::floor(centre.x - size.x / 2.0 + 1), std::floor(centre.y - size.y / 2.0 + 1)};
 }
 
+// Its pixels then fall between the screen's. The two eyes' move by equal and opposite amounts from whole
+// pixels, so resampling blurs both alike.
+bool is_resampled(const Parameters& values) {
+  return values.number("orientation_deg") != 0 || values.number("disparity_arcmin") != 0 ||
+         values.number("vertical_disparity_arcmin") != 0;
+}
+
+// Mean and contrast are those of luminance, and a coloured picture's three channels change alike.
+void adjust_light(const LayerInput& input, Eye eye, glm::ivec2 size, Placement& placement) {
+  const Parameters& values = input.values;
+  if (!values.has("mean") && !values.has("rms_contrast") && values.number("contrast") == 1) return;
+  const AssetPointer file = file_for(input, eye);
+  const Picture grey = picture_of(*file, size, std::nullopt);
+  const double mean = values.number_or("mean", grey.mean);
+  if (grey.mean == 0 || (values.has("rms_contrast") && grey.sd < 1e-4 * grey.mean)) {
+    refuse("{} is all one shade, so it has no contrast to set", file->name);
+  }
+  const double matching =
+      values.has("rms_contrast") ? values.number("rms_contrast") * mean / grey.sd : mean / grey.mean;
+  const double gain = values.number("contrast") * matching;
+  placement.tints[eye] = {.gain = Rgb(gain), .offset = Rgb(mean - gain * grey.mean)};
+  Range& range = placement.luminances[eye] = grey.range;
+  for (int channel = 0; values.flag("colour") && channel < 3; ++channel) {
+    const Range its = picture_of(*file, size, channel).range;
+    range = {std::min(range.low, its.low), std::max(range.high, its.high)};
+  }
+}
+
 Placement place(const LayerInput& input) {
   const glm::ivec2 size = shown_size(input);
-  Placement placement;
-  placement.apertures.fill(
-      {glm::dvec2(corner_px(input, size)) + glm::dvec2(size - 1) / 2.0, glm::dvec2(size) / 2.0});
+  const glm::dvec2 centre_px = glm::dvec2(corner_px(input, size)) + glm::dvec2(size - 1) / 2.0;
+  Placement placement = place_flat(input, {});
+  const glm::dvec2 disparity_px =
+      placement.apertures[left_eye].centre_px - placement.apertures[right_eye].centre_px;
+  for (const Eye eye : both_eyes) {
+    placement.apertures[eye] = {centre_px + eye_share(eye) * disparity_px, glm::dvec2(size) / 2.0};
+    adjust_light(input, eye, size, placement);
+  }
   shape_apertures(input, placement);
-  // A fade ends at the picture's border, and a plain rectangle keeps every pixel whole.
+  const double angle = radians(input.values.number("orientation_deg"));
+  const glm::dvec2 along = glm::abs(glm::dvec2(std::cos(angle), std::sin(angle)));
   for (Aperture& aperture : placement.apertures) {
-    aperture.half_size_px += aperture.round || aperture.edge_px > 0 ? 0.5 - aperture.half_edge_px() : 0.5;
+    if (!aperture.round && angle != 0) {
+      if (aperture.edge_px > 0)
+        refuse("a turned picture can have a soft edge only with aperture = \"circle\"");
+      aperture.half_size_px =
+          aperture.half_size_px.x * along + aperture.half_size_px.y * glm::dvec2(along.y, along.x);
+    }
+    // A fade ends at the picture's border, and a plain rectangle keeps every pixel whole.
+    const double spare_px = is_resampled(input.values) ? 2 : 0.5;
+    aperture.half_size_px +=
+        aperture.round || aperture.edge_px > 0 ? 0.5 - aperture.half_edge_px() : spare_px;
   }
   return placement;
 }
 
-// Resamples each row to `length` with a tent filter, and transposes.
-std::vector<glm::vec2> resample(const std::vector<glm::vec2>& pixels, int old_length, int length) {
-  const auto rows = std::ssize(pixels) / old_length;
-  const double step = static_cast<double>(old_length) / length;
-  const double reach = std::max(1.0, step);
-  std::vector<glm::vec2> turned;
-  turned.reserve(static_cast<std::size_t>(rows * length));
-  for (int x = 0; x < length; ++x) {
-    const double centre = (x + 0.5) * step - 0.5;
-    for (std::ptrdiff_t row = 0; row < rows; ++row) {
-      glm::vec2 sum(0);
-      float total = 0;
-      for (int i = std::max(0, static_cast<int>(centre - reach)); i < old_length && i < centre + reach; ++i) {
-        const auto weight = static_cast<float>(std::max(0.0, reach - std::abs(i - centre)));
-        sum += weight * *(pixels.begin() + row * old_length + i);
-        total += weight;
-      }
-      turned.push_back(sum / total);
-    }
-  }
-  return turned;
-}
-
-Shading shading(const LayerInput& input, Eye eye) {
-  const AssetPointer file = file_for(input, eye);
-  const glm::ivec2 original = png_facts(*file).size;
+Bitmap bitmap_for(const LayerInput& input, const Aperture& aperture, Eye eye) {
   const glm::ivec2 size = shown_size(input);
-  auto pixels = std::make_shared<std::vector<glm::vec2>>(decode_png(*file));
-  if (size != original) *pixels = resample(resample(*pixels, original.x, size.x), original.y, size.y);
+  Picture picture =
+      picture_of(*file_for(input, eye), size, input.values.flag("colour") ? input.channel : std::nullopt);
+  if (is_resampled(input.values)) {
+    return moved(picture, aperture.centre_px, radians(input.values.number("orientation_deg")),
+                 aperture.bounds().within(input.viewing.screen()));
+  }
   const glm::ivec2 corner = corner_px(input, size);
-  const Rect area{corner.x, corner.y, corner.x + size.x, corner.y + size.y};
-  const auto strength = static_cast<float>(input.values.number("opacity"));
-  return [pixels, area, strength](int x, int y, std::span<float> luminance, std::span<float> opacity) {
-    for (std::size_t i = 0; i < luminance.size(); ++i, ++x) {
-      const glm::vec2 pixel =
-          area.contains({x, y, x + 1, y + 1}) ? *(pixels->begin() + area.index(x, y)) : glm::vec2(0);
-      luminance[i] = pixel.y > 0 ? pixel.x / pixel.y : 0;
-      opacity[i] = pixel.y * strength;
-    }
-  };
+  picture.bitmap.area = {corner.x, corner.y, corner.x + size.x, corner.y + size.y};
+  return picture.bitmap;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
-  Shading left = shading(input, left_eye);
-  return {left, input.values.has("right_file") ? shading(input, right_eye) : left};
+PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+  return {bitmap_for(input, placement.apertures[left_eye], left_eye),
+          bitmap_for(input, placement.apertures[right_eye], right_eye)};
+}
+
+bool has_own_colours(const Layer& layer) {
+  return layer.live.contains("colour") || layer.values.flag("colour");
 }
 
 bool has_encoded_greys(const Layer& layer, const Assets& assets) {
-  return std::ranges::any_of(
-      layer.files(), [&](const auto& file) { return png_facts(*assets.get(file.second)).has_encoded_greys; });
+  return std::ranges::any_of(layer.files(), [&](const auto& file) {
+    const AssetPointer picture = assets.get(file.second);
+    return is_jpeg(*picture) || png_facts(*picture).has_encoded_greys;
+  });
 }
 
 }  // namespace
 
 LayerType image_layer() {
   using P = Parameter;
-  return {
-      .name = "image",
-      .version = 2,
-      .summary =
-          "Your own PNG pictures, as luminance. Unless a file states its encoding, 8 bits are read as sRGB "
-          "and 16 as linear. Any disparity must be in the files.",
-      .parameters =
-          ParameterTable{
-              P::file("file", P::required, "for the left eye, or for both"),
-              P::file("right_file", P::unset, "for the right eye"),
-              P::number("width_deg", P::unset, 0.05, 180,
-                        "rescales both pictures; by default they are shown pixel for pixel"),
-              P::number("opacity", 1.0, 0, 1, "below 1 the picture fades into what is behind it"),
-              P::number("x_deg", 0.0, -90, 90, "position, to the nearest pixel"),
-              P::number("y_deg", 0.0, -90, 90, "position, to the nearest pixel"),
-          } +
-          aperture_parameters() + eye_parameters(),
-      .kind = LayerKind::texture,
-      .fusion = flat_fusion,
-      .place = place,
-      .paint = paint,
-      .revision = Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"}};
+  return {.name = "image",
+          .version = 2,
+          .summary =
+              "Your own PNG or JPEG pictures. Unless a file states its encoding, 8 bits are read as sRGB and "
+              "16 as linear. "
+              "x_deg and y_deg go to the nearest pixel.",
+          .parameters =
+              ParameterTable{
+                  P::file("file", P::required, "for the left eye, or for both"),
+                  P::file("right_file", P::unset, "for the right eye"),
+                  P::number("width_deg", P::unset, 0.05, 180,
+                            "rescales both pictures; by default they are shown pixel for pixel"),
+                  P::flag("colour", false, "false shows only their luminance"),
+                  P::number("orientation_deg", 0.0, -1e9, 1e9, "turns them clockwise"),
+                  P::number("mean", P::unset, 0, 1, "scales each to this mean luminance"),
+                  P::number("rms_contrast", P::unset, 0, 10,
+                            "stretches each about its mean, to this SD over the mean"),
+                  P::number("contrast", 1.0, -100, 100,
+                            "then scales the differences from the mean; negative reverses them"),
+              } +
+              aperture_parameters() + flat_parameters(),
+          .kind = LayerKind::texture,
+          .fusion = flat_fusion,
+          .place = place,
+          .paint = paint,
+          .has_own_colours = has_own_colours,
+          .revision = Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"}};
 }
 
 }  // namespace panum

@@ -10,8 +10,11 @@ const std::vector<LayerType>& layer_types() {
       // clang-format off
       PANUM_LISTED(LayerType, dead_leaves_layer),
       PANUM_LISTED(LayerType, random_dots_layer),
+      PANUM_LISTED(LayerType, moving_dots_layer),
+      PANUM_LISTED(LayerType, dots_layer),
       PANUM_LISTED(LayerType, grating_layer),
       PANUM_LISTED(LayerType, noise_layer),
+      PANUM_LISTED(LayerType, mondrian_layer),
       PANUM_LISTED(LayerType, image_layer),
       PANUM_LISTED(LayerType, disc_layer),
       PANUM_LISTED(LayerType, sphere_layer),

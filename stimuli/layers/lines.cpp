@@ -107,9 +107,8 @@ LayerType bar_layer() {
           .summary = "A rectangle at any angle.",
           .parameters =
               ParameterTable{P::number("length_deg", 1.0, 0.001, 180, "along its axis"), width_parameter(),
-                             P::number("orientation_deg", 0.0, -1e9, 1e9, "clockwise from upright"),
-                             luminance_parameter(1)} +
-              flat_parameters(),
+                             P::number("orientation_deg", 0.0, -1e9, 1e9, "clockwise from upright")} +
+              shape_parameters() + flat_parameters(),
           .fusion = flat_fusion,
           .place = place_bar,
           .paint = paint_bar,
@@ -122,8 +121,8 @@ LayerType frame_layer() {
           .summary = "A square outline that holds the eyes in fusion.",
           .parameters =
               ParameterTable{P::number("size_deg", 8.0, 0.01, 180, "between the middles of opposite sides"),
-                             width_parameter(), luminance_parameter(1)} +
-              flat_parameters(),
+                             width_parameter()} +
+              shape_parameters() + flat_parameters(),
           .fusion = flat_fusion,
           .place = place_frame,
           .paint = paint_frame,
@@ -134,9 +133,9 @@ LayerType cross_layer() {
   return {.name = "cross",
           .version = 1,
           .summary = "A fixation cross.",
-          .parameters = ParameterTable{P::number("size_deg", 0.4, 0.01, 90, "length of each line"),
-                                       width_parameter(), luminance_parameter(1)} +
-                        flat_parameters(),
+          .parameters =
+              ParameterTable{P::number("size_deg", 0.4, 0.01, 90, "length of each line"), width_parameter()} +
+              shape_parameters() + flat_parameters(),
           .kind = LayerKind::fixation_mark,
           .fusion = flat_fusion,
           .place = place_cross,
@@ -158,9 +157,8 @@ LayerType nonius_layer() {
               P::number("length_arcmin", 30.0, 0.1, 1800, "length of each line"),
               P::number("gap_arcmin", 10.0, 0, 1800, "vertical gap between them"),
               width_parameter(),
-              luminance_parameter(1),
           } +
-          flat_parameters(),
+          shape_parameters() + flat_parameters(),
       .fusion = flat_fusion,
       .place = place_nonius,
       .paint = paint_nonius,

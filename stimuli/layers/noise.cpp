@@ -74,8 +74,8 @@ void for_each_transform(int count, int size, Load load, Keep keep) {
   });
 }
 
-Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye,
-                const std::vector<Component>& components, int size) {
+Bitmap bitmap_of(const LayerInput& input, const Aperture& aperture, Eye eye,
+                 const std::vector<Component>& components, int size) {
   const Rect area = aperture.bounds();
   const glm::dvec2 turn = (glm::dvec2(area.x0, area.y0) - aperture.centre_px) * (2 * pi / size);
   const int rows = components.back().y + 1;
@@ -86,21 +86,17 @@ Shading shading(const LayerInput& input, const Aperture& aperture, Eye eye,
   for_each_transform(
       rows, size, [&](int y, Eigen::VectorXcf& in) { in = field.col(y); },
       [&](int y, const Eigen::VectorXcf& row) { field.col(y) = row; });
-  auto image = std::make_shared<EyeImage>();
-  image->patch = area;
-  image->pixels.resize(area.area());
+  const auto pixels = std::make_shared<std::vector<float>>(area.area());
   const auto background = static_cast<float>(input.background);
   const float per_sd = background * static_cast<float>(eye_contrast(input.values, eye)) / clip_sds;
   const auto load_column = [&](int x, Eigen::VectorXcf& in) { in.head(rows) = field.row(x); };
   for_each_transform(area.width(), size, load_column, [&](int x, const Eigen::VectorXcf& column) {
     for (int y = 0; y < area.height(); ++y) {
-      *(image->pixels.begin() + area.index(area.x0 + x, area.y0 + y)) =
+      *(pixels->begin() + area.index(area.x0 + x, area.y0 + y)) =
           background + per_sd * std::clamp(column[y].real(), -clip_sds, clip_sds);
     }
   });
-  return [image](int x, int y, std::span<float> luminance, std::span<float>) {
-    image->read({x, y, x + static_cast<int>(luminance.size()), y + 1}, luminance);
-  };
+  return {.area = area, .luminances = pixels};
 }
 
 // The transform's size is the noise's period, and another size makes another pattern.
@@ -131,7 +127,7 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
   const int size = size_for(input, placement);
   const Rng rng = pattern_rng(input);
   std::vector<Component> components = spectrum(input, size, rng.fork("left"));
-  Shading left = shading(input, placement.apertures[left_eye], left_eye, components, size);
+  Bitmap left = bitmap_of(input, placement.apertures[left_eye], left_eye, components, size);
   if (const auto correlation = static_cast<float>(input.values.number("correlation")); correlation != 1) {
     const std::vector<Component> other = spectrum(input, size, rng.fork("right"));
     for (std::size_t i = 0; i < other.size(); ++i) {
@@ -139,7 +135,7 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
                                 std::sqrt(1 - correlation * correlation) * other[i].amplitude;
     }
   }
-  return {std::move(left), shading(input, placement.apertures[right_eye], right_eye, components, size)};
+  return {std::move(left), bitmap_of(input, placement.apertures[right_eye], right_eye, components, size)};
 }
 
 }  // namespace
@@ -172,6 +168,7 @@ LayerType noise_layer() {
       .paint = paint,
       .facts = flat_facts,
       .frames_per_picture = frames_per_pattern,
+      .pictures_hz = patterns_hz,
       .revision =
           Revision{.affects = [](const Layer& layer, const Assets&) { return outlasts_its_aperture(layer); },
                    .earlier_settings =

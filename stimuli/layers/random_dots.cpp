@@ -129,12 +129,9 @@ PerEye<std::vector<Dot>> dots_on_endless_plane(const LayerInput& input, const Su
 }
 
 Placement place(const LayerInput& input) {
-  Placement placement = place_texture(input);
-  PerEye<Aperture>& apertures = placement.apertures;
-  apertures[left_eye].centre_px = apertures[right_eye].centre_px =
-      input.viewing.px_from_deg({input.values.number("x_deg"), input.values.number("y_deg")});
+  Placement placement = place_texture_in_fixed_aperture(input);
   const Surface surface(input.values);
-  const glm::dvec2 half_field_deg = apertures[left_eye].half_size_px / input.viewing.px_per_deg();
+  const glm::dvec2 half_field_deg = placement.apertures[left_eye].half_size_px / input.viewing.px_per_deg();
   if (surface.steepest() >= 1) {
     refuse("the horizontal disparity gradient is {:.2f}; keep it below 1", surface.steepest());
   }
@@ -231,6 +228,7 @@ LayerType random_dots_layer() {
       .paint = paint,
       .facts = flat_facts,
       .frames_per_picture = frames_per_pattern,
+      .pictures_hz = patterns_hz,
       .revision = Revision{.affects = [](const Layer&, const Assets&) { return true; },
                            .earlier_settings = sheet_of_version_1}};
 }

@@ -30,6 +30,7 @@ Placement place_disc(const LayerInput& input) {
   const Viewing& viewing = input.viewing;
   const glm::dvec3 position_mm = disc_position_mm(input.values);
   Placement placement;
+  colour_shape(input.values, placement);
   placement.demand_deg = degrees(2 * half_vergence_rad(viewing.ipd_mm, glm::length(position_mm))) -
                          viewing.centre_vergence_deg();
   for (const Eye eye : both_eyes) {
@@ -41,10 +42,7 @@ Placement place_disc(const LayerInput& input) {
 }
 
 PerEye<Paint> paint_disc(const LayerInput& input, const Placement& /*placement*/) {
-  const Shading uniform = [level = static_cast<float>(input.values.number("luminance"))](
-                              int, int, std::span<float> luminance, std::span<float>) {
-    std::ranges::fill(luminance, level);
-  };
+  const Uniform uniform{static_cast<float>(input.values.number("luminance"))};
   return {uniform, uniform};
 }
 
@@ -125,6 +123,7 @@ Ellipse outline(const LayerInput& input, Eye eye) {
 
 Placement place_sphere(const LayerInput& input) {
   Placement placement;
+  colour_shape(input.values, placement);
   for (const Eye eye : both_eyes) {
     const Ellipse e = outline(input, eye);
     placement.apertures[eye].centre_px = {e.x, e.y};
@@ -144,8 +143,6 @@ PerEye<Paint> paint_sphere(const LayerInput& input, const Placement& /*placement
 }  // namespace
 
 LayerType disc_layer() {
-  // About the clinical limits of convergence at near (recovery 11, break 21 prism dioptres), both ways.
-  constexpr FusionLimits convergence{.warn_deg = 6, .refuse_deg = 12, .nearest_cm = 15};
   return {.name = "disc",
           .version = 1,
           .summary = "A disc at a convergence distance, the same size in both eyes.",
@@ -154,11 +151,10 @@ LayerType disc_layer() {
                   P::number("distance_cm", P::required, 1, 1e6, "from between the eyes"),
                   P::number("diameter_deg", 0.3, 0.01, 90, "whatever the distance"),
                   P::number("edge_deg", 0.0, 0, 90, "width of the fade, centred on the edge"),
-                  luminance_parameter(1),
                   P::flag("fixate", false, "the target whose vergence angle a distance observer senses"),
               } +
-              direction_parameters(),
-          .fusion = convergence,
+              shape_parameters() + direction_parameters(),
+          .fusion = convergence_fusion,
           .place = place_disc,
           .paint = paint_disc,
           .facts = disc_facts};
@@ -188,9 +184,8 @@ LayerType sphere_layer() {
                             "on a display, this vergence moves to the screen's centre"),
                   P::number("display_gain", 1.0, 0, 10,
                             "on a display, vergence about the reference is scaled by this"),
-                  luminance_parameter(1),
               } +
-              direction_parameters(),
+              shape_parameters() + direction_parameters(),
           .fusion = single_vision,
           .place = place_sphere,
           .paint = paint_sphere,

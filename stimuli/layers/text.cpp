@@ -50,21 +50,18 @@ Placement place(const LayerInput& input) {
 PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
   const Layout layout = lay_out(input);
   const double em_px = input.values.number("size_deg") * input.viewing.px_per_deg();
-  const auto shading = [&](const Aperture& aperture) -> Shading {
-    auto ink = std::make_shared<EyeImage>();
-    ink->patch = aperture.bounds().within(input.viewing.screen());
-    ink->pixels.resize(ink->patch.area());
+  const auto inked = [&](const Aperture& aperture) {
+    EyeImage ink{.patch = aperture.bounds().within(input.viewing.screen())};
+    ink.pixels.resize(ink.patch.area());
     for (const Glyph& glyph : layout.glyphs) {
       // FreeType counts from pixel corners, half a pixel before our centres.
-      glyph.font->draw(glyph.id, aperture.centre_px + 0.5 + glyph.at * em_px, em_px, *ink);
+      glyph.font->draw(glyph.id, aperture.centre_px + 0.5 + glyph.at * em_px, em_px, ink);
     }
-    return [ink, level = static_cast<float>(input.values.number("luminance"))](
-               int x, int y, std::span<float> luminance, std::span<float> opacity) {
-      std::ranges::fill(luminance, level);
-      ink->read({x, y, x + static_cast<int>(opacity.size()), y + 1}, opacity);
-    };
+    return Bitmap{.area = ink.patch,
+                  .opacities = std::make_shared<std::vector<float>>(std::move(ink.pixels)),
+                  .luminance = static_cast<float>(input.values.number("luminance"))};
   };
-  return {shading(placement.apertures[left_eye]), shading(placement.apertures[right_eye])};
+  return {inked(placement.apertures[left_eye]), inked(placement.apertures[right_eye])};
 }
 
 bool is_shaped(const Layer& layer, const Assets& /*assets*/) {
@@ -89,9 +86,8 @@ LayerType text_layer() {
                       .as_font(),
                   P::number("size_deg", 0.7, 0.05, 30, "height of the type"),
                   P::number("wrap_deg", P::unset, 0.1, 180, "longest line; by default 85% of the screen"),
-                  luminance_parameter(1),
               } +
-              flat_parameters(),
+              shape_parameters() + flat_parameters(),
           .fusion = flat_fusion,
           .place = place,
           .paint = paint,

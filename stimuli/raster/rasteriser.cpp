@@ -1,48 +1,14 @@
 #include "stimuli/raster/rasteriser.hpp"
 
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 
 #include <memory>
 
-#include "stimuli/raster/tile.hpp"
+#include "stimuli/raster/rows.hpp"
 
 namespace panum {
 namespace {
-
-// How much of each pixel in a tile's rows an aperture lets through.
-class ApertureRows {
- public:
-  ApertureRows(const Aperture& aperture, const Rect& area)
-      : aperture_(aperture), width_(static_cast<std::size_t>(area.width())) {
-    for (std::size_t i = 0; i < width_; ++i) {
-      const double from_centre = area.x0 + static_cast<double>(i) - aperture.centre_px.x;
-      by_column_[i] =
-          aperture.round ? static_cast<float>(from_centre) : fade(aperture.half_size_px.x, from_centre);
-    }
-  }
-
-  std::span<const float> row(int y) {
-    const double dy = y - aperture_.centre_px.y;
-    const float down = fade(aperture_.half_size_px.y, dy);
-    if (!aperture_.round && down == 1) return {by_column_.data(), width_};
-    for (std::size_t i = 0; i < width_; ++i) {
-      row_[i] = aperture_.round
-                    ? fade(aperture_.half_size_px.x, std::sqrt(square(by_column_[i]) + square(dy)))
-                    : by_column_[i] * down;
-    }
-    return {row_.data(), width_};
-  }
-
- private:
-  [[nodiscard]] float fade(double half_size_px, double from_centre_px) const {
-    return edge_coverage(
-        static_cast<float>((half_size_px - std::abs(from_centre_px)) / aperture_.half_edge_px()));
-  }
-
-  Aperture aperture_;
-  std::size_t width_;
-  std::array<float, Tile::width> by_column_{}, row_{};
-};
 
 struct Tiling {
   Rect area;
@@ -55,10 +21,6 @@ struct Tiling {
     return Rect{x, y, x + Tile::width, y + Tile::height}.within(area);
   }
 };
-
-std::span<float> row_of(EyeImage& image, const Rect& area, int y) {
-  return {image.pixels.data() + image.patch.index(area.x0, y), static_cast<std::size_t>(area.width())};
-}
 
 template <class Shape>
 std::vector<std::vector<std::uint32_t>> bin(const std::vector<Shape>& shapes, const Tiling& tiling) {
@@ -83,49 +45,110 @@ std::vector<std::vector<std::uint32_t>> bin(const std::vector<Shape>& shapes, co
   return bins;
 }
 
-template <class Shape>
-void draw(const std::vector<Shape>& shapes, const Aperture& aperture, const Tiling& tiling, EyeImage& image) {
-  const auto bins = bin(shapes, tiling);
-  tbb::parallel_for(0, tiling.count(), [&](int index) {
-    thread_local const auto tile = std::make_unique<Tile>();
-    const Rect area = tile->area = tiling.tile(index);
-    cover(*tile, shapes, bins[static_cast<std::size_t>(index)]);
-    ApertureRows passed(aperture, area);
-    for (int y = area.y0; y < area.y1; ++y) composite_row(*tile, y, passed.row(y), row_of(image, area, y));
-  });
-}
+// One mark, on one channel of an image.
+class Drawing {
+ public:
+  /// With `lays_background`, the pixels under the mark hold nothing yet.
+  Drawing(const Mark& mark, int channel, EyeImage& image, bool lays_background)
+      : aperture_(mark.aperture),
+        area_(mark.aperture.bounds().within(image.screen())),
+        blending_{.gain = static_cast<float>(mark.tint.gain[channel]),
+                  .offset = static_cast<float>(mark.tint.offset[channel]),
+                  .opacity = mark.opacity,
+                  .adds = mark.blend == Blend::add,
+                  .background = image.background},
+        image_(image),
+        lays_background_(lays_background) {}
 
-void draw(const Shading& shading, const Aperture& aperture, const Tiling& tiling, EyeImage& image) {
-  tbb::parallel_for(0, tiling.count(), [&](int index) {
-    const Rect area = tiling.tile(index);
-    ApertureRows rows(aperture, area);
-    std::array<float, Tile::width> luminance{};
-    std::array<float, Tile::width> opacity{};
-    for (int y = area.y0; y < area.y1; ++y) {
-      const auto pixels = row_of(image, area, y);
-      const auto passed = rows.row(y);
-      opacity.fill(1);
-      shading(area.x0, y, {luminance.data(), pixels.size()}, {opacity.data(), pixels.size()});
-      for (std::size_t i = 0; i < pixels.size(); ++i) {
-        pixels[i] += passed[i] * opacity[i] * (luminance[i] - pixels[i]);
+  template <class Shape>
+  void operator()(const std::vector<Shape>& shapes) const {
+    const Tiling tiling{area_};
+    const auto bins = bin(shapes, tiling);
+    tbb::parallel_for(0, tiling.count(), [&](int index) {
+      thread_local const auto tile = std::make_unique<Tile>();
+      const Rect area = tile->area = tiling.tile(index);
+      cover(*tile, shapes, bins[static_cast<std::size_t>(index)]);
+      ApertureRows passed(aperture_, area);
+      for (int y = area.y0; y < area.y1; ++y)
+        composite_row(*tile, y, passed.row(y), blending_, row_of(area, y));
+    });
+  }
+  void operator()(const Uniform& uniform) const { draw_rows(area_, UniformRows{uniform}); }
+  void operator()(const Wave& wave) const { draw_rows(area_, WaveRows(wave, aperture_, area_)); }
+  void operator()(const Bitmap& bitmap) const { draw_rows(area_.within(bitmap.area), BitmapRows{bitmap}); }
+
+ private:
+  [[nodiscard]] std::span<float> row_of(const Rect& area, int y) const {
+    const std::span row(image_.pixels.data() + image_.patch.index(area.x0, y),
+                        static_cast<std::size_t>(area.width()));
+    if (lays_background_) std::ranges::fill(row, image_.background);
+    return row;
+  }
+
+  // A band at a time, so that memory is written in order.
+  template <class Rows>
+  void draw_rows(const Rect& whole, const Rows& rows) const {
+    const Tiling tiling{whole};
+    if (whole.empty()) return;
+    tbb::parallel_for(0, tiling.count() / tiling.columns(), [&](int band) {
+      std::vector<std::pair<Rect, ApertureRows>> tiles;
+      tiles.reserve(static_cast<std::size_t>(tiling.columns()));
+      for (int column = 0; column < tiling.columns(); ++column) {
+        const Rect area = tiling.tile(band * tiling.columns() + column);
+        tiles.emplace_back(area, ApertureRows(aperture_, area));
       }
-    }
-  });
+      RowRoom room{};
+      for (int y = tiles[0].first.y0; y < tiles[0].first.y1; ++y) {
+        for (auto& [area, passed] : tiles) {
+          const std::span<float> pixels = row_of(area, y);
+          const PaintedRow painted = rows(area.x0, y, pixels.size(), room);
+          blend_row(painted.luminances, painted.opacities, passed.row(y), blending_, pixels);
+        }
+      }
+    });
+  }
+
+  const Aperture& aperture_;
+  Rect area_;
+  Blending blending_;
+  EyeImage& image_;
+  bool lays_background_;
+};
+
+bool reaches_all_of(const Mark& mark, const Rect& patch) {
+  const auto* bitmap = std::get_if<Bitmap>(&mark.paint);
+  return mark.aperture.bounds().contains(patch) && (bitmap == nullptr || bitmap->area.contains(patch));
 }
 
 }  // namespace
 
-void rasterise(std::span<const Mark> marks, EyeImage& image) {
+void rasterise(std::span<const Mark> marks, EyeImage& image, int channel) {
   image.patch = {};
   for (const Mark& mark : marks) {
     image.patch = image.patch.with(mark.aperture.bounds().within(image.screen()));
   }
-  image.pixels.assign(image.patch.area(), image.background);
+  image.pixels.resize(image.patch.area());
+  bool is_bare = true;
   for (const Mark& mark : marks) {
-    const Tiling tiling{mark.aperture.bounds().within(image.screen())};
-    if (tiling.area.empty()) continue;
-    std::visit([&](const auto& paint) { draw(paint, mark.aperture, tiling, image); }, mark.paint);
+    if (mark.only_channel.value_or(channel) != channel ||
+        mark.aperture.bounds().within(image.screen()).empty())
+      continue;
+    // A first mark as large as the patch lays the background as it goes, which saves a pass through memory.
+    const bool lays_background = is_bare && reaches_all_of(mark, image.patch);
+    if (is_bare && !lays_background) std::ranges::fill(image.pixels, image.background);
+    is_bare = false;
+    std::visit(Drawing(mark, channel, image, lays_background), mark.paint);
   }
+}
+
+void rasterise(const Scene& scene, int channel, StereoImage& images) {
+  const auto draw_eye = [&](Eye eye) {
+    images[eye].width = scene.size_px.x;
+    images[eye].height = scene.size_px.y;
+    images[eye].background = static_cast<float>(scene.views[eye].background[channel]);
+    rasterise(scene.views[eye].marks, images[eye], channel);
+  };
+  tbb::parallel_invoke([&] { draw_eye(left_eye); }, [&] { draw_eye(right_eye); });
 }
 
 }  // namespace panum

@@ -124,16 +124,23 @@ void cover_boxes(Tile& tile, std::span<const Box> shapes, std::span<const std::u
   cover_all(tile, shapes, order);
 }
 
+// `light` has already been weighted by its coverage.
 template <class D>
 HWY_INLINE void composite(D d, const float* light, const float* transmittance, const float* passed,
-                          float* pixels) {
+                          const Blending& how, float* pixels) {
+  const auto one = hn::Set(d, 1.0F);
   const auto behind = hn::LoadU(d, pixels);
-  const auto share = hn::LoadU(d, passed);
-  const auto over = hn::Add(hn::LoadU(d, light), hn::Mul(hn::LoadU(d, transmittance), behind));
-  hn::StoreU(hn::Add(hn::Mul(share, over), hn::Mul(hn::Sub(hn::Set(d, 1.0F), share), behind)), d, pixels);
+  const auto share = hn::Mul(hn::LoadU(d, passed), hn::Set(d, how.opacity));
+  const auto clear = hn::LoadU(d, transmittance);
+  const auto offset = hn::Set(d, how.adds ? how.offset - how.background : how.offset);
+  const auto own =
+      hn::Add(hn::Mul(hn::LoadU(d, light), hn::Set(d, how.gain)), hn::Mul(hn::Sub(one, clear), offset));
+  const auto with_it = hn::Add(own, how.adds ? behind : hn::Mul(clear, behind));
+  hn::StoreU(hn::Add(hn::Mul(share, with_it), hn::Mul(hn::Sub(one, share), behind)), d, pixels);
 }
 
-void composite_tile_row(const Tile& tile, int y, std::span<const float> passed, std::span<float> pixels) {
+void composite_tile_row(const Tile& tile, int y, std::span<const float> passed, Blending how,
+                        std::span<float> pixels) {
   constexpr std::size_t block = Tile::block;
   const auto row = static_cast<std::size_t>(y - tile.area.y0);
   const std::size_t first = row / block * Tile::columns * Tile::block_area + row % block * block;
@@ -141,11 +148,35 @@ void composite_tile_row(const Tile& tile, int y, std::span<const float> passed, 
   const hn::CappedTag<float, block> wide;
   std::size_t x = 0;
   for (; x + hn::Lanes(wide) <= pixels.size(); x += hn::Lanes(wide)) {
-    composite(wide, &tile.light[at(x)], &tile.transmittance[at(x)], &passed[x], &pixels[x]);
+    composite(wide, &tile.light[at(x)], &tile.transmittance[at(x)], &passed[x], how, &pixels[x]);
   }
   for (; x < pixels.size(); ++x) {
-    composite(hn::CappedTag<float, 1>(), &tile.light[at(x)], &tile.transmittance[at(x)], &passed[x],
+    composite(hn::CappedTag<float, 1>(), &tile.light[at(x)], &tile.transmittance[at(x)], &passed[x], how,
               &pixels[x]);
+  }
+}
+
+template <class D>
+HWY_INLINE void blend(D d, const float* luminances, const float* opacities, const float* passed,
+                      const Blending& how, std::size_t x, float* pixels) {
+  const auto behind = hn::LoadU(d, pixels + x);
+  auto opacity = hn::Set(d, how.opacity);
+  if (opacities != nullptr) opacity = hn::Mul(hn::LoadU(d, opacities + x), opacity);
+  const auto own =
+      hn::Add(hn::Mul(hn::LoadU(d, luminances + x), hn::Set(d, how.gain)), hn::Set(d, how.offset));
+  const auto change = hn::Sub(own, how.adds ? hn::Set(d, how.background) : behind);
+  hn::StoreU(hn::Add(behind, hn::Mul(hn::Mul(hn::LoadU(d, passed + x), opacity), change)), d, pixels + x);
+}
+
+void blend_smooth_row(const float* luminances, const float* opacities, std::span<const float> passed,
+                      Blending how, std::span<float> pixels) {
+  const Tag wide;
+  std::size_t x = 0;
+  for (; x + hn::Lanes(wide) <= pixels.size(); x += hn::Lanes(wide)) {
+    blend(wide, luminances, opacities, passed.data(), how, x, pixels.data());
+  }
+  for (; x < pixels.size(); ++x) {
+    blend(hn::CappedTag<float, 1>(), luminances, opacities, passed.data(), how, x, pixels.data());
   }
 }
 
@@ -159,6 +190,7 @@ HWY_EXPORT(cover_discs);
 HWY_EXPORT(cover_ellipses);
 HWY_EXPORT(cover_boxes);
 HWY_EXPORT(composite_tile_row);
+HWY_EXPORT(blend_smooth_row);
 
 void cover(Tile& tile, std::span<const Disc> shapes, std::span<const std::uint32_t> order) {
   HWY_DYNAMIC_DISPATCH(cover_discs)(tile, shapes, order);
@@ -169,8 +201,13 @@ void cover(Tile& tile, std::span<const Ellipse> shapes, std::span<const std::uin
 void cover(Tile& tile, std::span<const Box> shapes, std::span<const std::uint32_t> order) {
   HWY_DYNAMIC_DISPATCH(cover_boxes)(tile, shapes, order);
 }
-void composite_row(const Tile& tile, int y, std::span<const float> passed, std::span<float> pixels) {
-  HWY_DYNAMIC_DISPATCH(composite_tile_row)(tile, y, passed, pixels);
+void composite_row(const Tile& tile, int y, std::span<const float> passed, const Blending& blending,
+                   std::span<float> pixels) {
+  HWY_DYNAMIC_DISPATCH(composite_tile_row)(tile, y, passed, blending, pixels);
+}
+void blend_row(const float* luminances, const float* opacities, std::span<const float> passed,
+               const Blending& blending, std::span<float> pixels) {
+  HWY_DYNAMIC_DISPATCH(blend_smooth_row)(luminances, opacities, passed, blending, pixels);
 }
 
 }  // namespace panum

@@ -37,7 +37,18 @@ void cover(Tile& tile, std::span<const Disc> shapes, std::span<const std::uint32
 void cover(Tile& tile, std::span<const Ellipse> shapes, std::span<const std::uint32_t> order);
 void cover(Tile& tile, std::span<const Box> shapes, std::span<const std::uint32_t> order);
 
-/// Lays row `y` of the tile over `pixels`, in proportion to `passed`.
-void composite_row(const Tile& tile, int y, std::span<const float> passed, std::span<float> pixels);
+/// How a mark's paint joins one channel of the image.
+struct Blending {
+  float gain, offset, opacity;
+  bool adds;
+  float background;
+};
+
+/// Blends row `y` of the tile into `pixels`, in proportion to `passed`.
+void composite_row(const Tile& tile, int y, std::span<const float> passed, const Blending& blending,
+                   std::span<float> pixels);
+/// The same for a row of smooth paint, whose `opacities` may be null.
+void blend_row(const float* luminances, const float* opacities, std::span<const float> passed,
+               const Blending& blending, std::span<float> pixels);
 
 }  // namespace panum

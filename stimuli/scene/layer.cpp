@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace panum {
+namespace {
+
+Values scope_at(const Layer& layer, double time_s, double setting) {
+  Values scope = layer.constants;
+  scope.emplace(time_name, time_s);
+  scope.emplace(setting_name, setting);
+  return scope;
+}
+
+}  // namespace
 
 bool Layer::uses(std::string_view name) const {
   return std::ranges::any_of(
@@ -19,14 +29,46 @@ std::map<std::string, std::string> Layer::files() const {
   return named;
 }
 
+bool Layer::varies_by_element(const std::string& name) const {
+  const auto found = live.find(name);
+  if (found == live.end()) return false;
+  const std::vector<std::string>& used = found->second.names();
+  return std::ranges::find_first_of(used, element_names) != used.end() &&
+         find_named(type->parameters, name, "key").is_per_element;
+}
+
 Parameters Layer::at(double time_s, double setting) const {
   Parameters now = values;
   if (live.empty()) return now;
-  Values scope = constants;
-  scope.emplace(time_name, time_s);
-  scope.emplace(setting_name, setting);
-  for (const auto& [name, expression] : live) now.set(name, expression.evaluate(scope));
+  const Values scope = scope_at(*this, time_s, setting);
+  for (const auto& [name, expression] : live) {
+    if (!varies_by_element(name)) now.set(name, expression.evaluate(scope));
+  }
   return now;
+}
+
+std::vector<double> Layer::for_elements(const std::string& name, const LayerInput& input,
+                                        std::span<const std::array<double, 3>> elements) const {
+  if (!varies_by_element(name)) return std::vector<double>(elements.size(), input.values.number(name));
+  std::vector<double> results =
+      live.at(name).evaluate_each(scope_at(*this, input.time_s, input.setting), element_names, elements);
+  const Parameter& parameter = find_named(type->parameters, name, "key");
+  for (const double extreme : {std::ranges::min(results), std::ranges::max(results)})
+    std::ignore = parameter.checked(extreme);
+  return results;
+}
+
+double Layer::pictures_hz() const { return type->pictures_hz != nullptr ? type->pictures_hz(*this) : 0; }
+
+bool Layer::has_own_colours() const {
+  return type->has_own_colours != nullptr && type->has_own_colours(*this);
+}
+
+bool Layer::has_colour() const {
+  const auto colours_it = [&](const Parameter& parameter) {
+    return parameter.gives_colour && has(parameter.name);
+  };
+  return has_own_colours() || std::ranges::any_of(type->parameters, colours_it);
 }
 
 int Layer::frames_per_picture() const {
@@ -50,6 +92,14 @@ bool is_shown_to(const Parameters& values, Eye eye) {
 
 bool is_shown_to_both(const Parameters& values) {
   return is_shown_to(values, left_eye) && is_shown_to(values, right_eye);
+}
+
+Mark mark_of(const Parameters& values, const Placement& placement, Eye eye, Paint paint) {
+  return {.aperture = placement.apertures[eye],
+          .paint = std::move(paint),
+          .blend = values.text("blend") == "add" ? Blend::add : Blend::over,
+          .opacity = static_cast<float>(values.number("opacity")),
+          .tint = placement.tints[eye]};
 }
 
 LayerFacts facts_of(const LayerType& type, const Parameters& values) {

@@ -10,6 +10,8 @@
 #include "stimuli/base/parameters.hpp"
 #include "stimuli/base/random.hpp"
 #include "stimuli/base/retina.hpp"
+#include "stimuli/base/statistics.hpp"
+#include "stimuli/scene/colour.hpp"
 #include "stimuli/scene/marks.hpp"
 #include "stimuli/scene/viewing.hpp"
 
@@ -18,8 +20,16 @@ namespace panum {
 /// The names that a layer's expressions may use to change while the trial is on the screen.
 inline constexpr std::string_view time_name = "t";  // seconds since the phase began
 inline constexpr std::string_view setting_name = "setting";
+/// Each element of a layer, such as a dot, has its own values of these, uniform on (0, 1).
+inline constexpr std::array<std::string_view, 3> element_names{"u", "v", "w"};
 
 struct Layer;
+
+/// What a texture modulates.
+struct Lighting {
+  PerEye<Rgb> backgrounds;
+  Primaries primaries;
+};
 
 /// Everything that a layer's pixels depend on.
 struct LayerInput {
@@ -33,6 +43,11 @@ struct LayerInput {
   /// Since the onset of its phase.
   int frame = 0;
   double time_s = 0;
+  double setting = 0;
+  /// Null if both eyes' backgrounds are the grey of `background`, on an sRGB display.
+  const Lighting* lighting = nullptr;
+  /// Which to paint, for a layer with colours of its own.
+  std::optional<int> channel;
 };
 
 /// Where a layer falls and what it asks of the display and the eyes. Cheap, so that every trial can be
@@ -41,8 +56,9 @@ struct Placement {
   PerEye<Aperture> apertures;
   /// The vergence needed to fuse it, relative to the screen.
   double demand_deg = 0;
-  /// Above 1 the display would clip.
-  double peak_luminance = 0;
+  /// The least and the most that its paint can have, before the tint.
+  PerEye<Range> luminances{{{0, 1}, {0, 1}}};
+  PerEye<Tint> tints;
 };
 
 /// How far from the screen's own vergence people can be asked to fuse a layer.
@@ -107,6 +123,10 @@ struct LayerType {
   LayerFacts (*facts)(const Parameters&) = nullptr;
   /// If it moves by itself: for how many frames it keeps each picture, or 0 with these values it is still.
   int (*frames_per_picture)(const Layer&) = nullptr;
+  /// If it changes at a rate that is the same on any rig: that rate, or 0 with these values.
+  double (*pictures_hz)(const Layer&) = nullptr;
+  /// Whether it is to be painted once for each of red, green and blue.
+  bool (*has_own_colours)(const Layer&) = nullptr;
   /// What it is to one of two wide-field retinas this far apart, in head coordinates and interocular units.
   Sphere (*sphere)(const Parameters&, double eye_separation_mm, Eye) = nullptr;
   std::optional<Revision> revision;
@@ -130,8 +150,16 @@ struct Layer {
   /// The files that it names, by parameter.
   [[nodiscard]] std::map<std::string, std::string> files() const;
   [[nodiscard]] Parameters at(double time_s, double setting) const;
-  /// 0 if it is still.
+  /// A parameter's value for each element, which its expression may make differ.
+  [[nodiscard]] std::vector<double> for_elements(const std::string& name, const LayerInput& input,
+                                                 std::span<const std::array<double, 3>> elements) const;
+  [[nodiscard]] bool varies_by_element(const std::string& name) const;
+  /// Both are 0 if it is still.
   [[nodiscard]] int frames_per_picture() const;
+  [[nodiscard]] double pictures_hz() const;
+  [[nodiscard]] bool has_own_colours() const;
+  [[nodiscard]] bool has_colour() const;
+  [[nodiscard]] bool may_add() const { return live.contains("blend") || values.text("blend") == "add"; }
 
   /// The earliest version that draws these very pixels. It is the one stored, so that a trial which a
   /// revision does not touch keeps its id.
@@ -144,5 +172,11 @@ struct Layer {
 bool is_shown_to(const Parameters& values, Eye eye);
 bool is_shown_to_both(const Parameters& values);
 LayerFacts facts_of(const LayerType& type, const Parameters& values);
+/// A layer's mark in one eye, with its `blend` and `opacity`.
+Mark mark_of(const Parameters& values, const Placement& placement, Eye eye, Paint paint = {});
+/// Counts from 0. The first frame at or after a change shows it.
+inline int picture_number(double time_s, double pictures_hz) {
+  return static_cast<int>(time_s * pictures_hz + 1e-6);
+}
 
 }  // namespace panum

@@ -1,11 +1,12 @@
-// What a layer asks the rasteriser to draw for one eye, in pixels and linear light.
+// What a layer asks the rasteriser to draw for one eye, in pixels and linear light. It is all plain data.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <glm/vec2.hpp>
-#include <span>
+#include <glm/vec3.hpp>
+#include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -31,11 +32,31 @@ struct Oriented {
 struct Ellipse : Oriented {};
 struct Box : Oriented {};
 
-/// Fills in one row from pixel (x, y) rightwards. `opacity` starts at 1. Called from several threads.
-using Shading = std::function<void(int x, int y, std::span<float> luminance, std::span<float> opacity)>;
+struct Uniform {
+  float luminance;
+};
+
+/// mean + amplitude * cos(phase + radians_per_deg . at), where `at` is in degrees from the aperture's centre.
+struct Wave {
+  glm::dvec2 px_per_deg, radians_per_deg;
+  double mean, amplitude, phase;
+  /// Of a Gaussian envelope, which scales the opacity if it `fades`, and otherwise the amplitude.
+  double sigma_deg;
+  bool fades;
+};
+
+/// Rows of `area`, and clear beyond it.
+struct Bitmap {
+  using Plane = std::shared_ptr<const std::vector<float>>;
+
+  Rect area;
+  /// Without the first it has `luminance` throughout, and without the second it is opaque.
+  Plane luminances, opacities;
+  float luminance = 0;
+};
 
 /// Shapes are listed from front to back.
-using Paint = std::variant<std::vector<Disc>, std::vector<Ellipse>, std::vector<Box>, Shading>;
+using Paint = std::variant<std::vector<Disc>, std::vector<Ellipse>, std::vector<Box>, Uniform, Wave, Bitmap>;
 
 struct Aperture {
   glm::dvec2 centre_px{};
@@ -55,9 +76,40 @@ struct Aperture {
   }
 };
 
+/// Turns a paint's luminance into red, green and blue, as offset + gain * luminance.
+struct Tint {
+  glm::dvec3 gain{1}, offset{0};
+
+  [[nodiscard]] glm::dvec3 operator()(double luminance) const { return offset + gain * luminance; }
+};
+
+enum class Blend {
+  over,  // hides what is behind it
+  add,   // adds its difference from the background
+};
+
 struct Mark {
   Aperture aperture;
   Paint paint;
+  Blend blend = Blend::over;
+  float opacity = 1;
+  Tint tint;
+  /// A layer with colours of its own has a mark for each channel.
+  std::optional<int> only_channel;
+};
+
+/// All that is on the screen at one moment.
+struct Scene {
+  struct View {
+    glm::dvec3 background{};
+    /// The first is at the back.
+    std::vector<Mark> marks;
+  };
+
+  glm::ivec2 size_px{};
+  /// 1 or 3. A grey scene's colours are all in their first place.
+  int channels = 1;
+  PerEye<View> views;
 };
 
 }  // namespace panum

@@ -15,10 +15,10 @@ class FakeScreen final : public Screen {
     shown.reserve(10'000);
   }
 
-  void load(std::size_t slot, const StereoImage& images) override {
-    left_edge_.at(slot) = images[left_eye].patch.x0;
+  void load(std::size_t slot, const Channels& images) override {
+    left_edge_.at(slot) = images[0][left_eye].patch.x0;
   }
-  void reserve(std::size_t /*slot*/) override {}
+  void reserve(std::size_t /*slot*/, int /*channels*/) override {}
   Flip flip(const FlipRequest& request) override {
     if (request.fresh != nullptr) load(request.slot, *request.fresh);
     const Microseconds ready_us = std::max(time_us_ + work_us, request.earliest_us);

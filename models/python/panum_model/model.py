@@ -31,6 +31,8 @@ class Needs:
     lapse: float | None = None
     #: In a report task, steps the model on every frame and then asks for `held`.
     holds_keys: bool = False
+    #: Asks for the images' red, green and blue, as well as their luminance.
+    colour: bool = False
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,10 @@ class Glimpse:
     phase_began: bool = False
     #: While an adjustment is on the screen.
     setting: float | None = None
+    #: For the left eye and then the right: red, green and blue.
+    rgb: tuple[list[EyeImage], list[EyeImage]] | None = None
+    #: A row for each of the L, M and S cones, and a column for each gun.
+    lms_from_rgb: list[list[float]] | None = None
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def serve(model: Model) -> None:
     # From here on, whatever the model prints goes to standard error, out of the protocol's way.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    images = None
+    images = rgb = lms_from_rgb = None
     holds_keys = False
     for line in source:
         call = json.loads(line)
@@ -61,6 +61,9 @@ def serve(model: Model) -> None:
         elif call["call"] == "step":
             if "images" in call:
                 images = (_image(source, call["images"][0]), _image(source, call["images"][1]))
+            if "rgb" in call:
+                planes = [_image(source, about) for about in call["rgb"]]
+                rgb, lms_from_rgb = (planes[0::2], planes[1::2]), call["lms_from_rgb"]
             glimpse = Glimpse(
                 call["time_s"],
                 call["changed"],
@@ -72,6 +75,8 @@ def serve(model: Model) -> None:
                 call["phase"],
                 call["phase_began"],
                 call.get("setting"),
+                rgb,
+                lms_from_rgb,
             )
             velocity = model.step(glimpse)
             reply = {"velocity": (0, 0) if velocity is None else velocity}

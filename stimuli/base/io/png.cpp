@@ -15,7 +15,6 @@
 namespace panum {
 namespace {
 
-constexpr unsigned max_side_px = 8192;
 // It outranks a gamma and a profile (PNG, third edition), and numbers its curves as ITU-T H.273 does.
 constexpr std::array<png_byte, 5> code_points_chunk{"cICP"};
 constexpr int linear_curve = 8, srgb_curve = 13;
@@ -31,7 +30,7 @@ class Reading {
       std::memcpy(out, rest.data(), count);
       rest.remove_prefix(count);
     });
-    png_set_user_limits(png_, max_side_px, max_side_px);
+    png_set_user_limits(png_, max_picture_px, max_picture_px);
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS, code_points_chunk.data(), 1);
     was_read = read();
   }
@@ -85,9 +84,10 @@ class Reading {
   png_infop info_ = png_create_info_struct(png_);
 };
 
-std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_name) {
+std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_name,
+                                 std::optional<int> only = {}) {
   if (!image.was_read) {
-    refuse("{} is not a readable PNG image of up to {} pixels each way: {}", file_name, max_side_px,
+    refuse("{} is not a readable PNG image of up to {} pixels each way: {}", file_name, max_picture_px,
            image.complaint);
   }
   const std::optional<int> curve = image.named_curve();
@@ -108,8 +108,7 @@ std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_n
   std::vector<float> light(top + 1);
   for (std::size_t sample = 0; sample <= top; ++sample) {
     const double level = share(sample);
-    const double srgb = level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4);
-    light[sample] = static_cast<float>(exponent ? std::pow(level, *exponent) : srgb);
+    light[sample] = static_cast<float>(exponent ? std::pow(level, *exponent) : light_from_srgb(level));
   }
   const glm::ivec2 size = image.size();
   const int channels = image.channels();
@@ -123,9 +122,8 @@ std::vector<glm::vec2> pixels_of(const Reading& image, const std::string& file_n
     for (int x = 0; x < size.x; ++x) {
       float luminance = light[sample_at(x, 0)];
       if (channels >= 3) {
-        // Rec. 709, taken about green so that a grey stays exact.
-        const float green = light[sample_at(x, 1)];
-        luminance = green + 0.2126F * (luminance - green) + 0.0722F * (light[sample_at(x, 2)] - green);
+        luminance = only ? light[sample_at(x, *only)]
+                         : luminance_of(luminance, light[sample_at(x, 1)], light[sample_at(x, 2)]);
       }
       const float opacity = channels % 2 == 0 ? share(sample_at(x, channels - 1)) : 1;
       pixels.emplace_back(luminance * opacity, opacity);
@@ -148,7 +146,13 @@ PngFacts png_facts(const Asset& file) {
   return known[file.hash] = {image.size(), has_greys && !is_plain};
 }
 
-std::vector<glm::vec2> decode_png(const Asset& file) { return pixels_of(Reading(file), file.name); }
+std::vector<glm::vec2> decode_png(const Asset& file, std::optional<int> channel) {
+  return pixels_of(Reading(file), file.name, channel);
+}
+
+double light_from_srgb(double level) {
+  return level <= 0.04045 ? level / 12.92 : std::pow((level + 0.055) / 1.055, 2.4);
+}
 
 std::string encode_png(glm::ivec2 size, std::span<const std::uint8_t> samples) {
   png_image image{};

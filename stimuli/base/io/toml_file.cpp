@@ -156,15 +156,34 @@ const Parameter* parameter_for(const TomlEntry& entry, const ParameterTable& par
   std::vector<std::string> known = others;
   for (const Parameter& parameter : parameters) {
     if (parameter.name == entry.first) return &parameter;
-    known.push_back(parameter.name);
+    if (std::ranges::count(known, key_of(parameter)) == 0) known.push_back(key_of(parameter));
   }
   refuse_at(*entry.second, "{}", unknown_name("key", entry.first, known));
+}
+
+std::vector<TomlEntry> with_lists_opened(const std::vector<TomlEntry>& entries,
+                                         const ParameterTable& parameters) {
+  std::vector<TomlEntry> opened;
+  for (const auto& [key, node] : entries) {
+    const auto first_item = std::ranges::find(parameters, item_name(key, 0), &Parameter::name);
+    const bool may_be_single = std::ranges::count(parameters, key, &Parameter::name) > 0;
+    if (key.ends_with(']'))
+      refuse_at(*node, "give the whole list, as in {} = [1, 1, 1]", key.substr(0, key.find('[')));
+    if (first_item == parameters.end() || (may_be_single && !node->is_array())) {
+      opened.emplace_back(key, node);
+      continue;
+    }
+    const std::vector<const toml::node*> items = items_of(node);
+    if (items.size() != 3) refuse_at(*node, "{} must be a list of three values: {}", key, first_item->help);
+    for (std::size_t i = 0; i < items.size(); ++i) opened.emplace_back(item_name(key, i), items[i]);
+  }
+  return opened;
 }
 
 Parameters read_parameters(const toml::table& table, const ParameterTable& parameters,
                            const std::vector<std::string>& others) {
   Parameters read(parameters);
-  for (const TomlEntry& entry : entries_of(table)) {
+  for (const TomlEntry& entry : with_lists_opened(entries_of(table), parameters)) {
     if (const Parameter* parameter = parameter_for(entry, parameters, others)) {
       read.set(entry.first, value_of(*entry.second, *parameter));
     }

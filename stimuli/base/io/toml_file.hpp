@@ -53,4 +53,8 @@ const Parameter* parameter_for(const TomlEntry& entry, const ParameterTable& par
 Parameters read_parameters(const toml::table& table, const ParameterTable& parameters,
                            const std::vector<std::string>& others = {});
 
+/// With each list of three as its three parameters.
+std::vector<TomlEntry> with_lists_opened(const std::vector<TomlEntry>& entries,
+                                         const ParameterTable& parameters);
+
 }  // namespace panum
