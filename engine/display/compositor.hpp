@@ -11,6 +11,9 @@ class Compositor {
  public:
   Compositor(const Rig& rig, glm::ivec2 window_px, int bits);
 
+  void begin_frame() { draws_before_frame_ = draws_; }
+  /// The next frame gets the last one's dither, so that a still picture stays still.
+  void keep_dither() { draws_ = draws_before_frame_; }
   /// Blackens whatever `draw` will not reach.
   void clear_the_rest() const;
   /// Draws the image of the eye that has this place, with its top left at `corner`.
@@ -29,7 +32,7 @@ class Compositor {
   /// For red, green, blue and grey.
   PerEye<std::array<GLuint, 4>> level_tables_{};
   Program flat_, textured_;
-  GLuint draws_ = 0;
+  GLuint draws_ = 0, draws_before_frame_ = 0;
 };
 
 }  // namespace panum

@@ -16,9 +16,6 @@ class FlipClock {
   virtual Flip wait_for_swap(std::size_t window) = 0;
 };
 
-inline constexpr Doubt window_is_hidden{"the desktop is not showing Panum's window",
-                                        "Unlock the screen, wake the monitor, and close whatever covers it."};
-
 /// Each gives the best that the desktop has. Every window must have been swapped once.
 std::unique_ptr<FlipClock> wayland_clock(const RigWindows& windows);
 std::unique_ptr<FlipClock> x11_clock(const Rig& rig, const RigWindows& windows, bool swaps_wait);

@@ -59,28 +59,26 @@ void Flipper::warm_up() {
 }
 
 Flip Flipper::show(const FlipRequest& request) {
-  if (facts_.swaps_wait && windows_.uses_two_monitors()) keep_monitors_close();
+  if (facts_.swaps_wait && windows_.uses_two_monitors()) keep_monitors_close(!request.is_due);
   if (request.fresh != nullptr) textures_.load(request.slot, *request.fresh);
   textures_.choose(request.slot);
   photodiode_lit_ = request.photodiode_lit;
   return rig_.stereo.alternates() ? show_in_turn(request.earliest_us) : show_together(request.earliest_us);
 }
 
-void Flipper::repeat() {
-  if (!rig_.stereo.alternates()) {
-    show_together(0);
-  } else {
-    show_in_turn(facts_.swaps_wait ? 0 : last_us_ + std::llround(rig_.refresh_us()));
-  }
+Flip Flipper::repeat() {
+  if (rig_.stereo.alternates())
+    return show_in_turn(facts_.swaps_wait ? 0 : last_us_ + std::llround(rig_.refresh_us()));
+  compositor_.keep_dither();
+  return show_together(0);
 }
 
 // Two monitors' refreshes fall in turn. A frame that is sent in the longer gap between them has time to reach
 // both, and reaches them as close together as it can. After a wait, showing the old picture again finds that
 // gap.
-void Flipper::keep_monitors_close() {
+void Flipper::keep_monitors_close(bool was_idle) {
   const double refresh_us = rig_.refresh_us();
-  const bool was_idle = static_cast<double>(now_us() - last_us_) > 2 * refresh_us;
-  if (was_idle) show_together(0);
+  if (was_idle) repeat();
   // Changing which monitor leads costs the other a refresh, so within a trial it takes a clear gain.
   const double longest_lag_us = (was_idle ? 0.5 : 0.6) * refresh_us;
   if (static_cast<double>(lag_us_) > longest_lag_us) {
@@ -99,6 +97,7 @@ void Flipper::swap(std::size_t window, Microseconds earliest_us) {
 
 // Both windows are swapped before either is waited for. Waiting for each in turn would halve the rate.
 Flip Flipper::show_together(Microseconds earliest_us) {
+  compositor_.begin_frame();
   const std::vector<WindowPlan>& plans = windows_.plans;
   for (std::size_t window = 0; window < plans.size(); ++window) {
     context_.draw_on(window);

@@ -16,7 +16,7 @@ class Flipper {
   Textures& textures() { return textures_; }
   Flip show(const FlipRequest& request);
   /// Shows the last picture again.
-  void repeat();
+  Flip repeat();
 
  private:
   class Context {
@@ -35,7 +35,7 @@ class Flipper {
   void swap(std::size_t window, Microseconds earliest_us);
   Flip show_together(Microseconds earliest_us);
   Flip show_in_turn(Microseconds earliest_us);
-  void keep_monitors_close();
+  void keep_monitors_close(bool was_idle);
 
   const Rig& rig_;
   const RigWindows& windows_;

@@ -49,8 +49,8 @@ void GlScreen::serve() {
       lock.unlock();
       if (takes_job) {
         job_();
-      } else if (flipper_ && (rig_.stereo.alternates() || input_.take_exposure())) {
-        flipper_->repeat();
+      } else if (flipper_ && needs_repeat()) {
+        watch(flipper_->repeat());
       }
       lock.lock();
       if (takes_job) job_ = nullptr;
@@ -64,6 +64,20 @@ void GlScreen::serve() {
   flipper_.reset();
 }
 
+// A compositor says whether it is showing a window only in answer to a frame.
+bool GlScreen::needs_repeat() {
+  constexpr Microseconds longest_silence_us = 500'000;
+  const bool has_been_silent = facts().swaps_wait && now_us() - flipped_us_ > longest_silence_us;
+  return rig_.stereo.alternates() || input_.take_exposure() || has_been_silent;
+}
+
+// Nobody can see a trial in a hidden window, and each of its frames would wait for seconds.
+void GlScreen::watch(const Flip& flip) {
+  const bool was_hidden = std::exchange(is_hidden_, flip.doubt == &window_is_hidden);
+  if (is_hidden_ && !was_hidden) controls_.pause = true;
+  flipped_us_ = now_us();
+}
+
 void GlScreen::load(std::size_t slot, const Channels& images) {
   run([&] { flipper_->textures().load(slot, images); }, false);
 }
@@ -74,10 +88,7 @@ void GlScreen::reserve(std::size_t slot, int channels) {
 
 Flip GlScreen::flip(const FlipRequest& request) {
   Flip shown;
-  run([&] { shown = flipper_->show(request); }, true);
-  // Otherwise each remaining frame of the trial would wait as long.
-  const bool was_hidden = std::exchange(is_hidden_, shown.doubt == &window_is_hidden);
-  if (is_hidden_ && !was_hidden) controls_.pause = true;
+  run([&] { watch(shown = flipper_->show(request)); }, true);
   return shown;
 }
 

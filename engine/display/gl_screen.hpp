@@ -32,14 +32,18 @@ class GlScreen final : public Screen {
   void run(const Job& job, bool is_flip);
   void serve();
   void stop();
+  bool needs_repeat();
+  void watch(const Flip& flip);
 
   const Rig& rig_;
   Input& input_;
   Controls& controls_;
-  bool is_hidden_ = false;
 
-  /// Only the drawing thread uses it.
+  // Only the drawing thread uses these.
   std::optional<Flipper> flipper_;
+  bool is_hidden_ = false;
+  Microseconds flipped_us_ = now_us();
+
   std::mutex mutex_;
   std::condition_variable changed_;
   std::function<void()> job_;

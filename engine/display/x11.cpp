@@ -45,7 +45,7 @@ void for_each_output(Display* display, int screen, Visit visit) {
 double refresh_hz_of(const XRRScreenResources& resources, RRMode id) {
   for (const XRRModeInfo& mode : std::span(resources.modes, static_cast<std::size_t>(resources.nmode))) {
     if (mode.id != id || mode.hTotal * mode.vTotal == 0) continue;
-    return std::round(static_cast<double>(mode.dotClock) / (mode.hTotal * mode.vTotal));
+    return std::round(100 * static_cast<double>(mode.dotClock) / (mode.hTotal * mode.vTotal)) / 100;
   }
   return 0;
 }

@@ -9,7 +9,7 @@ int missed_refreshes(double lateness_us, const Rig& rig) {
 }
 
 Microseconds FrameSchedule::earliest_us() const {
-  return timing_ == Timing::by_clock && due_us_ ? std::llround(std::ranges::min(*due_us_)) : 0;
+  return timing_ == Timing::by_clock && due_us_ ? std::llround(planned_us_) : 0;
 }
 
 PerEye<double> FrameSchedule::due_for(const Flip& flip) const {
@@ -40,17 +40,16 @@ FrameRecord FrameSchedule::record(int phase, const Flip& flip) {
   if (flip.has_lag) frame.lag_us = flip.shown_us[right_eye] - flip.shown_us[left_eye];
 
   // By the clock, a phase keeps its length by catching up; lateness never eats into the next phase.
-  const bool keeps_schedule = timing_ == Timing::by_clock && (!frame.is_late() || phase == last_phase_);
+  const auto shown_us = static_cast<double>(frame.shown_us);
+  const bool keeps_plan =
+      due_us_ && (phase == last_phase_ || missed_refreshes(shown_us - planned_us_, rig_) == 0);
   const double frame_us = 1e6 / rig_.frame_hz();
+  planned_us_ = (keeps_plan ? planned_us_ : shown_us) + frame_us;
   PerEye<double> next_us{};
   for (const Eye eye : both_eyes) {
-    if (keeps_schedule) {
-      next_us[eye] = due_us[eye] + frame_us;
-    } else if (rig_.stereo.alternates()) {
-      next_us[eye] = static_cast<double>(flip.shown_us[flip.second_eye()]) + rig_.refresh_us();
-    } else {
-      next_us[eye] = static_cast<double>(flip.shown_us[eye]) + frame_us;
-    }
+    next_us[eye] = rig_.stereo.alternates()
+                       ? static_cast<double>(flip.shown_us[flip.second_eye()]) + rig_.refresh_us()
+                       : static_cast<double>(flip.shown_us[eye]) + frame_us;
   }
   due_us_ = next_us;
   last_phase_ = phase;

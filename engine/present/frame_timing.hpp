@@ -23,6 +23,7 @@ class FrameSchedule {
 
   /// For the next `FlipRequest`.
   [[nodiscard]] Microseconds earliest_us() const;
+  [[nodiscard]] bool is_due() const { return due_us_.has_value(); }
   /// Says how late this flip was, and moves on to the next.
   FrameRecord record(int phase, const Flip& flip);
   /// The picture stays up for an open time, so the next frame cannot be late.
@@ -34,6 +35,8 @@ class FrameSchedule {
   const Rig& rig_;
   Timing timing_;
   std::optional<PerEye<double>> due_us_;
+  /// When the next frame would come if none had been late, for pacing by the clock.
+  double planned_us_ = 0;
   int last_phase_ = FrameRecord::blank;
 };
 

@@ -59,6 +59,7 @@ class Presenter {
   void flip(FlipRequest request, int phase) {
     request.photodiode_lit = lit_;
     request.earliest_us = schedule_.earliest_us();
+    request.is_due = schedule_.is_due();
     const Flip shown = screen_.flip(request);
     const bool begins_phase = outcome_.frames.empty() || outcome_.frames.back().phase != phase;
     const FrameRecord& frame = outcome_.frames.emplace_back(schedule_.record(phase, shown));
@@ -80,7 +81,8 @@ class Presenter {
   void show(std::size_t index) {
     const Phase& phase = phases_[index];
     const auto number = static_cast<int>(index);
-    const bool flips_every_frame = phase.duration_ms || pictures_.changes(index);
+    // When the eyes take turns, a missed refresh harms even a still picture.
+    const bool flips_every_frame = phase.duration_ms || pictures_.changes(index) || rig_.stereo.alternates();
     for (int frame = 0; !phase.duration_ms || frame < renderer_.frames(index); ++frame) {
       if (frame == 0) lit_ = !lit_;
       frame == 0 || flips_every_frame ? flip(pictures_.next(index, frame), number) : rest();
@@ -91,7 +93,11 @@ class Presenter {
       responder_->advance(time_us_);
       const bool answered = phase.waits_for_response() && responder_->done();
       if (released || answered || controls_.any()) break;
-      if (const auto echo = pictures_.echo_over(index, responder_->echo())) flip(*echo, number);
+      if (const auto echo = pictures_.echo_over(index, responder_->echo())) {
+        schedule_.hold();
+        flip(*echo, number);
+        if (!flips_every_frame) schedule_.hold();
+      }
     }
   }
 

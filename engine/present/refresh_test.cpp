@@ -84,19 +84,27 @@ RefreshMeasurement measure_refresh(Screen& screen, const Rig& rig, bool claims_v
   const Doubt* doubt = lasting_doubt(steady);
   if (doubt != nullptr) add(doubt->cause, doubt->cure);
   if (claims_vsync && has_rate && !has_grid) {
+    // Times that cannot be trusted say nothing of the monitor.
+    if (doubt != nullptr) return measured;
     add("the monitor has a variable refresh rate",
         "Turn off FreeSync, G-SYNC or adaptive sync, in the monitor's menu or the desktop's settings.");
   } else if (!has_grid || refresh_us < 1000) {
     if (doubt != &no_vsync) add(no_vsync.cause, no_vsync.cure);
   } else if (!has_rate) {
-    add(fmt::format("the display shows {:.2f} frames a second and the rig file implies {}",
-                    measured.measured_hz, rig.frame_hz()),
+    add(fmt::format("the display shows {:.2f} frames a second and the rig file says {}", 1e6 / refresh_us,
+                    rig.refresh_hz),
         "Set the monitor's rate on the desktop, or correct refresh_hz or monitor in the rig file. At half "
         "the "
         "rate, the computer cannot keep up.");
   } else if (late_share > 0.1) {
     add(fmt::format("{:.0f}% of empty frames came late", 100 * late_share),
         "Close other programs, and use mains power.");
+  }
+  if (measured.problem.empty() && rate_error(worse) > 0.002) {
+    measured.warning = fmt::format(
+        "The monitor runs at {0:.2f} Hz and the rig file says {1}, so durations and speeds are {2:.1f}% out. "
+        "Set refresh_hz = {0:.2f}.",
+        1e6 / refresh_us, rig.refresh_hz, 100 * rate_error(worse));
   }
   return measured;
 }

@@ -12,6 +12,8 @@ struct RefreshMeasurement {
   bool paces_frames = false;
   /// Why its timing cannot be verified, and what to change. Empty if it can.
   std::string problem, cure;
+  /// Of a rate that is near enough to run with, but should be corrected.
+  std::string warning;
 
   /// The best that this display allows, which is never more than `wanted`.
   [[nodiscard]] Timing timing(Timing wanted) const {

@@ -23,6 +23,9 @@ inline constexpr Doubt no_vsync{"the display does not wait for the monitor's ref
                                 "Use the computer's own monitor, not a remote or virtual one; turn on the "
                                 "driver's sync to vblank, and turn off tearing."};
 
+inline constexpr Doubt window_is_hidden{"the desktop is not showing Panum's window",
+                                        "Unlock the screen, wake the monitor, and close whatever covers it."};
+
 struct FlipRequest {
   std::size_t slot = 0;
   /// Loaded into the slot first.
@@ -30,6 +33,8 @@ struct FlipRequest {
   bool photodiode_lit = false;
   /// 0 for the next refresh.
   Microseconds earliest_us = 0;
+  /// False after an open wait, when the display may take a refresh or two to get into step.
+  bool is_due = true;
 };
 
 struct Flip {

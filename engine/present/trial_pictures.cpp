@@ -37,7 +37,8 @@ FlipRequest TrialPictures::fresh(const Channels& picture) {
 }
 
 FlipRequest TrialPictures::next(std::size_t phase, int frame) {
-  if (!changes(phase)) return {.slot = first_still_slot + phase};
+  if (!changes(phase))
+    return {.slot = phase == echoed_phase_ ? changing_slot + turn_ % 2 : first_still_slot + phase};
   DrawAhead& ahead = *ahead_[phase];
   if (ahead.follows_keys() || renderer_.starts_picture({phase, frame})) return fresh(ahead.next());
   return {.slot = changing_slot + turn_ % 2};
@@ -47,6 +48,7 @@ std::optional<FlipRequest> TrialPictures::echo_over(std::size_t phase, std::stri
   // A changing phase's next picture will have it.
   if (!echoes(phase) || !echo_.set(typed) || changes(phase)) return std::nullopt;
   echo_.draw_over(renderer_, {phase}, scratch_);
+  echoed_phase_ = phase;
   return fresh(scratch_);
 }
 

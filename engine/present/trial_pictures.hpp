@@ -29,7 +29,7 @@ class TrialPictures {
   FlipRequest fresh(const Channels& picture);
 
   const Renderer& renderer_;
-  std::optional<std::size_t> first_echoing_phase_;
+  std::optional<std::size_t> first_echoing_phase_, echoed_phase_;
   Echo echo_;
   std::vector<std::unique_ptr<DrawAhead>> ahead_;
   Channels scratch_;

@@ -50,6 +50,7 @@ Findings examine_rig(const Rig& rig, double seconds) {
     };
     found.still = {"still texture", show_leaves(0)};
     found.changing = {"fresh texture each frame", show_leaves(1)};
+    if (controls.pause) fail("the test was paused, or {}. {}", window_is_hidden.cause, window_is_hidden.cure);
     if (controls.any()) fail("the test was stopped");
   });
   return found;
@@ -67,8 +68,13 @@ std::string describe_lag(const Findings& found) {
 
 std::string describe_late_frames(const Part& part) {
   PerEye<int> missed{};
+  PerEye<int> before{};
   for (const FrameRecord& frame : part.outcome.frames) {
-    for (const Eye eye : both_eyes) missed[eye] += frame.missed_refreshes(eye);
+    const PerEye<int> now{frame.missed_refreshes(left_eye), frame.missed_refreshes(right_eye)};
+    // An eye that only waited for the other is not to blame.
+    for (const Eye eye : both_eyes)
+      missed[eye] += std::max(0, now[eye] - (before[eye] == 0 ? before[1 - eye] : 0));
+    before = now;
   }
   return fmt::format("{} of {}; refreshes missed by the left eye {}, by the right {}", part.late_frames(),
                      part.outcome.frames.size(), missed[left_eye], missed[right_eye]);
@@ -184,6 +190,7 @@ RigVerdict test_rig(const Rig& rig, double seconds) {
           : fmt::format("This rig is NOT FIT to use: {}.", join(faults.causes, ", and "));
   verdict.page.finding(verdict.summary);
   std::vector<std::string> advice = faults.cures;
+  advice.push_back(found.refresh.warning);
   advice.push_back(advice_on_precautions(found.facts));
   std::erase(advice, "");
   for (const std::string& line : advice) {

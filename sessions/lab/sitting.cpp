@@ -68,6 +68,7 @@ class SittingLoop {
       options_.tell(fmt::format("warning: {}. {}", altered_gamma_ramp.cause, altered_gamma_ramp.cure));
     }
     require_distinct_keys(facts);
+    if (!refresh.warning.empty()) options_.tell("warning: " + refresh.warning);
     if (const std::string advice = advice_on_precautions(facts); is_verified() && !advice.empty()) {
       options_.tell(advice);
     }

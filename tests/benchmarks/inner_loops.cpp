@@ -83,6 +83,8 @@ Json layers() {
     const std::vector<std::pair<const char*, Values>> all{
         {"dead_leaves", {{"field_deg", deg}, {"correlation", 0.5}}},
         {"random_dots", {{"field_deg", deg}, {"target_deg", 3.0}}},
+        {"moving_dots", {{"field_deg", deg}, {"speed_deg_per_s", 2.0}, {"lifetime_ms", 100.0}}},
+        {"mondrian", {{"field_deg", deg}, {"palette", "grey"}}},
         {"grating", {{"field_deg", deg}, {"aperture", "circle"}}},
         {"noise", {{"field_deg", deg}}},
         {"image", {{"file", std::to_string(std::lround(60 * deg))}}},

@@ -113,6 +113,7 @@ TEST_CASE("without verified timing a late frame is only logged, and the clock ma
       const Outcome outcome = show(*screen, rig_at(hz), {bar("step", 500), bar("probe", 80)}, timing);
       CHECK(outcome.fate == Fate::ok);
       CHECK(outcome.frames[10].is_late());
+      CHECK(std::ranges::count_if(outcome.frames, &FrameRecord::is_late) == 1);
       CHECK_NEAR(static_cast<double>(*outcome.onsets_us[1] - *outcome.onsets_us[0]),
                  500'000 + (screen == &steady ? 1e6 / hz : 0), 2);
     }

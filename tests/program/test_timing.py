@@ -1,5 +1,6 @@
 """Stored times against the virtual monitor's log. Nothing here depends on how fast the machine is."""
 
+import signal
 import time
 from itertools import groupby
 from pathlib import Path
@@ -146,6 +147,51 @@ def test_two_monitors_out_of_step_keep_the_full_rate_and_the_shorter_lag(desktop
     assert "Wayland: 2 windows on" in page and "wp_presentation" in page and f"{shorter_ms:.1f}" in page
     panum("export", "p.db", "--out", "out")
     assert {"left_us", "right_us", "lag_us", "right_missed"} < set(rows_of("out/frames.csv")[0])
+
+
+def test_a_delay_between_trials_never_lets_the_wrong_monitor_lead(desktop):
+    monitor = desktop(320, 160, VirtualMonitor, outputs=2, lag_ms=5)
+    rig("two-monitors", 320, 160, PLAIN)
+    changes = sets("repeats=20", "phase=[{name='flash', duration_ms=35, layer=[{type='bar'}]}]")
+    sitting = monitor.run(write("masked.toml", MASKED), *changes)
+    for trial in range(1, 20):
+        time.sleep(0.12)
+        monitor.press("f")
+        time.sleep(0.002)
+        sitting.process.send_signal(signal.SIGSTOP)
+        time.sleep(0.0015 * trial)
+        sitting.process.send_signal(signal.SIGCONT)
+    answer_slowly(sitting)
+    # A stall, planted or not, can still fall between the frame that finds the gap and the first of the trial.
+    assert np.mean(np.array(column("p.db", "SELECT lag_us FROM frame WHERE n = 0")) == 5000) > 0.8
+
+
+def test_with_shutter_glasses_a_drop_counts_in_a_still_picture_that_waits(desktop):
+    monitor = desktop(320, 160, VirtualMonitor, hz=120)
+    rig("frame-sequential", 320, 160, PLAIN, hz=120)
+    phase = "{name='flash', allowed_late_ms=0, layer=[{type='bar', width_arcmin=90}]}"
+    sitting = monitor.run(write("masked.toml", MASKED), *sets("repeats=1", f"phase=[{phase}]"))
+    until(lambda: (monitor.shown().middle == 255).sum() > 4)
+    monitor.send("drop 0 1 1")
+    until(lambda: len(monitor.drops_us()))
+    answer_slowly(sitting)
+    assert column("p.db", "SELECT status FROM results") == ["bad_timing"]
+
+
+def test_a_still_picture_that_is_covered_interrupts_its_trial_and_a_rate_that_is_a_little_out_is_told(
+    desktop,
+):
+    monitor = desktop(320, 160, VirtualMonitor, hz=59.6)
+    rig("side-by-side", 320, 160, PLAIN)
+    changes = sets("repeats=1", "phase=[{name='flash', layer=[{type='bar', width_arcmin=90}]}]")
+    sitting = monitor.run(write("masked.toml", MASKED), *changes)
+    assert "Set refresh_hz = 59.60" in sitting.output
+    until(lambda: 255 in monitor.shown().left)
+    monitor.send("cover 0 1")
+    sitting.wait_for("paused")
+    monitor.send("cover 0 0")
+    sitting.finish("space", "f")
+    assert column("p.db", "SELECT status FROM results") == ["interrupted", "ok"]
 
 
 def test_shutter_glasses_get_each_eye_on_its_own_refreshes_through_messages_pauses_and_drops(desktop):
