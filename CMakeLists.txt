@@ -73,8 +73,8 @@ panum_library(stimuli/base/io USES stimuli/base/platform PUBLIC tomlplusplus::to
   PRIVATE PkgConfig::libexif PkgConfig::libturbojpeg PkgConfig::libzip pugixml::pugixml PNG::PNG ZLIB::ZLIB)
 panum_library(stimuli/scene USES stimuli/base/io)
 panum_library(stimuli/raster USES stimuli/scene)
-panum_library(stimuli/layers USES stimuli/scene
-  PRIVATE Freetype::Freetype PkgConfig::fribidi PkgConfig::harfbuzz PkgConfig::libutf8proc)
+panum_library(stimuli/layers USES stimuli/raster
+  PRIVATE Freetype::Freetype PkgConfig::fribidi PkgConfig::harfbuzz PkgConfig::libutf8proc PkgConfig::tinyobjloader)
 panum_embed(panum_stimuli_layers fonts "${PANUM_FONT}")
 
 panum_library(engine/rig USES stimuli/scene)

@@ -32,6 +32,7 @@ dependencies:
   - pugixml
   - sqlitecpp
   - tbb-devel
+  - tinyobjloader
   - tomlplusplus
   - utfcpp
   - xxhash

@@ -8,7 +8,7 @@ build_packages=(
   libboost-dev libcli11-dev libeigen3-dev libexif-dev libfmt-dev libfreetype-dev libfribidi-dev libglew-dev libglm-dev
   libharfbuzz-dev libhwy-dev libmuparser-dev libnlopt-dev libpng-dev libpugixml-dev libsdl2-dev libsqlite3-dev
   libsqlitecpp-dev libtbb-dev libtomlplusplus-dev libutf8proc-dev libutfcpp-dev libwayland-dev libxpresent-dev
-  libturbojpeg0-dev libxrandr-dev libxxhash-dev libzip-dev nlohmann-json3-dev wayland-protocols zlib1g-dev
+  libtinyobjloader-dev libturbojpeg0-dev libxrandr-dev libxxhash-dev libzip-dev nlohmann-json3-dev wayland-protocols zlib1g-dev
 )
 optional_packages=(libassimp-dev libembree-dev)
 test_packages=(

@@ -38,8 +38,16 @@ void with_display(const Rig& rig, Controls& controls,
 /// In the order in which a rig numbers them. None if there is no display, or none in this build.
 std::vector<Monitor> find_monitors();
 
-/// Plays RGB frames in an ordinary window until `next_frame` returns none or the user closes it.
-void play_in_window(const std::string& title, glm::ivec2 size_px, double frame_hz,
-                    const std::function<std::span<const std::uint8_t>()>& next_frame);
+struct WindowFrame {
+  std::string title;
+  glm::ivec2 size_px{};
+  /// 8-bit. None ends the play.
+  std::span<const std::uint8_t> rgb;
+};
+/// It is given the keys pressed since its last call, in lower case.
+using NextFrame = std::function<WindowFrame(std::span<const std::string> keys)>;
+
+/// Plays frames in an ordinary window, until there are none or the user closes it.
+void play_in_window(double frame_hz, const NextFrame& next_frame);
 
 }  // namespace panum

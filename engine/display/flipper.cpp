@@ -67,8 +67,9 @@ Flip Flipper::show(const FlipRequest& request) {
 }
 
 Flip Flipper::repeat() {
-  if (rig_.stereo.alternates())
+  if (rig_.stereo.alternates()) {
     return show_in_turn(facts_.swaps_wait ? 0 : last_us_ + std::llround(rig_.refresh_us()));
+  }
   compositor_.keep_dither();
   return show_together(0);
 }

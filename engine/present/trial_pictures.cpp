@@ -37,8 +37,9 @@ FlipRequest TrialPictures::fresh(const Channels& picture) {
 }
 
 FlipRequest TrialPictures::next(std::size_t phase, int frame) {
-  if (!changes(phase))
+  if (!changes(phase)) {
     return {.slot = phase == echoed_phase_ ? changing_slot + turn_ % 2 : first_still_slot + phase};
+  }
   DrawAhead& ahead = *ahead_[phase];
   if (ahead.follows_keys() || renderer_.starts_picture({phase, frame})) return fresh(ahead.next());
   return {.slot = changing_slot + turn_ % 2};

@@ -64,8 +64,9 @@ void read_calibration(const toml::table& root, const Assets& assets, Eye eye, Ri
 
 Primaries primaries_from_matrix(const toml::node& node) {
   const std::vector<const toml::node*> rows = items_of(&node);
-  if (rows.size() != 3)
+  if (rows.size() != 3) {
     refuse_at(node, "lms_from_rgb must be three rows, for L, M and S, of three numbers each");
+  }
   glm::dmat3 by_rows;
   for (int cone = 0; cone < 3; ++cone) {
     const std::vector<double> row = numbers_of(*rows[static_cast<std::size_t>(cone)],
@@ -88,9 +89,10 @@ Primaries primaries_from_readings(const toml::table& table) {
   const Parameters values = read_parameters(table, keys);
   const auto reading = [&](const char* gun) {
     const glm::dvec3 xyy = as_vector(*values.three(gun));
-    if (xyy.x + xyy.y > 1.001)
+    if (xyy.x + xyy.y > 1.001) {
       refuse_at(*table.get(gun),
                 "{} must be CIE x, y and luminance, in that order, and x + y cannot exceed 1", gun);
+    }
     return xyy;
   };
   return Primaries::from_xyy({reading("red"), reading("green"), reading("blue")});
@@ -100,8 +102,9 @@ std::optional<Primaries> read_primaries(const toml::table& root) {
   const toml::node* matrix = root.get("lms_from_rgb");
   const toml::node* readings = root.get("primaries");
   if (matrix == nullptr && readings == nullptr) return std::nullopt;
-  if (matrix != nullptr && readings != nullptr)
+  if (matrix != nullptr && readings != nullptr) {
     refuse_at(*matrix, "give lms_from_rgb or [primaries], not both");
+  }
   const Primaries primaries = matrix != nullptr ? primaries_from_matrix(*matrix)
                                                 : primaries_from_readings(table_of(*readings, "primaries"));
   // Red favours L over M more than green does, and blue favours S. Guns out of order, or a matrix by columns,

@@ -86,12 +86,8 @@ std::vector<double> settings_to_examine(const Task& task, bool closely) {
 std::vector<Moment> moments_to_examine(const Renderer& renderer, std::size_t index, const Task& task) {
   const Phase& phase = renderer.shown().phases[index];
   const int most = most_frames(renderer, index, task);
-  // Placing every element of a layer is too slow to do for every frame.
-  const auto has_elements = [](const Layer& layer) {
-    return std::ranges::any_of(layer.live,
-                               [&](const auto& entry) { return layer.varies_by_element(entry.first); });
-  };
-  const bool is_sparse = std::ranges::any_of(phase.layers, has_elements);
+  const bool is_sparse =
+      std::ranges::any_of(phase.layers, [](const Layer& layer) { return layer.type->is_slow_to_place; });
   std::vector<int> frames;
   for (int frame = 0; phase.uses(time_name) && frame < most - 1;) {
     frames.push_back(frame);

@@ -15,8 +15,9 @@ Renderer::Renderer(const Presentation& shown, const Apparatus& apparatus)
   if (channels_ == 3 || shown.eyes[left_eye].background || shown.eyes[right_eye].background) {
     lighting_ = {{shown.background_of(left_eye), shown.background_of(right_eye)},
                  apparatus.rig.primaries_or_usual()};
-    if (grey_ == 0 && lighting_->backgrounds[left_eye] + lighting_->backgrounds[right_eye] != Rgb(0))
+    if (grey_ == 0 && lighting_->backgrounds[left_eye] + lighting_->backgrounds[right_eye] != Rgb(0)) {
       grey_ = 0.5;
+    }
   }
   for (std::size_t phase = 0; phase < paces_.size(); ++phase) {
     for (const Layer& layer : shown.phases[phase].layers) {
@@ -99,8 +100,9 @@ void Renderer::add_marks(const LayerType& type, LayerInput input, double delay_m
 Scene Renderer::scene(const Moment& moment) const {
   require_drawable(moment.phase);
   Scene scene{.size_px = {apparatus_.viewing.width_px, apparatus_.viewing.height_px}, .channels = channels_};
-  for (const Eye eye : both_eyes)
+  for (const Eye eye : both_eyes) {
     scene.views[eye].background = shown_.background_of(eye) * shown_.eyes[eye].gain;
+  }
   for (const double delay_ms : std::set{shown_.eyes[left_eye].delay_ms, shown_.eyes[right_eye].delay_ms}) {
     for_each_layer(
         moment,
@@ -137,8 +139,9 @@ void Renderer::mix_luminance(const Channels& channels, StereoImage& images) cons
     const EyeImage& red = channels[0][eye];
     const EyeImage& blue = channels[2][eye];
     image.background = mix(red.background, image.background, blue.background);
-    for (std::size_t i = 0; i < image.pixels.size(); ++i)
+    for (std::size_t i = 0; i < image.pixels.size(); ++i) {
       image.pixels[i] = mix(red.pixels[i], image.pixels[i], blue.pixels[i]);
+    }
   }
 }
 

@@ -163,8 +163,9 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
       },
       progress);
   if (!experiment.is_adaptive()) found.trials = visited;
-  if (const std::string caveat = apparatus.rig.colour_caveat(); has_colour && !caveat.empty())
+  if (const std::string caveat = apparatus.rig.colour_caveat(); has_colour && !caveat.empty()) {
     found.of_design.push_back(caveat);
+  }
   found.faults_of_design = hidden.findings();
   if (experiment.is_adaptive() && found.impossible().empty()) {
     found.faults_of_design = unshowable_levels(experiment, apparatus, ordering);

@@ -180,6 +180,8 @@ const ParameterTable& experiment_parameters() {
           P::file("font", P::unset,
                   "a TrueType or OpenType file for instructions and text; by default DejaVu Sans"),
           P::number("background", 0.5, 0, 1, "linear light, from black to the display's white"),
+          P::flag("monocular_by_design", false,
+                  "one eye is meant to be able to do the task, so check looks for no such cue"),
           P::whole("repeats", 1.0, 1, max_trials, "blocks, each with every condition once"),
           P::whole("passes", 1.0, 1, 10, "2 shows the very same trials again in a new order (a double pass)"),
           P::text("conditions", P::unset, "a CSV, TSV or xlsx table whose rows are crossed with the factors"),

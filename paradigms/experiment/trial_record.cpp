@@ -95,8 +95,9 @@ Trial trial_of(const TrialRecord& record) {
       const Json& entry = spec.at(eye_name(eye));
       EyeSettings& settings = trial.shown.eyes[eye];
       settings = {.gain = entry.at("gain").get<double>(), .delay_ms = entry.at("delay_ms").get<double>()};
-      if (entry.contains("background"))
+      if (entry.contains("background")) {
         settings.background = as_vector(entry.at("background").get<std::array<double, 3>>());
+      }
     }
     for (const Json& entry : spec.at("phases")) {
       Phase& phase = trial.shown.phases.emplace_back();

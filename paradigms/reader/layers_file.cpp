@@ -48,9 +48,10 @@ bool is_for_elements(const Formula& formula, const Parameter& parameter,
 const toml::table& ExperimentReader::layer_named(const toml::node& name) {
   const std::string wanted = to_text(value_of(name, "use"));
   const toml::node* layers = root_.get("layers");
-  if (layers == nullptr)
+  if (layers == nullptr) {
     refuse_at(name, "no layer has a name; add [layers.{}], or write the layer as a table with a type",
               wanted);
+  }
   std::vector<std::string> known;
   for (const auto& [key, node] : entries_of(table_of(*layers, "layers"))) {
     if (key == wanted) {
@@ -78,8 +79,9 @@ LayerTemplate ExperimentReader::read_layer(const toml::node& node, const std::st
   const std::vector<TomlEntry> entries = has_changes ? merged(base, *node.as_table()) : entries_of(base);
 
   const auto gives = [&](const char* key) { return std::ranges::count(entries, key, &TomlEntry::first) > 0; };
-  if (gives("refresh_hz") && gives("refresh_frames"))
+  if (gives("refresh_hz") && gives("refresh_frames")) {
     refuse_at(node, "a layer takes refresh_hz or refresh_frames, not both");
+  }
 
   LayerTemplate layer{Layer(type_of(base, layer_types(), "layer type")), {}};
   for (const Parameter& parameter : layer.fixed.type->parameters) {

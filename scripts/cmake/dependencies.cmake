@@ -8,7 +8,7 @@ foreach(package IN ITEMS Boost Eigen3 fmt glm hwy nlohmann_json pugixml SQLiteCp
   find_package(${package} REQUIRED CONFIG)
 endforeach()
 find_package(ZLIB REQUIRED)
-foreach(package IN ITEMS fribidi harfbuzz libexif libturbojpeg libutf8proc libxxhash libzip muparser nlopt)
+foreach(package IN ITEMS fribidi harfbuzz libexif libturbojpeg libutf8proc libxxhash libzip muparser nlopt tinyobjloader)
   pkg_check_modules(${package} REQUIRED QUIET IMPORTED_TARGET ${package})
 endforeach()
 pkg_check_modules(sqlite3 REQUIRED QUIET IMPORTED_TARGET sqlite3>=3.37)

@@ -56,7 +56,8 @@ struct Arguments {
     bool slurm = false;
   } sweep;
   std::size_t levels = 17, frames = 60;
-  double seconds = 10;
+  double seconds = 10, field_deg = 30.7;
+  bool by_gun = false;
 
   [[nodiscard]] StudyRequest study() const {
     return {.experiment = subject, .rig = rig, .overrides = overrides, .ipd_mm = ipd_mm};
@@ -68,6 +69,7 @@ namespace command {
 int allow(const Arguments&);
 int arena(const Arguments&);
 int bench_frame(const Arguments&);
+int bench_layers(const Arguments&);
 int check(const Arguments&);
 int close(const Arguments&);
 int compare(const Arguments&);
@@ -87,8 +89,10 @@ int rig_calibrate(const Arguments&);
 int rig_card(const Arguments&);
 int rig_levels(const Arguments&);
 int rig_new(const Arguments&);
+int rig_primaries(const Arguments&);
 int rig_test(const Arguments&);
 int run(const Arguments&);
+int show(const Arguments&);
 int simulate(const Arguments&);
 int sweep_merge(const Arguments&);
 int sweep_plan(const Arguments&);

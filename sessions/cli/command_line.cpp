@@ -31,9 +31,15 @@ class Program {
     add_data();
     add_rig();
     add_sweep();
+    CLI::App& benchmarks = group("bench", "Benchmarks");
+    Command layers = add(benchmarks, "layers",
+                         "Time a changing stereo frame of each layer at 60 px/deg, beside a plain fill",
+                         command::bench_layers);
+    layers.number("--field-deg", a_.field_deg, 2, 32, "30.7 by default");
+    layers.json();
     Command bench =
-        add(group("bench", "Benchmarks"), "frame",
-            "Time a fresh stereo frame through the display (needs 1920 x 1080)", command::bench_frame);
+        add(benchmarks, "frame", "Time a fresh stereo frame through the display (needs 1920 x 1080)",
+            command::bench_frame);
     bench.whole("--frames", a_.frames, 1, 100'000, "how many to time");
     bench.json();
     add(app_, "man", "Print the manual page",
@@ -95,8 +101,11 @@ class Program {
                        command::list);
     list.subject("FILE", "a database; it may be in use");
     list.json();
-    add(app_, "reference", "The keys of a layer, task, model or section", command::reference)
-        .subject("NAME", "by default, all of them");
+    Command reference =
+        add(app_, "reference", "The keys of a layer, task, model or section", command::reference);
+    reference.subject("NAME", "by default, all of them");
+    reference.text("--pictures", a_.out, "also draw each layer's example into this folder");
+    reference.overwrite();
 
     Command init = add(app_, "init", "Copy a shipped experiment or rig, to edit", command::init);
     init.subject("NAME", "as in `panum list`")->required();
@@ -111,12 +120,22 @@ class Program {
     check.flag("--no-audit", a_.no_audit, "skip the search for monocular cues");
     check.json();
 
+    Command show =
+        add(app_, "show", "Play trials in an ordinary window, and again whenever the file is saved",
+            command::show);
+    show.study().experiment->required();
+    show.whole("--trial", a_.preview.trial, 1, max_trials, "the first to play, from 1");
+    show.flag("--anaglyph", a_.preview.anaglyph, "begin in red and cyan, and not side by side");
+    show.seed("the order, as for simulate");
+
     Command preview =
         add(app_, "preview", "Write each eye's image as PNG and .npy, from an experiment or a database",
             command::preview);
     preview.study().experiment->required();
     preview.whole("--trial", a_.preview.trial, 1, max_trials, "from 1; in a database, its seq");
-    preview.text("--out", a_.preview.prefix, "how the four files' names start")->required();
+    preview.text("--out", a_.preview.prefix, "how the four files' names start");
+    preview.text("--video", a_.preview.video, "a film of the whole trial, such as trial.mp4; needs ffmpeg");
+    preview.flag("--anaglyph", a_.preview.anaglyph, "the film is red and cyan, and not side by side");
     preview.text("--phase", a_.preview.phase, "by default the main stimulus");
     preview.whole("--frame", a_.preview.frame, 0, 10'000'000, "of a moving phase, from 0");
     preview.text("--observer", a_.participant,
@@ -335,7 +354,11 @@ class Program {
     Command levels = add(rig, "levels", "Step through grey levels for a photometer", command::rig_levels);
     levels.out("a CSV file for the readings")->required();
     levels.whole("--levels", a_.levels, 5, 256, "17 by default");
+    levels.flag("--colour", a_.by_gun, "red, green and blue in turn, in place of grey");
     levels.overwrite();
+    Command primaries =
+        add(rig, "primaries", "Show each gun for a colorimeter, and print the rig's [primaries]",
+            command::rig_primaries);
     Command calibrate = add(rig, "calibrate", "Fit and plot photometer readings", command::rig_calibrate);
     calibrate.many("READINGS", a_.files, "one table for both eyes, or the left's and the right's")
         ->required()
@@ -349,7 +372,7 @@ class Program {
     test.number("--seconds", a_.seconds, 0.2, 3600, "10 by default");
     test.out("an HTML page to file or send; rig-test.html by default");
     test.overwrite();
-    for (Command& tool : std::array{card, levels, test}) {
+    for (Command& tool : std::array{card, levels, primaries, test}) {
       tool.subject("RIG", "a file, or the name of a shipped one")->required();
     }
   }

@@ -5,7 +5,9 @@
 #include "sessions/lab/check.hpp"
 #include "sessions/lab/readiness.hpp"
 #include "sessions/lab/run.hpp"
+#include "sessions/lab/show.hpp"
 #include "sessions/showcase/demo.hpp"
+#include "sessions/showcase/layer_examples.hpp"
 #include "sessions/showcase/reference.hpp"
 #include "sessions/store/overview.hpp"
 #include "stimuli/base/io/consent.hpp"
@@ -59,6 +61,7 @@ int list(const Arguments& a) {
 }
 
 int reference(const Arguments& a) {
+  if (!a.out.empty()) write_layer_pictures(a.out, a.overwrite);
   fmt::print("{}", panum::reference(a.registry, a.subject));
   return 0;
 }
@@ -104,6 +107,11 @@ int preview(const Arguments& a) {
   if (a.json) return print_json(to_json(made));
   fmt::print("trial {}, phase {}: {}\n{}\n", request.trial, made.phase,
              to_brief_text(values_of(Json::parse(made.trial.factors))), join(made.files, "\n"));
+  return 0;
+}
+
+int show(const Arguments& a) {
+  show_trials(a.study(), a.seed.value_or(1), a.preview, tell);
   return 0;
 }
 

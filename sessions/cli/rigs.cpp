@@ -2,6 +2,7 @@
 
 #include "sessions/cli/arguments.hpp"
 #include "sessions/lab/rig_tools.hpp"
+#include "sessions/showcase/layer_examples.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/text.hpp"
@@ -40,8 +41,15 @@ int rig_card(const Arguments& a) {
 
 int rig_levels(const Arguments& a) {
   require_new(a.out, a.overwrite);
-  measure_levels(rig_named(a.subject), static_cast<int>(a.levels), a.out, tell);
+  measure_levels(rig_named(a.subject), static_cast<int>(a.levels), a.by_gun, a.out, tell);
   fmt::print("wrote {0}. Next: `panum rig calibrate {0} --out calibration.html`\n", a.out);
+  return 0;
+}
+
+int rig_primaries(const Arguments& a) {
+  const std::string table = measure_primaries(rig_named(a.subject), tell);
+  tell("Add this to the end of the rig file:");
+  fmt::print("{}", table);
   return 0;
 }
 
@@ -64,6 +72,18 @@ int rig_test(const Arguments& a) {
   verdict.page.save(page);
   fmt::print("wrote {}\n", page);
   return verdict.fit ? 0 : 1;
+}
+
+int bench_layers(const Arguments& a) {
+  const auto times_ms = time_layers_ms(a.field_deg);
+  Json result;
+  TextRows rows{{"Layer", "ms", "Times the fill"}};
+  for (const auto& [name, ms] : times_ms) {
+    result[name] = ms;
+    rows.push_back({name, fmt::format("{:.2f}", ms), fmt::format("{:.1f}", ms / times_ms[0].second)});
+  }
+  fmt::print("{}", a.json ? result.dump() + "\n" : aligned(rows));
+  return 0;
 }
 
 int bench_frame(const Arguments& a) {

@@ -1,31 +1,14 @@
 #include "sessions/exchange/pictures.hpp"
 
+#include "sessions/exchange/film.hpp"
 #include "sessions/store/queries.hpp"
 #include "sessions/store/stored_studies.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/io/png.hpp"
+#include "stimuli/base/io/video.hpp"
 
 namespace panum {
 namespace {
-
-std::vector<std::uint8_t> levels_of(const std::vector<float>& light) {
-  std::vector<std::uint8_t> levels(light.size());
-  float last = -1;
-  for (std::size_t i = 0; i < light.size(); ++i) {
-    levels[i] = light[i] == std::exchange(last, light[i]) ? levels[i - 1] : srgb_level(light[i]);
-  }
-  return levels;
-}
-
-// With each pixel's channels together.
-std::vector<float> interleaved(const Channels& channels, Eye eye, const Rect& area) {
-  std::vector<float> light(area.area() * channels.size());
-  for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-    const std::vector<float> plane = channels[channel][eye].read(area);
-    for (std::size_t i = 0; i < plane.size(); ++i) light[i * channels.size() + channel] = plane[i];
-  }
-  return light;
-}
 
 std::string npy_of(const std::vector<float>& light, const EyeImage& image) {
   constexpr std::size_t header_length = 118;  // the data then start at byte 128
@@ -34,6 +17,14 @@ std::string npy_of(const std::vector<float>& light, const EyeImage& image) {
                   image.width, light.size() > image.screen().area() ? ", 3" : "");
   return (std::string("\x93NUMPY\1\0\x76\0", 10) + fmt::format("{:{}}\n", header, header_length - 1))
       .append(reinterpret_cast<const char*>(light.data()), light.size() * sizeof(float));
+}
+
+void write_film(const Trial& trial, const Apparatus& apparatus, const PreviewRequest& request) {
+  const Pairing pairing = request.anaglyph ? Pairing::anaglyph : Pairing::side_by_side;
+  Film film(trial, apparatus);
+  VideoFile file(request.video, film.size_px(pairing), apparatus.rig.frame_hz(), request.overwrite);
+  for (int frame = 0; frame < film.frames(); ++frame) file.add(film.picture(frame, pairing));
+  file.finish();
 }
 
 Preview write_preview(const ScheduledTrial& scheduled, const Apparatus& apparatus,
@@ -50,21 +41,29 @@ Preview write_preview(const ScheduledTrial& scheduled, const Apparatus& apparatu
            renderer.frames(phase));
   }
   const auto channels = renderer.seen_channels({phase, request.frame, scheduled.trial.task.first_setting()});
+  if (request.prefix.empty() && request.video.empty()) {
+    refuse("give --out for pictures, or --video for a film");
+  }
   std::map<std::string, std::string> files;
   for (const Eye eye : both_eyes) {
+    if (request.prefix.empty()) break;
     const EyeImage& image = channels->front()[eye];
     const std::vector<float> light = interleaved(*channels, eye, image.screen());
     files[fmt::format("{}_{}.png", request.prefix, eye_name(eye))] =
-        encode_png({image.width, image.height}, levels_of(light));
+        encode_png({image.width, image.height}, srgb_levels(light));
     files[fmt::format("{}_{}.npy", request.prefix, eye_name(eye))] = npy_of(light, image);
   }
   const auto is_there = [](const auto& file) {
     return file_starts_with(file.first, file.second) &&
            std::filesystem::file_size(file.first) == file.second.size();
   };
-  const std::vector<std::string> names = names_of(files);
+  std::vector<std::string> names = names_of(files);
   std::erase_if(files, is_there);
   for (const auto& [name, bytes] : files) require_new(name, request.overwrite);
+  if (!request.video.empty()) {
+    write_film(scheduled.trial, apparatus, request);
+    names.push_back(request.video);
+  }
   for (const auto& [name, bytes] : files) write_file(name, bytes);
   return {scheduled.record, shown.phases[phase].name, names};
 }
@@ -81,7 +80,7 @@ std::string stereo_pair_png(const Channels& channels) {
   const Rect pair{0, 0, 2 * area.width() + gap, area.height()};
   std::vector<std::uint8_t> levels(pair.area() * channels.size(), 255);
   for (const Eye eye : both_eyes) {
-    const std::vector<std::uint8_t> own = levels_of(interleaved(channels, eye, area));
+    const std::vector<std::uint8_t> own = srgb_levels(interleaved(channels, eye, area));
     for (int y = 0; y < area.height(); ++y) {
       std::copy_n(own.begin() + depth * area.index(area.x0, area.y0 + y), depth * area.width(),
                   levels.begin() + depth * pair.index(eye == left_eye ? 0 : area.width() + gap, y));
@@ -90,15 +89,19 @@ std::string stereo_pair_png(const Channels& channels) {
   return encode_png({pair.width(), pair.height()}, levels);
 }
 
-Preview preview_experiment(const Study& study, Seed seed, const PreviewRequest& request) {
+ScheduledTrial trial_numbered(const Study& study, Seed seed, std::size_t wanted) {
   Schedule schedule(study.experiment(), Ordering::simulated(seed));
   std::size_t number = 1;
   // An adaptive track stays at its first level.
   for (; const auto scheduled = schedule.next(); schedule.record({.fate = Fate::timeout}), ++number) {
-    if (number == request.trial) return write_preview(*scheduled, study.apparatus(), request);
+    if (number == wanted) return *scheduled;
   }
-  refuse("--trial {} is not among {}'s trials, which count from 1 to {}", request.trial,
-         study.experiment().name, number - 1);
+  refuse("--trial {} is not among {}'s trials, which count from 1 to {}", wanted, study.experiment().name,
+         number - 1);
+}
+
+Preview preview_experiment(const Study& study, Seed seed, const PreviewRequest& request) {
+  return write_preview(trial_numbered(study, seed, request.trial), study.apparatus(), request);
 }
 
 Preview preview_stored(const std::filesystem::path& file, const std::string& observer,

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "paradigms/procedures/schedule.hpp"
 #include "sessions/core/study.hpp"
 
 namespace panum {
@@ -17,6 +18,9 @@ struct PreviewRequest {
   int frame = 0;
   std::string prefix;
   bool overwrite = false;
+  /// A film of the whole trial, in place of the four files or as well.
+  std::string video;
+  bool anaglyph = false;
 };
 
 struct Preview {
@@ -24,6 +28,9 @@ struct Preview {
   std::string phase;
   std::vector<std::string> files;
 };
+
+/// From 1, in the order of `simulate` with this seed.
+ScheduledTrial trial_numbered(const Study& study, Seed seed, std::size_t wanted);
 
 /// Writes PREFIX_left and PREFIX_right, each as an sRGB PNG and as float32 linear light in a NumPy file: the
 /// very pixels that a model is given. The order is that of `simulate` with this seed.

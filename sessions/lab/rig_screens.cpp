@@ -4,6 +4,7 @@
 #include "sessions/lab/rig_tools.hpp"
 #include "sessions/lab/room.hpp"
 #include "stimuli/base/io/files.hpp"
+#include "stimuli/base/text.hpp"
 #include "stimuli/layers/layer_types.hpp"
 
 namespace panum {
@@ -29,6 +30,47 @@ void with_screen(const Apparatus& apparatus, const Tell& tell, bool is_for_photo
       }
     });
   });
+}
+
+constexpr std::array gun_names{"red", "green", "blue"};
+
+Rgb only(std::size_t gun) { return {gun == 0, gun == 1, gun == 2}; }
+
+// Fills the screen with these drive levels, and returns what the operator types.
+using Read = std::function<std::string(const Rgb& levels)>;
+
+// With no correction of any kind. Returns false if the operator stopped it.
+bool take_readings(const Rig& rig, Eye eye, const std::string& prompt, const Tell& tell,
+                   const std::function<void(const Read&)>& work) {
+  struct Stopped {};
+  Rig plain = rig;
+  plain.dither = false;
+  for (RigEye& optics : plain.eyes) {
+    optics = {.flip_horizontal = optics.flip_horizontal,
+              .flip_vertical = optics.flip_vertical,
+              .guns = optics.guns,
+              .gamma = 1};
+  }
+  if (rig.stereo.separation == Separation::colour) plain.eyes[1 - eye].guns = {};
+  const Apparatus apparatus(plain, default_ipd_mm);
+  const Task reading = make_task("magnitude", {{"min", 0.0}, {"max", 1e9}});
+  try {
+    with_screen(apparatus, tell, true, [&](auto show) {
+      const auto answer_to = [&](const Presentation& shown, const Task& task) {
+        const Outcome outcome = show(shown, task);
+        if (outcome.fate != Fate::ok) throw Stopped();
+        return outcome.response.text().value_or("");
+      };
+      answer_to(message_screen(prompt + "\n\nPress Space to begin.", 0.5, apparatus), no_question());
+      work([&](const Rgb& levels) {
+        const EyeSettings lit{.background = levels};
+        return answer_to({levels.g, 0, {{"level", 50, "", {}}}, {lit, lit}}, reading);
+      });
+    });
+  } catch (const Stopped&) {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -68,47 +110,65 @@ void show_rig_card(const Rig& rig, const Tell& tell) {
   with_screen(apparatus, tell, false, [&](auto show) { show({0.5, 0, {card}}, no_question()); });
 }
 
-void measure_levels(const Rig& rig, int levels, const std::filesystem::path& readings, const Tell& tell) {
-  const Task reading = make_task("magnitude", {{"min", 0.0}, {"max", 1e9}});
-  std::vector<PerEye<std::string>> typed(static_cast<std::size_t>(levels));
-  const auto level_at = [&](std::size_t i) {
-    return std::round(255.0 * static_cast<double>(i) / (levels - 1));
+void measure_levels(const Rig& rig, int levels, bool by_gun, const std::filesystem::path& readings,
+                    const Tell& tell) {
+  if (by_gun && !rig.obstacle_to_colour.empty()) {
+    refuse("{} cannot show colour: {}", rig.name, rig.obstacle_to_colour);
+  }
+  const std::size_t guns = by_gun ? 3 : 1;
+  // A row for each level, and a column for each eye or each eye's gun.
+  std::vector<std::vector<std::string>> typed(static_cast<std::size_t>(levels),
+                                              std::vector<std::string>(2 * guns));
+  const auto level_at = [&](std::size_t row) {
+    return std::round(255.0 * static_cast<double>(row) / (levels - 1));
   };
-  bool stopped = false;
-  for (const Eye eye : both_eyes) {
-    Rig plain = rig;
-    plain.dither = false;
-    for (RigEye& optics : plain.eyes) {
-      optics = {.flip_horizontal = optics.flip_horizontal,
-                .flip_vertical = optics.flip_vertical,
-                .guns = optics.guns,
-                .gamma = 1};
+  const auto save = [&] {
+    std::string table = by_gun ? "level,left_red,left_green,left_blue,right_red,right_green,right_blue\n"
+                               : "level,left,right\n";
+    for (std::size_t row = 0; row < typed.size(); ++row) {
+      table += fmt::format("{},{}\n", level_at(row), join(typed[row], ","));
     }
-    if (rig.stereo.separation == Separation::colour) plain.eyes[1 - eye].guns = {};
+    write_file(readings, table);
+  };
+  for (const Eye eye : both_eyes) {
     tell(
         fmt::format("Put the photometer in the {} eye's place. For each level, type the reading on the "
                     "display's keyboard, then Return.",
                     eye_name(eye)));
-    with_screen({plain, default_ipd_mm}, tell, true, [&](auto show) {
-      const std::string prompt =
-          fmt::format("Photometer at the {} eye.\nType each reading, then Return.\n\nPress Space to begin.",
-                      eye_name(eye));
-      stopped = show(message_screen(prompt, 0.5, {plain, default_ipd_mm}), no_question()).fate != Fate::ok;
-      for (std::size_t i = 0; i < typed.size() && !stopped; ++i) {
-        const Outcome outcome = show({level_at(i) / 255, 0, {{"level", 50, "", {}}}}, reading);
-        stopped = outcome.fate != Fate::ok;
-        if (stopped) return;
-        typed[i][eye] = outcome.response.text().value();
-        tell(fmt::format("{} eye, level {}: {}", eye_name(eye), level_at(i), typed[i][eye]));
-        std::string table = "level,left,right\n";
+    const std::string prompt =
+        fmt::format("Photometer at the {} eye.\nType each reading, then Return.", eye_name(eye));
+    const bool finished = take_readings(rig, eye, prompt, tell, [&](const Read& read) {
+      for (std::size_t gun = 0; gun < guns; ++gun) {
         for (std::size_t row = 0; row < typed.size(); ++row) {
-          table += fmt::format("{},{},{}\n", level_at(row), typed[row][left_eye], typed[row][right_eye]);
+          const std::string& reading = typed[row][eye * guns + gun] =
+              read((by_gun ? only(gun) : Rgb(1)) * (level_at(row) / 255));
+          tell(fmt::format("{} eye, {}level {}: {}", eye_name(eye),
+                           by_gun ? fmt::format("{} ", gun_names[gun]) : "", level_at(row), reading));
+          save();
         }
-        write_file(readings, table);
       }
     });
-    if (stopped) fail("stopped before the last level; any readings so far are in {}", readings.string());
+    if (!finished) fail("stopped before the last level; any readings so far are in {}", readings.string());
   }
+}
+
+std::string measure_primaries(const Rig& rig, const Tell& tell) {
+  if (!rig.obstacle_to_colour.empty()) refuse("{} cannot show colour: {}", rig.name, rig.obstacle_to_colour);
+  std::string table = "[primaries]  # CIE x, y and luminance\n";
+  const std::string prompt =
+      "Colorimeter at the left eye.\nFor each colour, type CIE x, y and the luminance, each with Return.";
+  const bool finished = take_readings(rig, left_eye, prompt, tell, [&](const Read& read) {
+    for (std::size_t gun = 0; gun < gun_names.size(); ++gun) {
+      std::vector<std::string> readings;
+      for (const char* quantity : {"x", "y", "luminance"}) {
+        tell(fmt::format("{}: type its {}", gun_names[gun], quantity));
+        readings.push_back(read(only(gun)));
+      }
+      table += fmt::format("{} = [{}]\n", gun_names[gun], join(readings, ", "));
+    }
+  });
+  if (!finished) fail("stopped before the last reading");
+  return table;
 }
 
 }  // namespace panum

@@ -72,8 +72,9 @@ std::string describe_late_frames(const Part& part) {
   for (const FrameRecord& frame : part.outcome.frames) {
     const PerEye<int> now{frame.missed_refreshes(left_eye), frame.missed_refreshes(right_eye)};
     // An eye that only waited for the other is not to blame.
-    for (const Eye eye : both_eyes)
+    for (const Eye eye : both_eyes) {
       missed[eye] += std::max(0, now[eye] - (before[eye] == 0 ? before[1 - eye] : 0));
+    }
     before = now;
   }
   return fmt::format("{} of {}; refreshes missed by the left eye {}, by the right {}", part.late_frames(),

@@ -20,9 +20,12 @@ std::string rig_from_questions(const Ask& ask, const Tell& tell);
 /// A 100 mm ruler and the word LEFT or RIGHT for each eye, until Space or Escape.
 void show_rig_card(const Rig& rig, const Tell& tell);
 
-/// Shows uncorrected grey levels to each eye in turn, and takes each photometer reading from the keyboard.
-/// The file is written again after every reading.
-void measure_levels(const Rig& rig, int levels, const std::filesystem::path& readings, const Tell& tell);
+/// Shows uncorrected levels, of grey or of each gun, to each eye in turn, and takes each photometer reading
+/// from the keyboard. The file is written again after every reading.
+void measure_levels(const Rig& rig, int levels, bool by_gun, const std::filesystem::path& readings,
+                    const Tell& tell);
+/// Shows each gun at full, takes a colorimeter's readings, and returns them as a table for the rig file.
+std::string measure_primaries(const Rig& rig, const Tell& tell);
 
 struct CalibrationReport {
   TextRows rows;

@@ -8,7 +8,7 @@
 #include "models/beast/arena.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/io/png.hpp"
-#include "stimuli/base/platform/process.hpp"
+#include "stimuli/base/io/video.hpp"
 #include "stimuli/raster/rasteriser.hpp"
 
 namespace panum {
@@ -144,7 +144,9 @@ double film_arena(const Network& network, const ArenaRequest& request, const Pro
     return film.draw(arena);
   };
   if (live) {
-    play_in_window("Panum arena", {width_px, height_px}, frame_hz, next_frame);
+    play_in_window(frame_hz, [&](std::span<const std::string> /*keys*/) {
+      return WindowFrame{"Panum arena", {width_px, height_px}, next_frame()};
+    });
     return arena.hit_rate();
   }
   const auto frame_file = [&](std::size_t number) {
@@ -153,17 +155,12 @@ double film_arena(const Network& network, const ArenaRequest& request, const Pro
   for (std::size_t number = 1; !request.frames.empty() && number <= total; ++number) {
     require_new(frame_file(number), request.overwrite);
   }
-  std::optional<Process> encoder;
+  std::optional<VideoFile> encoder;
   if (!request.video.empty()) {
-    require_new(request.video, request.overwrite);
-    auto command = split_command(fmt::format(
-        "ffmpeg -loglevel error -y -f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i - -pix_fmt yuv420p", width_px,
-        height_px, frame_hz));
-    command.push_back("file:" + request.video.string());
-    encoder.emplace(Launch{command}, 600);
+    encoder.emplace(request.video, glm::ivec2(width_px, height_px), frame_hz, request.overwrite);
   }
   for (auto rgb = next_frame(); !rgb.empty(); rgb = next_frame()) {
-    if (encoder) encoder->feed({reinterpret_cast<const char*>(rgb.data()), rgb.size()});
+    if (encoder) encoder->add(rgb);
     if (!request.frames.empty()) write_file(frame_file(done), encode_png({width_px, height_px}, rgb));
   }
   if (encoder) encoder->finish();

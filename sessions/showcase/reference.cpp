@@ -94,6 +94,9 @@ std::string meaning_of(const Parameter& parameter) {
 
 std::string markdown(const Entry& entry) {
   std::string text = fmt::format("### {}\n\n{}\n", entry.name, entry.summary);
+  if (entry.group == "Layers") {
+    text += fmt::format("\n![Each eye's image](images/layers/{}.png)\n", entry.name);
+  }
   if (!entry.parameters.empty()) text += "\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n";
   for (const Parameter& p : entry.parameters) {
     const bool is_list = p.name != key_of(p);

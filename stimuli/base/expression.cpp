@@ -186,8 +186,9 @@ std::vector<double> Expression::evaluate_each(Values scope, const std::array<std
   results.reserve(rows.size());
   for (const std::array<double, 3>& row : rows) {
     for (std::size_t i = 0; i < slots.size(); ++i) *slots[i] = row[i];
-    if (!std::isfinite(results.emplace_back(c.parser.Eval())))
+    if (!std::isfinite(results.emplace_back(c.parser.Eval()))) {
       refuse("\"{}\" gives {}", c.formula, results.back());
+    }
   }
   return results;
 }

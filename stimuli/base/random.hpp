@@ -35,6 +35,8 @@ class Rng {
     return {seed_, purpose, index};
   }
 
+  [[nodiscard]] Seed seed() const { return seed_; }
+
   /// Philox 4x32-10 blocks `first`, `first + 1`, ... of this stream, whatever has been drawn from it.
   void blocks(std::uint64_t first, std::span<Block> out) const;
 

@@ -31,6 +31,13 @@ Tint texture_tint(const LayerInput& input, Eye eye) {
 
 }  // namespace
 
+double greater_demand_deg(const Viewing& viewing, Range distances_mm) {
+  const auto demand_deg = [&](double distance_mm) {
+    return degrees(2 * half_vergence_rad(viewing.ipd_mm, distance_mm)) - viewing.centre_vergence_deg();
+  };
+  return std::ranges::max(demand_deg(distances_mm.low), demand_deg(distances_mm.high), {}, square);
+}
+
 ParameterTable eye_parameters() {
   return {P::choice("eye", "both", {"both", "left", "right"}, "which eye sees the layer"),
           P::flag("visible", true, "false leaves the layer out"),
@@ -186,6 +193,8 @@ int frames_per_pattern(const Layer& layer) {
              ? 1
              : layer.values.whole("refresh_frames");
 }
+
+bool is_pattern_reused(const Layer& layer) { return !layer.live.empty() && frames_per_pattern(layer) != 1; }
 
 double patterns_hz(const Layer& layer) { return layer.values.number_or("refresh_hz", 0); }
 

@@ -11,6 +11,10 @@ inline constexpr FusionLimits flat_fusion{4, 4};
 /// About the clinical limits of convergence at near (recovery 11, break 21 prism dioptres), both ways.
 inline constexpr FusionLimits convergence_fusion{.warn_deg = 6, .refuse_deg = 12, .nearest_cm = 15};
 
+/// Of the nearest and the farthest of these distances, the vergence of whichever is further from the
+/// screen's.
+double greater_demand_deg(const Viewing& viewing, Range distances_mm);
+
 /// Every layer has these: which eyes see it, and how it joins the layers behind.
 ParameterTable eye_parameters();
 
@@ -41,6 +45,8 @@ ParameterTable pattern_parameters();
 Rng pattern_rng(const LayerInput& input);
 int frames_per_pattern(const Layer& layer);
 double patterns_hz(const Layer& layer);
+/// Whether one pattern will be drawn again and again, and so is worth keeping.
+bool is_pattern_reused(const Layer& layer);
 /// Whether one pattern may be seen through apertures of different sizes: it has a number, or its aperture
 /// changes while it is shown. Any other is seen once, and can be made to fit.
 bool outlasts_its_aperture(const Layer& layer);

@@ -1,4 +1,7 @@
 // Opaque discs with radius density proportional to r^-3, after Lee, Mumford and Huang (2001).
+#include <tbb/parallel_for.h>
+
+#include "stimuli/base/kept.hpp"
 #include "stimuli/layers/common.hpp"
 #include "stimuli/layers/scatter.hpp"
 
@@ -63,15 +66,22 @@ std::vector<Disc> scatter_leaves(const Scatter& scatter, double px_per_deg, cons
   const auto spread = static_cast<float>(scatter.spread / square(px_per_deg));
   const auto unit = [](std::uint32_t bits) { return static_cast<float>(bits >> 8) * 0x1p-24F; };
   std::vector<Disc> leaves(scatter.count);
-  std::array<Rng::Block, 256> blocks{};
-  for (std::size_t first = 0; first < leaves.size(); first += blocks.size()) {
+  constexpr std::size_t batch = 256;
+  const auto scatter_batch = [&](std::size_t first) {
+    std::array<Rng::Block, batch> blocks;
     rng.blocks(first, blocks);
     for (std::size_t i = 0; i < std::min(blocks.size(), leaves.size() - first); ++i) {
       const Rng::Block& bits = blocks[i];
       leaves[first + i] = {(unit(bits[0]) - 0.5F) * size_px.x, (unit(bits[1]) - 0.5F) * size_px.y,
                            1 / std::sqrt(smallest - unit(bits[2]) * spread), 2 * unit(bits[3]) - 1};
     }
-  }
+  };
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, (leaves.size() + batch - 1) / batch, 64),
+                    [&](const auto& batches) {
+                      for (std::size_t number = batches.begin(); number < batches.end(); ++number) {
+                        scatter_batch(number * batch);
+                      }
+                    });
   return leaves;
 }
 
@@ -141,6 +151,21 @@ PerEye<Pile> piles_on_endless_plane(const LayerInput& input, const Scatter& scat
   return piles;
 }
 
+PerEye<Pile> piles_for(const LayerInput& input, const Scatter& scatter) {
+  const auto pile_up = [&] {
+    return is_endless(input) ? piles_on_endless_plane(input, scatter) : piles_within_margin(input, scatter);
+  };
+  if (!is_pattern_reused(input.layer)) return pile_up();
+  Values shaping = input.values.given();
+  for (const char* key : {"x_deg", "y_deg", "disparity_arcmin", "vertical_disparity_arcmin", "contrast",
+                          "contrast_ratio", "opacity"}) {
+    shaping.erase(key);
+  }
+  static Kept<std::tuple<Seed, double, bool, Values>, std::shared_ptr<const PerEye<Pile>>> kept(2'000'000);
+  return *kept.get({pattern_rng(input).seed(), input.viewing.px_per_deg(), is_endless(input), shaping},
+                   scatter.count + 100, [&] { return std::make_shared<const PerEye<Pile>>(pile_up()); });
+}
+
 // Each keeps its area.
 std::vector<Ellipse> stretched(const Pile& pile, double aspect_ratio) {
   const auto stretch = static_cast<float>(std::sqrt(aspect_ratio));
@@ -167,8 +192,7 @@ Placement place(const LayerInput& input) {
 PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
   const Parameters& values = input.values;
   const Scatter scatter = scatter_of(values);
-  PerEye<Pile> piles =
-      is_endless(input) ? piles_on_endless_plane(input, scatter) : piles_within_margin(input, scatter);
+  PerEye<Pile> piles = piles_for(input, scatter);
 
   const double depth_px = values.number("depth_range_arcmin") / arcmin_per_deg * input.viewing.px_per_deg();
   const auto background = static_cast<float>(input.background);
@@ -225,9 +249,12 @@ LayerType dead_leaves_layer() {
           .facts = flat_facts,
           .frames_per_picture = frames_per_pattern,
           .pictures_hz = patterns_hz,
-          .revision = Revision{
-              .affects = [](const Layer& layer, const Assets&) { return needs_endless_plane(layer); },
-              .earlier_settings = margin_of_version_1}};
+          .revision = Revision{.affects = [](const Layer& layer,
+                                             const Assets&) { return needs_endless_plane(layer); },
+                               .earlier_settings = margin_of_version_1},
+          .example = [](double deg) {
+            return Values{{"field_deg", deg}, {"correlation", 0.5}, {"refresh_frames", 1.0}};
+          }};
 }
 
 }  // namespace panum

@@ -13,15 +13,17 @@ std::vector<glm::dvec3> positions_mm(const LayerInput& input) {
   pattern_rng(input).blocks(0, bits);
   std::vector<std::array<double, 3>> elements;
   elements.reserve(bits.size());
-  for (const Rng::Block& own : bits)
+  for (const Rng::Block& own : bits) {
     elements.push_back({Rng::unit(own[0]), Rng::unit(own[1]), Rng::unit(own[2])});
+  }
   const std::vector<double> x_cm = input.layer.for_elements("x_cm", input, elements);
   const std::vector<double> y_cm = input.layer.for_elements("y_cm", input, elements);
   const std::vector<double> z_cm = input.layer.for_elements("z_cm", input, elements);
   std::vector<glm::dvec3> positions;
   positions.reserve(bits.size());
-  for (std::size_t i = 0; i < bits.size(); ++i)
+  for (std::size_t i = 0; i < bits.size(); ++i) {
     positions.push_back(10.0 * glm::dvec3(x_cm[i], y_cm[i], z_cm[i]));
+  }
   return positions;
 }
 
@@ -46,11 +48,7 @@ Placement place(const LayerInput& input) {
   }
   const auto [nearest, farthest] =
       std::ranges::minmax(positions, {}, [](const glm::dvec3& at) { return glm::dot(at, at); });
-  for (const glm::dvec3& extreme : {nearest, farthest}) {
-    const double demand_deg =
-        degrees(2 * half_vergence_rad(viewing.ipd_mm, glm::length(extreme))) - viewing.centre_vergence_deg();
-    if (std::abs(demand_deg) > std::abs(placement.demand_deg)) placement.demand_deg = demand_deg;
-  }
+  placement.demand_deg = greater_demand_deg(viewing, {glm::length(nearest), glm::length(farthest)});
   return placement;
 }
 
@@ -93,7 +91,14 @@ LayerType dots_layer() {
           .place = place,
           .paint = paint,
           .frames_per_picture = frames_per_pattern,
-          .pictures_hz = patterns_hz};
+          .pictures_hz = patterns_hz,
+          .is_slow_to_place = true,
+          .example = [](double deg) {
+            return Values{{"x_cm", fmt::format("= {} * (u - 0.5)", 0.8 * deg)},
+                          {"y_cm", fmt::format("= {} * (v - 0.5)", 0.8 * deg)},
+                          {"z_cm", "= 55 - 3 * sqrt(v - v^2)"},
+                          {"count", std::round(20 * deg * deg)}};
+          }};
 }
 
 }  // namespace panum

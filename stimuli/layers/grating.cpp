@@ -71,7 +71,10 @@ LayerType grating_layer() {
                    .earlier_settings =
                        [](const LayerInput&) {
                          return Values{{"envelope", "contrast"}};
-                       }}};
+                       }},
+      .example = [](double deg) {
+        return Values{{"field_deg", deg}, {"aperture", "circle"}, {"drift_hz", 2.0}};
+      }};
 }
 
 }  // namespace panum

@@ -72,8 +72,9 @@ Placement place(const LayerInput& input) {
   const glm::dvec2 along = glm::abs(glm::dvec2(std::cos(angle), std::sin(angle)));
   for (Aperture& aperture : placement.apertures) {
     if (!aperture.round && angle != 0) {
-      if (aperture.edge_px > 0)
+      if (aperture.edge_px > 0) {
         refuse("a turned picture can have a soft edge only with aperture = \"circle\"");
+      }
       aperture.half_size_px =
           aperture.half_size_px.x * along + aperture.half_size_px.y * glm::dvec2(along.y, along.x);
     }
@@ -144,7 +145,10 @@ LayerType image_layer() {
           .place = place,
           .paint = paint,
           .has_own_colours = has_own_colours,
-          .revision = Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"}};
+          .revision = Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"},
+          .example = [](double deg) {
+            return Values{{"file", "example.png"}, {"width_deg", deg}};
+          }};
 }
 
 }  // namespace panum

@@ -16,6 +16,7 @@ const std::vector<LayerType>& layer_types() {
       PANUM_LISTED(LayerType, noise_layer),
       PANUM_LISTED(LayerType, mondrian_layer),
       PANUM_LISTED(LayerType, image_layer),
+      PANUM_LISTED(LayerType, surface_layer),
       PANUM_LISTED(LayerType, disc_layer),
       PANUM_LISTED(LayerType, sphere_layer),
       PANUM_LISTED(LayerType, nonius_layer),

@@ -112,7 +112,10 @@ LayerType bar_layer() {
           .fusion = flat_fusion,
           .place = place_bar,
           .paint = paint_bar,
-          .facts = flat_facts};
+          .facts = flat_facts,
+          .example = [](double deg) {
+            return Values{{"length_deg", deg}, {"width_arcmin", 10 * deg}, {"orientation_deg", 30.0}};
+          }};
 }
 
 LayerType frame_layer() {
@@ -126,7 +129,10 @@ LayerType frame_layer() {
           .fusion = flat_fusion,
           .place = place_frame,
           .paint = paint_frame,
-          .facts = flat_facts};
+          .facts = flat_facts,
+          .example = [](double deg) {
+            return Values{{"size_deg", deg}};
+          }};
 }
 
 LayerType cross_layer() {
@@ -140,7 +146,10 @@ LayerType cross_layer() {
           .fusion = flat_fusion,
           .place = place_cross,
           .paint = paint_cross,
-          .facts = flat_facts};
+          .facts = flat_facts,
+          .example = [](double deg) {
+            return Values{{"size_deg", deg}};
+          }};
 }
 
 LayerType nonius_layer() {
@@ -162,7 +171,10 @@ LayerType nonius_layer() {
       .fusion = flat_fusion,
       .place = place_nonius,
       .paint = paint_nonius,
-      .facts = nonius_facts};
+      .facts = nonius_facts,
+      .example = [](double deg) {
+        return Values{{"length_arcmin", 25 * deg}};
+      }};
 }
 
 }  // namespace panum

@@ -86,7 +86,10 @@ LayerType mondrian_layer() {
           .facts = flat_facts,
           .frames_per_picture = frames_per_pattern,
           .pictures_hz = patterns_hz,
-          .has_own_colours = has_own_colours};
+          .has_own_colours = has_own_colours,
+          .example = [](double deg) {
+            return Values{{"field_deg", deg}, {"refresh_frames", 1.0}};
+          }};
 }
 
 }  // namespace panum

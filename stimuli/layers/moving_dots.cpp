@@ -202,7 +202,11 @@ LayerType moving_dots_layer() {
       .paint = paint,
       .facts = flat_facts,
       .frames_per_picture = frames_per_picture,
-      .pictures_hz = patterns_hz};
+      .pictures_hz = patterns_hz,
+      .example = [](double deg) {
+        return Values{
+            {"field_deg", deg}, {"aperture", "circle"}, {"speed_deg_per_s", 2.0}, {"lifetime_ms", 100.0}};
+      }};
 }
 
 }  // namespace panum

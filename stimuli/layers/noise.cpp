@@ -1,10 +1,12 @@
 // Band-pass Gaussian noise. Each eye's sub-pixel shift is a phase shift of the spectrum, which blurs nothing.
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 
 #include <complex>
 #include <memory>
 #include <unsupported/Eigen/FFT>
 
+#include "stimuli/base/kept.hpp"
 #include "stimuli/layers/common.hpp"
 
 namespace panum {
@@ -29,8 +31,17 @@ int transform_size(int pixels) {
   }
 }
 
-// The same components for any `rng`, scaled so that the expected variance of the noise is 1.
-std::vector<Component> spectrum(const LayerInput& input, int size, Rng rng) {
+// How much of each frequency the band lets through.
+struct Band {
+  struct Entry {
+    int x, y;
+    double gain;
+  };
+  std::vector<Entry> entries;
+  double variance = 0;
+};
+
+Band work_out_band(const LayerInput& input, int size) {
   const Parameters& values = input.values;
   const double peak = values.number("frequency_cpd") * size / input.viewing.px_per_deg();
   const double sd_per_fwhm = 1 / std::sqrt(8 * std::numbers::ln2);
@@ -38,40 +49,51 @@ std::vector<Component> spectrum(const LayerInput& input, int size, Rng rng) {
   const double angle_sd = radians(values.number_or("orientation_bandwidth_deg", 1e9)) * sd_per_fwhm;
   const double angle = radians(values.number("orientation_deg"));
   const int reach = static_cast<int>(std::min((size - 1) / 2.0, peak * std::exp2(4 * octave_sd)));
-  std::vector<Component> components;
-  double variance = 0;
+  Band band;
   for (int y = 0; y <= reach; ++y) {
     for (int x = y == 0 ? 1 : -reach; x <= reach; ++x) {
       const double off_peak = square(std::log2((x * x + y * y) / square(peak)) / 2 / octave_sd) +
                               square(std::remainder(std::atan2(y, x) - angle, pi) / angle_sd);
       if (off_peak > 16) continue;
       const double gain = std::exp(-off_peak / 2);
-      variance += square(gain);
-      const double magnitude = gain * std::sqrt(-2 * std::log(rng.uniform()));
-      components.push_back({x, y, Complex(std::polar(magnitude, 2 * pi * rng.uniform()))});
+      band.variance += square(gain);
+      band.entries.push_back({x, y, gain});
     }
   }
-  if (components.empty()) {
+  if (band.entries.empty()) {
     refuse("no frequency in this band fits the field; widen field_deg or the bandwidths");
   }
-  for (Component& component : components) component.amplitude /= static_cast<float>(std::sqrt(variance));
-  return components;
+  return band;
 }
 
-// Runs `count` inverse transforms. load(i, in) fills the input of each, which starts as zeros, and keep(i,
-// out) takes its output.
-template <class Load, class Keep>
-void for_each_transform(int count, int size, Load load, Keep keep) {
-  tbb::parallel_for(tbb::blocked_range(0, count, 64), [&](const auto& range) {
-    thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::Unscaled);
-    Eigen::VectorXcf in = Eigen::VectorXcf::Zero(size);
-    Eigen::VectorXcf out(size);
-    for (int i = range.begin(); i < range.end(); ++i) {
-      load(i, in);
-      fft.inv(out.data(), in.data(), size);
-      keep(i, out);
+// The same components for any `rng`, scaled so that the expected variance of the noise is 1.
+std::vector<Component> spectrum(const LayerInput& input, int size, Rng rng) {
+  const Parameters& values = input.values;
+  const std::array<double, 6> shape{
+      values.number("frequency_cpd"),   values.number("bandwidth_octaves"),
+      values.number("orientation_deg"), values.number_or("orientation_bandwidth_deg", 0),
+      input.viewing.px_per_deg(),       static_cast<double>(size)};
+  const auto most = static_cast<std::size_t>(square(size) / 2);
+  const auto draw = [&] {
+    static Kept<std::array<double, 6>, std::shared_ptr<const Band>> bands(10'000'000);
+    const auto band =
+        bands.get(shape, most, [&] { return std::make_shared<const Band>(work_out_band(input, size)); });
+    const auto sd = static_cast<float>(std::sqrt(band->variance));
+    std::vector<Component> components;
+    components.reserve(band->entries.size());
+    for (const auto& [x, y, gain] : band->entries) {
+      const double magnitude = gain * std::sqrt(-2 * std::log(rng.uniform()));
+      components.push_back({x, y, Complex(std::polar(magnitude, 2 * pi * rng.uniform())) / sd});
     }
-  });
+    return components;
+  };
+  static Kept<std::pair<Seed, std::array<double, 6>>, std::vector<Component>> spectra(10'000'000);
+  return is_pattern_reused(input.layer) ? spectra.get({rng.seed(), shape}, most, draw) : draw();
+}
+
+void transform(const Complex* frequencies, Complex* places, int size) {
+  thread_local Eigen::FFT<float> fft({}, Eigen::FFT<float>::Unscaled);
+  fft.inv(places, frequencies, size);
 }
 
 Bitmap bitmap_of(const LayerInput& input, const Aperture& aperture, Eye eye,
@@ -83,17 +105,29 @@ Bitmap bitmap_of(const LayerInput& input, const Aperture& aperture, Eye eye,
   for (const Component& c : components) {
     field((c.x + size) % size, c.y) = c.amplitude * Complex(std::polar(1.0, turn.x * c.x + turn.y * c.y));
   }
-  for_each_transform(
-      rows, size, [&](int y, Eigen::VectorXcf& in) { in = field.col(y); },
-      [&](int y, const Eigen::VectorXcf& row) { field.col(y) = row; });
+  tbb::parallel_for(0, rows, [&](int y) {
+    const Eigen::VectorXcf row = field.col(y);
+    transform(row.data(), field.col(y).data(), size);
+  });
   const auto pixels = std::make_shared<std::vector<float>>(area.area());
   const auto background = static_cast<float>(input.background);
   const float per_sd = background * static_cast<float>(eye_contrast(input.values, eye)) / clip_sds;
-  const auto load_column = [&](int x, Eigen::VectorXcf& in) { in.head(rows) = field.row(x); };
-  for_each_transform(area.width(), size, load_column, [&](int x, const Eigen::VectorXcf& column) {
+  // Columns are gathered sixteen at a time, which is a cache line of each row.
+  constexpr int batch = 16;
+  tbb::parallel_for(0, (area.width() + batch - 1) / batch, [&](int number) {
+    const int first = number * batch;
+    const int count = std::min(batch, area.width() - first);
+    Eigen::MatrixXcf columns(size, count);
+    Eigen::VectorXcf in = Eigen::VectorXcf::Zero(size);
+    for (int i = 0; i < count; ++i) {
+      in.head(rows) = field.row(first + i);
+      transform(in.data(), columns.col(i).data(), size);
+    }
     for (int y = 0; y < area.height(); ++y) {
-      *(pixels->begin() + area.index(area.x0 + x, area.y0 + y)) =
-          background + per_sd * std::clamp(column[y].real(), -clip_sds, clip_sds);
+      float* row = pixels->data() + area.index(area.x0 + first, area.y0 + y);
+      for (int i = 0; i < count; ++i) {
+        row[i] = background + per_sd * std::clamp(columns(y, i).real(), -clip_sds, clip_sds);
+      }
     }
   });
   return {.area = area, .luminances = pixels};
@@ -126,16 +160,27 @@ Placement place(const LayerInput& input) {
 PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
   const int size = size_for(input, placement);
   const Rng rng = pattern_rng(input);
-  std::vector<Component> components = spectrum(input, size, rng.fork("left"));
-  Bitmap left = bitmap_of(input, placement.apertures[left_eye], left_eye, components, size);
+  const std::vector<Component> components = spectrum(input, size, rng.fork("left"));
+  std::vector<Component> partner = components;
   if (const auto correlation = static_cast<float>(input.values.number("correlation")); correlation != 1) {
     const std::vector<Component> other = spectrum(input, size, rng.fork("right"));
     for (std::size_t i = 0; i < other.size(); ++i) {
-      components[i].amplitude = correlation * components[i].amplitude +
-                                std::sqrt(1 - correlation * correlation) * other[i].amplitude;
+      partner[i].amplitude =
+          correlation * partner[i].amplitude + std::sqrt(1 - correlation * correlation) * other[i].amplitude;
     }
   }
-  return {std::move(left), bitmap_of(input, placement.apertures[right_eye], right_eye, components, size)};
+  const PerEye<Aperture>& apertures = placement.apertures;
+  const bool are_alike = input.values.number("correlation") == 1 &&
+                         input.values.number("contrast_ratio") == 1 &&
+                         apertures[left_eye].centre_px == apertures[right_eye].centre_px;
+  PerEye<Paint> paints;
+  tbb::parallel_invoke(
+      [&] { paints[left_eye] = bitmap_of(input, apertures[left_eye], left_eye, components, size); },
+      [&] {
+        if (!are_alike) paints[right_eye] = bitmap_of(input, apertures[right_eye], right_eye, partner, size);
+      });
+  if (are_alike) paints[right_eye] = paints[left_eye];
+  return paints;
 }
 
 }  // namespace
@@ -174,7 +219,10 @@ LayerType noise_layer() {
                    .earlier_settings =
                        [](const LayerInput&) {
                          return Values{{"period", "aperture"}};
-                       }}};
+                       }},
+      .example = [](double deg) {
+        return Values{{"field_deg", deg}, {"disparity_arcmin", 5.0}, {"refresh_frames", 1.0}};
+      }};
 }
 
 }  // namespace panum

@@ -3,9 +3,9 @@
 #include <tbb/parallel_for.h>
 
 #include <glm/common.hpp>
-#include <mutex>
 
 #include "stimuli/base/io/jpeg.hpp"
+#include "stimuli/base/kept.hpp"
 
 namespace panum {
 namespace {
@@ -88,23 +88,10 @@ glm::vec2 sample(const Bitmap& bitmap, glm::dvec2 at_px) {
 glm::ivec2 picture_size(const Asset& file) { return is_jpeg(file) ? jpeg_size(file) : png_facts(file).size; }
 
 Picture picture_of(const Asset& file, glm::ivec2 size_px, std::optional<int> channel) {
-  constexpr std::size_t budget_pixels = 40'000'000;
-  static std::mutex mutex;
-  static std::map<std::tuple<Seed, int, int, int>, Picture> kept;
-  static std::size_t kept_pixels = 0;
-  const std::tuple key(file.hash, size_px.x, size_px.y, channel.value_or(-1));
-  std::unique_lock lock(mutex);
-  if (const auto found = kept.find(key); found != kept.end()) return found->second;
-  lock.unlock();
-  Picture picture = read_picture(file, size_px, channel);
-  lock.lock();
-  kept_pixels += picture.bitmap.area.area();
-  if (kept_pixels > budget_pixels) {
-    kept.clear();
-    kept_pixels = picture.bitmap.area.area();
-  }
-  kept.emplace(key, picture);
-  return picture;
+  static Kept<std::tuple<Seed, int, int, int>, Picture> kept(30'000'000);
+  return kept.get({file.hash, size_px.x, size_px.y, channel.value_or(-1)},
+                  Rect{0, 0, size_px.x, size_px.y}.area(),
+                  [&] { return read_picture(file, size_px, channel); });
 }
 
 Bitmap moved(const Picture& picture, glm::dvec2 centre_px, double angle_rad, const Rect& area) {

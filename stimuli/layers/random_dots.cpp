@@ -11,8 +11,8 @@ namespace {
 constexpr double max_dots = 2e6;
 
 // Horizontal disparity over the field, in degrees.
-struct Surface {
-  explicit Surface(const Parameters& values)
+struct Relief {
+  explicit Relief(const Parameters& values)
       : base(values.number("disparity_arcmin") / arcmin_per_deg),
         target(values.number("target_disparity_arcmin") / arcmin_per_deg),
         amplitude(values.number("corrugation_arcmin") / arcmin_per_deg),
@@ -41,14 +41,14 @@ struct Surface {
 };
 
 // Half the size of the area from which a dot could reach the aperture in either eye.
-glm::dvec2 half_reach_deg(const LayerInput& input, const Surface& surface) {
+glm::dvec2 half_reach_deg(const LayerInput& input, const Relief& relief) {
   const Parameters& values = input.values;
   const glm::dvec2 half_field_deg =
       place_texture(input).apertures[left_eye].half_size_px / input.viewing.px_per_deg();
   const double margin = values.number("dot_arcmin") / arcmin_per_deg + values.number("edge_deg") / 2;
   const glm::dvec2 seen = half_field_deg + margin;
   const double vertical_deg = std::abs(values.number("vertical_disparity_arcmin")) / arcmin_per_deg;
-  return seen + glm::dvec2(surface.largest(seen), vertical_deg);
+  return seen + glm::dvec2(relief.largest(seen), vertical_deg);
 }
 
 glm::dvec2 half_sheet_deg(const Parameters& values) {
@@ -57,8 +57,8 @@ glm::dvec2 half_sheet_deg(const Parameters& values) {
 }
 
 // With enough to spare for the eye in which a gradient spreads them out.
-double count_within(glm::dvec2 half_deg, const Parameters& values, const Surface& surface) {
-  return values.number("dots_per_deg2") * 4 * half_deg.x * half_deg.y * (1 + surface.steepest() / 2);
+double count_within(glm::dvec2 half_deg, const Parameters& values, const Relief& relief) {
+  return values.number("dots_per_deg2") * 4 * half_deg.x * half_deg.y * (1 + relief.steepest() / 2);
 }
 
 struct Dot {
@@ -74,7 +74,7 @@ double sign_for(double uniform, const std::string& polarity) {
   return polarity == "bright" || (polarity == "both" && uniform < 0.5) ? 1 : -1;
 }
 
-PerEye<std::vector<Dot>> dots_on_sheet(const LayerInput& input, const Surface& surface) {
+PerEye<std::vector<Dot>> dots_on_sheet(const LayerInput& input, const Relief& relief) {
   const Parameters& values = input.values;
   const glm::dvec2 half_deg = half_sheet_deg(values);
   const double correlation = values.number("correlation");
@@ -85,7 +85,7 @@ PerEye<std::vector<Dot>> dots_on_sheet(const LayerInput& input, const Surface& s
     return Dot{unit * half_deg, sign_for(rng.uniform(), polarity), rng.uniform(), on_target};
   };
   const std::size_t sets = values.number("target_deg") > 0 ? 2 : 1;
-  const auto count = static_cast<std::size_t>(std::ceil(count_within(half_deg, values, surface)));
+  const auto count = static_cast<std::size_t>(std::ceil(count_within(half_deg, values, relief)));
   PerEye<std::vector<Dot>> dots;
   for (std::size_t i = 0; i < sets * count; ++i) {
     const Dot left = dots[left_eye].emplace_back(draw(i % sets == 1));
@@ -96,15 +96,16 @@ PerEye<std::vector<Dot>> dots_on_sheet(const LayerInput& input, const Surface& s
   return dots;
 }
 
-PerEye<std::vector<Dot>> dots_on_endless_plane(const LayerInput& input, const Surface& surface) {
+PerEye<std::vector<Dot>> dots_on_endless_plane(const LayerInput& input, const Relief& relief) {
   const Parameters& values = input.values;
   const double correlation = values.number("correlation");
   const std::string& polarity = values.text("polarity");
-  const glm::dvec2 half_deg = half_reach_deg(input, surface);
+  const glm::dvec2 half_deg = half_reach_deg(input, relief);
   const ScatterRequest surround{.low_deg = -half_deg,
                                 .high_deg = half_deg,
-                                .per_deg2 = values.number("dots_per_deg2") * (1 + surface.steepest() / 2),
-                                .shared = std::abs(correlation)};
+                                .per_deg2 = values.number("dots_per_deg2") * (1 + relief.steepest() / 2),
+                                .shared = std::abs(correlation),
+                                .is_reused = is_pattern_reused(input.layer)};
   const glm::dvec2 target_deg(values.number("target_x_deg"), values.number("target_y_deg"));
   ScatterRequest target = surround;
   target.low_deg = glm::max(surround.low_deg, target_deg - values.number("target_deg") / 2);
@@ -130,25 +131,25 @@ PerEye<std::vector<Dot>> dots_on_endless_plane(const LayerInput& input, const Su
 
 Placement place(const LayerInput& input) {
   Placement placement = place_texture_in_fixed_aperture(input);
-  const Surface surface(input.values);
+  const Relief relief(input.values);
   const glm::dvec2 half_field_deg = placement.apertures[left_eye].half_size_px / input.viewing.px_per_deg();
-  if (surface.steepest() >= 1) {
-    refuse("the horizontal disparity gradient is {:.2f}; keep it below 1", surface.steepest());
+  if (relief.steepest() >= 1) {
+    refuse("the horizontal disparity gradient is {:.2f}; keep it below 1", relief.steepest());
   }
   const bool has_sheet = input.values.has("sheet_deg");
   if (!has_sheet && input.values.has("sheet_height_deg")) refuse("sheet_height_deg needs sheet_deg");
-  const glm::dvec2 half_deg = has_sheet ? half_sheet_deg(input.values) : half_reach_deg(input, surface);
-  if (const double count = count_within(half_deg, input.values, surface); count > max_dots) {
+  const glm::dvec2 half_deg = has_sheet ? half_sheet_deg(input.values) : half_reach_deg(input, relief);
+  if (const double count = count_within(half_deg, input.values, relief); count > max_dots) {
     refuse("this needs {:.0f} dots and the limit is {:.0f}; lower dots_per_deg2", count, max_dots);
   }
-  placement.demand_deg = surface.largest(half_field_deg);
+  placement.demand_deg = relief.largest(half_field_deg);
   return placement;
 }
 
 PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
   const Parameters& values = input.values;
   const Viewing& viewing = input.viewing;
-  const Surface surface(values);
+  const Relief relief(values);
   const glm::dvec2 centre_deg(values.number("x_deg"), values.number("y_deg"));
   const glm::dvec2 target_deg(values.number("target_x_deg"), values.number("target_y_deg"));
   const double half_target_deg = values.number("target_deg") / 2;
@@ -161,17 +162,17 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
   const auto radius_px =
       static_cast<float>(values.number("dot_arcmin") / arcmin_per_deg / 2 * viewing.px_per_deg());
   const auto dots =
-      values.has("sheet_deg") ? dots_on_sheet(input, surface) : dots_on_endless_plane(input, surface);
+      values.has("sheet_deg") ? dots_on_sheet(input, relief) : dots_on_endless_plane(input, relief);
 
   PerEye<std::vector<Disc>> discs;
   for (const Eye eye : both_eyes) {
     const double contrast = eye_contrast(values, eye);
-    const glm::dvec2 target_shift(eye_share(eye) * surface.target, 0);
+    const glm::dvec2 target_shift(eye_share(eye) * relief.target, 0);
     for (const Dot& dot : dots[eye]) {
       if (dot.on_target ? !in_target(dot.at) : in_target(dot.at - target_shift)) continue;
       // Where a gradient crowds this eye's dots, drop just enough of them.
-      if (dot.rank * (1 + surface.steepest() / 2) > 1 + eye_share(eye) * surface.gradient(dot.at)) continue;
-      const glm::dvec2 shift = eye_share(eye) * glm::dvec2(surface.disparity(dot.at), vertical_deg);
+      if (dot.rank * (1 + relief.steepest() / 2) > 1 + eye_share(eye) * relief.gradient(dot.at)) continue;
+      const glm::dvec2 shift = eye_share(eye) * glm::dvec2(relief.disparity(dot.at), vertical_deg);
       const glm::vec2 px(
           viewing.px_from_deg(centre_deg + dot.at + shift + (dot.on_target ? target_shift : glm::dvec2(0))));
       discs[eye].push_back(
@@ -183,7 +184,7 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
 
 // Version 1 always had a sheet, just large enough for the disparities.
 Values sheet_of_version_1(const LayerInput& input) {
-  const glm::dvec2 size_deg = 2.0 * half_reach_deg(input, Surface(input.values));
+  const glm::dvec2 size_deg = 2.0 * half_reach_deg(input, Relief(input.values));
   return {{"sheet_deg", size_deg.x}, {"sheet_height_deg", size_deg.y}};
 }
 
@@ -230,7 +231,13 @@ LayerType random_dots_layer() {
       .frames_per_picture = frames_per_pattern,
       .pictures_hz = patterns_hz,
       .revision = Revision{.affects = [](const Layer&, const Assets&) { return true; },
-                           .earlier_settings = sheet_of_version_1}};
+                           .earlier_settings = sheet_of_version_1},
+      .example = [](double deg) {
+        return Values{{"field_deg", deg},
+                      {"target_deg", deg / 2},
+                      {"target_disparity_arcmin", 8.0},
+                      {"refresh_frames", 1.0}};
+      }};
 }
 
 }  // namespace panum

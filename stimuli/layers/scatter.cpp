@@ -4,7 +4,10 @@
 #include <glm/common.hpp>
 #include <glm/vector_relational.hpp>
 #include <iterator>
+#include <memory>
 #include <numeric>
+
+#include "stimuli/base/kept.hpp"
 
 namespace panum {
 namespace {
@@ -49,7 +52,7 @@ std::vector<ScatteredPoint> by_depth(const std::vector<ScatteredPoint>& points) 
   return sorted;
 }
 
-std::vector<ScatteredPoint> scatter_plane(const ScatterRequest& request, const Rng& plane) {
+std::vector<ScatteredPoint> scatter_afresh(const ScatterRequest& request, const Rng& plane) {
   std::vector<ScatteredPoint> points;
   if (glm::any(glm::greaterThanEqual(request.low_deg, request.high_deg))) return points;
   const glm::dvec2 size_deg = request.high_deg - request.low_deg;
@@ -60,6 +63,26 @@ std::vector<ScatteredPoint> scatter_plane(const ScatterRequest& request, const R
     }
   }
   return by_depth(points);
+}
+
+std::vector<ScatteredPoint> scatter_plane(const ScatterRequest& request, const Rng& plane) {
+  const bool has_area = glm::all(glm::lessThan(request.low_deg, request.high_deg));
+  if (!request.is_reused || !has_area) return scatter_afresh(request, plane);
+  using Points = std::vector<ScatteredPoint>;
+  static Kept<std::pair<Seed, std::array<double, 6>>, std::shared_ptr<const Points>> kept(2'000'000);
+  const ScatterRequest whole{glm::floor(request.low_deg), glm::ceil(request.high_deg), request.per_deg2,
+                             request.shared};
+  const auto all = kept.get(
+      {plane.seed(),
+       {whole.low_deg.x, whole.low_deg.y, whole.high_deg.x, whole.high_deg.y, whole.per_deg2, whole.shared}},
+      static_cast<std::size_t>(whole.cost()) + 100,
+      [&] { return std::make_shared<const Points>(scatter_afresh(whole, plane)); });
+  Points points;
+  points.reserve(all->size());
+  std::ranges::copy_if(*all, std::back_inserter(points), [&](const ScatteredPoint& point) {
+    return glm::clamp(point.at_deg, request.low_deg, request.high_deg) == point.at_deg;
+  });
+  return points;
 }
 
 }  // namespace

@@ -25,6 +25,8 @@ struct ScatterRequest {
   double per_deg2;
   /// The proportion of the points that both eyes get. It changes nothing in the left eye.
   double shared;
+  /// Whether to keep the points for a request that differs only a little in its bounds.
+  bool is_reused = false;
 
   /// How many points are looked at for one eye, on average.
   [[nodiscard]] double cost() const;

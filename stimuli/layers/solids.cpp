@@ -31,8 +31,7 @@ Placement place_disc(const LayerInput& input) {
   const glm::dvec3 position_mm = disc_position_mm(input.values);
   Placement placement;
   colour_shape(input.values, placement);
-  placement.demand_deg = degrees(2 * half_vergence_rad(viewing.ipd_mm, glm::length(position_mm))) -
-                         viewing.centre_vergence_deg();
+  placement.demand_deg = greater_demand_deg(viewing, {glm::length(position_mm), glm::length(position_mm)});
   for (const Eye eye : both_eyes) {
     placement.apertures[eye] = {viewing.project(eye, position_mm),
                                 glm::dvec2(input.values.number("diameter_deg") / 2 * viewing.px_per_deg()),
@@ -157,7 +156,10 @@ LayerType disc_layer() {
           .fusion = convergence_fusion,
           .place = place_disc,
           .paint = paint_disc,
-          .facts = disc_facts};
+          .facts = disc_facts,
+          .example = [](double deg) {
+            return Values{{"distance_cm", 50.0}, {"diameter_deg", deg}};
+          }};
 }
 
 LayerType sphere_layer() {
@@ -190,7 +192,10 @@ LayerType sphere_layer() {
           .place = place_sphere,
           .paint = paint_sphere,
           .facts = sphere_facts,
-          .sphere = sphere_iu};
+          .sphere = sphere_iu,
+          .example = [](double deg) {
+            return Values{{"distance_iu", 9.0}, {"diameter_deg", deg}};
+          }};
 }
 
 }  // namespace panum

@@ -93,7 +93,10 @@ LayerType text_layer() {
           .paint = paint,
           .facts = flat_facts,
           .revision = Revision{.affects = is_shaped,
-                               .fault = "it drew every script from left to right, with no letters joined"}};
+                               .fault = "it drew every script from left to right, with no letters joined"},
+          .example = [](double deg) {
+            return Values{{"text", "Press Space"}, {"size_deg", deg / 7}};
+          }};
 }
 
 }  // namespace panum

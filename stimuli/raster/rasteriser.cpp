@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "stimuli/raster/rows.hpp"
+#include "stimuli/raster/surfaces.hpp"
 
 namespace panum {
 namespace {
@@ -69,13 +70,15 @@ class Drawing {
       const Rect area = tile->area = tiling.tile(index);
       cover(*tile, shapes, bins[static_cast<std::size_t>(index)]);
       ApertureRows passed(aperture_, area);
-      for (int y = area.y0; y < area.y1; ++y)
+      for (int y = area.y0; y < area.y1; ++y) {
         composite_row(*tile, y, passed.row(y), blending_, row_of(area, y));
+      }
     });
   }
   void operator()(const Uniform& uniform) const { draw_rows(area_, UniformRows{uniform}); }
   void operator()(const Wave& wave) const { draw_rows(area_, WaveRows(wave, aperture_, area_)); }
   void operator()(const Bitmap& bitmap) const { draw_rows(area_.within(bitmap.area), BitmapRows{bitmap}); }
+  void operator()(const Surface& surface) const { (*this)(project(surface, area_)); }
 
  private:
   [[nodiscard]] std::span<float> row_of(const Rect& area, int y) const {
@@ -131,8 +134,9 @@ void rasterise(std::span<const Mark> marks, EyeImage& image, int channel) {
   bool is_bare = true;
   for (const Mark& mark : marks) {
     if (mark.only_channel.value_or(channel) != channel ||
-        mark.aperture.bounds().within(image.screen()).empty())
+        mark.aperture.bounds().within(image.screen()).empty()) {
       continue;
+    }
     // A first mark as large as the patch lays the background as it goes, which saves a pass through memory.
     const bool lays_background = is_bare && reaches_all_of(mark, image.patch);
     if (is_bare && !lays_background) std::ranges::fill(image.pixels, image.background);

@@ -124,6 +124,20 @@ void cover_boxes(Tile& tile, std::span<const Box> shapes, std::span<const std::u
   cover_all(tile, shapes, order);
 }
 
+// One row from neighbouring blocks.
+template <class D>
+HWY_INLINE hn::Vec<D> load_row(D d, const float* first) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (hn::MaxLanes(D()) > Tile::block) {
+    const hn::Half<D> half;
+    const std::size_t blocks_in_half = hn::Lanes(half) / Tile::block;
+    if (blocks_in_half > 0)
+      return hn::Combine(d, load_row(half, first + blocks_in_half * Tile::block_area), load_row(half, first));
+  }
+#endif
+  return hn::LoadU(d, first);
+}
+
 // `light` has already been weighted by its coverage.
 template <class D>
 HWY_INLINE void composite(D d, const float* light, const float* transmittance, const float* passed,
@@ -131,10 +145,10 @@ HWY_INLINE void composite(D d, const float* light, const float* transmittance, c
   const auto one = hn::Set(d, 1.0F);
   const auto behind = hn::LoadU(d, pixels);
   const auto share = hn::Mul(hn::LoadU(d, passed), hn::Set(d, how.opacity));
-  const auto clear = hn::LoadU(d, transmittance);
+  const auto clear = load_row(d, transmittance);
   const auto offset = hn::Set(d, how.adds ? how.offset - how.background : how.offset);
   const auto own =
-      hn::Add(hn::Mul(hn::LoadU(d, light), hn::Set(d, how.gain)), hn::Mul(hn::Sub(one, clear), offset));
+      hn::Add(hn::Mul(load_row(d, light), hn::Set(d, how.gain)), hn::Mul(hn::Sub(one, clear), offset));
   const auto with_it = hn::Add(own, how.adds ? behind : hn::Mul(clear, behind));
   hn::StoreU(hn::Add(hn::Mul(share, with_it), hn::Mul(hn::Sub(one, share), behind)), d, pixels);
 }
@@ -145,7 +159,7 @@ void composite_tile_row(const Tile& tile, int y, std::span<const float> passed, 
   const auto row = static_cast<std::size_t>(y - tile.area.y0);
   const std::size_t first = row / block * Tile::columns * Tile::block_area + row % block * block;
   const auto at = [&](std::size_t x) { return first + x / block * Tile::block_area + x % block; };
-  const hn::CappedTag<float, block> wide;
+  const Tag wide;
   std::size_t x = 0;
   for (; x + hn::Lanes(wide) <= pixels.size(); x += hn::Lanes(wide)) {
     composite(wide, &tile.light[at(x)], &tile.transmittance[at(x)], &passed[x], how, &pixels[x]);

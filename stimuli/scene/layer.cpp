@@ -53,8 +53,9 @@ std::vector<double> Layer::for_elements(const std::string& name, const LayerInpu
   std::vector<double> results =
       live.at(name).evaluate_each(scope_at(*this, input.time_s, input.setting), element_names, elements);
   const Parameter& parameter = find_named(type->parameters, name, "key");
-  for (const double extreme : {std::ranges::min(results), std::ranges::max(results)})
+  for (const double extreme : {std::ranges::min(results), std::ranges::max(results)}) {
     std::ignore = parameter.checked(extreme);
+  }
   return results;
 }
 

@@ -130,6 +130,11 @@ struct LayerType {
   /// What it is to one of two wide-field retinas this far apart, in head coordinates and interocular units.
   Sphere (*sphere)(const Parameters&, double eye_separation_mm, Eye) = nullptr;
   std::optional<Revision> revision;
+  /// If so, `check` looks at only some of the frames of a phase that changes.
+  bool is_slow_to_place = false;
+  /// Typical values at this width, for its picture in the reference and for `bench layers`. A file is
+  /// "example.png", and text that starts with = is an expression.
+  Values (*example)(double width_deg) = nullptr;
 };
 
 struct Layer {

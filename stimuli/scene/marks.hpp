@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <glm/mat4x3.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <memory>
@@ -55,8 +57,36 @@ struct Bitmap {
   float luminance = 0;
 };
 
+/// Takes (x, y, z, 1) to (w * column, w * row, w), where w is positive in front of the eye.
+using Camera = glm::dmat4x3;
+
+struct Mesh {
+  struct Vertex {
+    glm::dvec3 at_mm;
+    /// From the texture's centre, right and up.
+    glm::dvec2 on_texture_mm;
+  };
+  std::vector<Vertex> vertices;
+  std::vector<std::array<std::uint32_t, 3>> triangles;
+};
+
+struct Texture {
+  glm::dvec2 texel_mm{};
+  /// Each is half the size of the one before.
+  std::vector<EyeImage> levels;
+};
+
+struct Surface {
+  std::shared_ptr<const Mesh> mesh;
+  std::shared_ptr<const Texture> texture;
+  Camera camera;
+  /// The luminances for which the texture has 0 and 1.
+  float ground, ink;
+};
+
 /// Shapes are listed from front to back.
-using Paint = std::variant<std::vector<Disc>, std::vector<Ellipse>, std::vector<Box>, Uniform, Wave, Bitmap>;
+using Paint =
+    std::variant<std::vector<Disc>, std::vector<Ellipse>, std::vector<Box>, Uniform, Wave, Bitmap, Surface>;
 
 struct Aperture {
   glm::dvec2 centre_px{};

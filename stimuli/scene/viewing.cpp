@@ -37,4 +37,14 @@ glm::dvec2 Viewing::project(Eye eye, glm::dvec3 point_mm) const {
   return px_from_plane(eye, glm::dvec2(ray) * distance_mm / std::max(ray.z, 1e-3));
 }
 
+glm::dmat4x3 Viewing::camera(Eye eye) const {
+  const auto image_of = [&](glm::dvec3 point_mm) {
+    const glm::dvec3 ray = eye_from_head(eye, point_mm);
+    const glm::dvec2 foot_px = px_from_plane(eye, {0, 0});
+    return glm::dvec3(px_from_plane(eye, glm::dvec2(ray) * distance_mm) - foot_px + foot_px * ray.z, ray.z);
+  };
+  const glm::dvec3 origin = image_of({0, 0, 0});
+  return {image_of({1, 0, 0}) - origin, image_of({0, 1, 0}) - origin, image_of({0, 0, 1}) - origin, origin};
+}
+
 }  // namespace panum

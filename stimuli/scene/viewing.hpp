@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/mat4x3.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <optional>
@@ -33,6 +34,8 @@ struct Viewing {
   [[nodiscard]] glm::dvec2 px_from_plane(Eye eye, glm::dvec2 plane_mm) const;
   /// Where the line from an eye through a point in head coordinates meets that eye's screen.
   [[nodiscard]] glm::dvec2 project(Eye eye, glm::dvec3 point_mm) const;
+  /// The same as a matrix, for homogeneous coordinates.
+  [[nodiscard]] glm::dmat4x3 camera(Eye eye) const;
 };
 
 }  // namespace panum

@@ -12,7 +12,6 @@
 #include "sessions/lab/run.hpp"
 #include "sessions/simulate/simulant.hpp"
 #include "stimuli/base/io/consent.hpp"
-#include "stimuli/base/io/png.hpp"
 #include "stimuli/base/json.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/layers/layer_types.hpp"
@@ -64,44 +63,6 @@ Json quest() {
   return {{"ms", median_ms(300, [&](int i) {
              quest->record({.factors = {}, .outcome = {}, .is_success = i % 4 != 0});
            })}};
-}
-
-// Each layer at a usual size and at ten times the area, on a 4K screen with 60 px/deg.
-Json layers() {
-  const std::string rig =
-      "stereo='anaglyph'\nresolution_px=[3840,2160]\nsize_mm=[697,392]\ndistance_mm=624\nrefresh_hz=120";
-  const auto files = std::make_shared<Assets>([](const std::string& name) {
-    const int side = std::stoi(name);
-    std::vector<std::uint8_t> levels(static_cast<std::size_t>(side * side));
-    Rng rng(1);
-    for (std::uint8_t& level : levels) level = static_cast<std::uint8_t>(rng.below(256));
-    return encode_png({side, side}, levels);
-  });
-  const Apparatus apparatus(parse_rig(*Asset::make("4k", rig), {}), 63, files);
-  Json times;
-  for (const double deg : {9.7, 30.7}) {
-    const std::vector<std::pair<const char*, Values>> all{
-        {"dead_leaves", {{"field_deg", deg}, {"correlation", 0.5}}},
-        {"random_dots", {{"field_deg", deg}, {"target_deg", 3.0}}},
-        {"moving_dots", {{"field_deg", deg}, {"speed_deg_per_s", 2.0}, {"lifetime_ms", 100.0}}},
-        {"mondrian", {{"field_deg", deg}, {"palette", "grey"}}},
-        {"grating", {{"field_deg", deg}, {"aperture", "circle"}}},
-        {"noise", {{"field_deg", deg}}},
-        {"image", {{"file", std::to_string(std::lround(60 * deg))}}},
-        {"disc", {{"distance_cm", 50.0}, {"diameter_deg", deg}}},
-        {"sphere", {{"distance_iu", 9.0}, {"diameter_deg", deg}}},
-        {"nonius", {{"length_arcmin", 30 * deg}}},
-        {"cross", {{"size_deg", deg}}},
-        {"bar", {{"length_deg", deg}, {"orientation_deg", 30.0}}},
-        {"frame", {{"size_deg", deg}}},
-        {"text", {{"text", "Press Space"}, {"size_deg", deg / 7}}}};
-    for (const auto& [type, values] : all) {
-      const Presentation shown{0.5, 1, {{"p", 100, "", {make_layer(type, values)}}}};
-      StereoImage images;
-      times[type].push_back(median_ms(7, [&](int) { Renderer(shown, apparatus).draw({}, images); }));
-    }
-  }
-  return times;
 }
 
 double bytes_written_by_this_thread() {
@@ -172,7 +133,6 @@ Json keys() {
 Json measure(const std::vector<std::string>& arguments) {
   const std::string& what = arguments.at(0);
   if (what == "keys") return keys();
-  if (what == "layers") return layers();
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   if (what == "quest") return quest();
   if (what == "external") {

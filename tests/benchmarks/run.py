@@ -311,9 +311,10 @@ def commands(_screen):
 
 
 def layers(_screen):
-    table("Layer", "9.7° (ms)", "30.7° (ms)")
-    for name, times in json.loads(Run(INNER, "layers").output).items():
-        row(f"`{name}`", *times)
+    table("Layer", "9.7° (ms)", "30.7° (ms)", "Times the fill")
+    small, large = (json.loads(panum(f"bench layers --json --field-deg {deg}").output) for deg in (9.7, 30.7))
+    for name in large:
+        row(f"`{name}`", small[name], large[name], large[name] / large["fill"])
 
 
 def main():

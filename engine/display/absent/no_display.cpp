@@ -17,9 +17,6 @@ void with_display(const Rig& /*rig*/, Controls& /*controls*/,
 
 std::vector<Monitor> find_monitors() { return {}; }
 
-void play_in_window(const std::string& /*title*/, glm::ivec2 /*size_px*/, double /*frame_hz*/,
-                    const std::function<std::span<const std::uint8_t>()>& /*next_frame*/) {
-  refuse_display();
-}
+void play_in_window(double /*frame_hz*/, const NextFrame& /*next_frame*/) { refuse_display(); }
 
 }  // namespace panum

@@ -4,11 +4,10 @@
 #include <turbojpeg.h>
 
 #include <array>
-#include <map>
 #include <memory>
-#include <mutex>
 
 #include "stimuli/base/error.hpp"
+#include "stimuli/base/kept.hpp"
 
 namespace panum {
 namespace {
@@ -42,8 +41,9 @@ struct Upright {
 Upright read_jpeg(const Asset& file) {
   const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
   const auto require = [&](int result) {
-    if (result != 0)
+    if (result != 0) {
       refuse("{} is not a readable JPEG image in grey or RGB: {}", file.name, tjGetErrorStr2(decoder.get()));
+    }
   };
   glm::ivec2 size{};
   int unused = 0;
@@ -73,11 +73,8 @@ Upright read_jpeg(const Asset& file) {
 }  // namespace
 
 glm::ivec2 jpeg_size(const Asset& file) {
-  static std::mutex mutex;
-  static std::map<Seed, glm::ivec2> known;
-  const std::lock_guard lock(mutex);
-  if (!known.contains(file.hash)) known.emplace(file.hash, read_jpeg(file).size);
-  return known.at(file.hash);
+  static Kept<Seed, glm::ivec2> sizes(1'000'000);
+  return sizes.get(file.hash, 1, [&] { return read_jpeg(file).size; });
 }
 
 std::vector<glm::vec2> decode_jpeg(const Asset& file, std::optional<int> channel) {

@@ -167,8 +167,9 @@ std::vector<TomlEntry> with_lists_opened(const std::vector<TomlEntry>& entries,
   for (const auto& [key, node] : entries) {
     const auto first_item = std::ranges::find(parameters, item_name(key, 0), &Parameter::name);
     const bool may_be_single = std::ranges::count(parameters, key, &Parameter::name) > 0;
-    if (key.ends_with(']'))
+    if (key.ends_with(']')) {
       refuse_at(*node, "give the whole list, as in {} = [1, 1, 1]", key.substr(0, key.find('[')));
+    }
     if (first_item == parameters.end() || (may_be_single && !node->is_array())) {
       opened.emplace_back(key, node);
       continue;
