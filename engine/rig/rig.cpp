@@ -38,10 +38,10 @@ double Rig::drive_level(Eye eye, double light, std::optional<std::size_t> gun) c
 std::string Rig::colour_caveat() const {
   const bool is_linearised = eyes[left_eye].calibration.has_value();
   if (primaries && is_linearised) return "";
-  return fmt::format("the rig is uncalibrated for colour, so cone contrasts are only nominal: {}{}{}",
-                     primaries ? "" : "its primaries are taken to be sRGB's",
-                     primaries || is_linearised ? "" : ", and ",
-                     is_linearised ? "" : fmt::format("its gamma is taken to be {}", eyes[left_eye].gamma));
+  return fmt::format(
+      "the rig is uncalibrated for colour, so colours and cone contrasts are only nominal: {}{}{}",
+      primaries ? "" : "its primaries are taken to be sRGB's", primaries || is_linearised ? "" : ", and ",
+      is_linearised ? "" : fmt::format("its gamma is taken to be {}", eyes[left_eye].gamma));
 }
 
 glm::mat2 Rig::seen_from_driven() const {

@@ -128,16 +128,28 @@ std::vector<Finding> examine(const Renderer& renderer, const Task& task) {
     GamutCheck gamut(renderer);
     for (const Moment& moment : moments_to_examine(renderer, index, task)) {
       const std::size_t earlier = found.size();
+      double examined_delay_ms = 0;
       try {
         if (moment.frame == 0) renderer.require_drawable(index);
-        renderer.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
-          const Placement placement = type.place(input);
-          examine_layer(type, input, placement, renderer.apparatus().rig, found);
-          gamut.add_layer(type, input, placement);
-        });
-        gamut.end_moment(moment);
+        for (const double delay_ms : renderer.delays_ms()) {
+          examined_delay_ms = delay_ms;
+          renderer.for_each_layer(
+              moment,
+              [&](const LayerType& type, const LayerInput& input) {
+                const Placement placement = type.place(input);
+                examine_layer(type, input, placement, renderer.apparatus().rig, found);
+                gamut.add_layer(type, input, placement);
+              },
+              delay_ms);
+          gamut.end_moment(moment);
+        }
       } catch (const InputError& error) {
-        found.push_back({Finding::cannot_show, error.what()});
+        const bool is_before_onset = 1000 * renderer.time_s(moment.frame) < examined_delay_ms;
+        found.push_back(
+            {Finding::cannot_show,
+             error.what() + std::string(is_before_onset
+                                            ? " (t starts below 0 in an eye with a delay; write max(t, 0))"
+                                            : "")});
       }
       for (Finding& finding : std::span(found).subspan(earlier)) {
         if (phase.duration_ms || moment.frame == 0) break;

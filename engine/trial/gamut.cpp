@@ -6,7 +6,7 @@ namespace panum {
 namespace {
 
 constexpr double slack = 1e-6;
-constexpr std::size_t most_drawn = 8;
+constexpr std::size_t most_drawn = 16;
 
 std::string describe(const LightSpan& span, bool is_colour) {
   int gun = 0;
@@ -17,7 +17,7 @@ std::string describe(const LightSpan& span, bool is_colour) {
     return fmt::format("luminance {:.3g}, {}", light,
                        is_too_bright ? "above the display's white" : "below black");
   }
-  return fmt::format("{:.3g} in {}, which is outside the display's gamut of 0 to 1", light,
+  return fmt::format("{:.5g} in {}, which is outside the display's gamut of 0 to 1", light,
                      std::array{"red", "green", "blue"}[static_cast<std::size_t>(gun)]);
 }
 
@@ -89,23 +89,27 @@ void GamutCheck::end_moment(const Moment& moment) {
 // Peaks need not meet, as when a decrement is added to a pedestal. Only the pixels can tell.
 std::optional<Finding> GamutCheck::clipping() const {
   if (doubtful_.empty()) return std::nullopt;
-  std::vector<Moment> drawn;
-  std::size_t rank = 0;
-  for (const auto& [excess, moment] : doubtful_) {
-    if (rank++ % (1 + doubtful_.size() / most_drawn) == 0) drawn.push_back(moment);
-  }
+  std::vector<Moment> ranked;
+  for (const auto& [excess, moment] : doubtful_) ranked.push_back(moment);
   // A layer may move without t, and then only its first frame has been examined.
-  const Moment worst = drawn.front();
+  const Moment worst = ranked.front();
   const bool moves = renderer_.moves(worst.phase);
-  for (int step = 1;
-       moves && !renderer_.shown().phases[worst.phase].uses(time_name) && step < int{most_drawn}; ++step) {
-    drawn.push_back(
-        {worst.phase, step * renderer_.model_frames(worst.phase) / int{most_drawn}, worst.setting});
+  if (moves && !renderer_.shown().phases[worst.phase].uses(time_name)) {
+    for (int frame = 1; frame < renderer_.model_frames(worst.phase); ++frame) {
+      ranked.push_back({worst.phase, frame, worst.setting});
+    }
+  }
+  // Steps of the golden ratio keep in time with no periodic movement.
+  const bool draws_all = ranked.size() <= most_drawn;
+  std::vector<Moment> drawn = draws_all ? ranked : std::vector<Moment>();
+  for (std::size_t i = 0; !draws_all && i < most_drawn; ++i) {
+    const double share = glm::fract(static_cast<double>(i) * std::numbers::phi);
+    drawn.push_back(ranked[static_cast<std::size_t>(share * static_cast<double>(ranked.size()))]);
   }
   for (const Moment& moment : drawn) {
     if (auto finding = clipping_at(renderer_, moment)) return finding;
   }
-  if (!moves) return std::nullopt;
+  if (!moves || draws_all) return std::nullopt;
   return Finding{
       Finding::warning,
       "layers that add would clip if their peaks met, though they did not in the frames that were drawn"};

@@ -1,7 +1,5 @@
 #include "engine/trial/renderer.hpp"
 
-#include <set>
-
 #include "stimuli/raster/rasteriser.hpp"
 
 namespace panum {
@@ -10,6 +8,7 @@ Renderer::Renderer(const Presentation& shown, const Apparatus& apparatus)
     : shown_(shown),
       apparatus_(apparatus),
       channels_(shown.has_colour() ? 3 : 1),
+      delays_ms_{shown.eyes[left_eye].delay_ms, shown.eyes[right_eye].delay_ms},
       grey_(shown.background),
       paces_(shown.phases.size()) {
   if (channels_ == 3 || shown.eyes[left_eye].background || shown.eyes[right_eye].background) {
@@ -44,18 +43,18 @@ int Renderer::model_onset(std::size_t phase) const {
   return onset;
 }
 
+int Renderer::delayed_frame(int frame, double delay_ms) const {
+  return std::max(0, frame - static_cast<int>(std::lround(delay_ms / 1000 * apparatus_.rig.frame_hz())));
+}
+
 bool Renderer::starts_picture(const Moment& moment) const {
   if (moment.frame == 0) return true;
-  for (const EyeSettings& eye : shown_.eyes) {
-    const auto changes_at = [&](double hz, int frames) {
-      const auto number = [&](int frame) {
-        return picture_number(delayed_s(frame, eye.delay_ms), hz) / frames;
-      };
-      return number(moment.frame) != number(moment.frame - 1);
-    };
+  for (const double delay_ms : delays_ms()) {
+    const int now = delayed_frame(moment.frame, delay_ms);
+    const int before = delayed_frame(moment.frame - 1, delay_ms);
     for (const Pace& pace : paces_[moment.phase]) {
-      if (pace.frames == 1 || changes_at(pace.hz, 1)) return true;
-      if (pace.frames > 1 && changes_at(apparatus_.rig.frame_hz(), pace.frames)) return true;
+      if (pace.frames == 1 || (pace.frames > 1 && now / pace.frames != before / pace.frames)) return true;
+      if (picture_number(time_s(now), pace.hz) != picture_number(time_s(before), pace.hz)) return true;
     }
   }
   return false;
@@ -103,7 +102,7 @@ Scene Renderer::scene(const Moment& moment) const {
   for (const Eye eye : both_eyes) {
     scene.views[eye].background = shown_.background_of(eye) * shown_.eyes[eye].gain;
   }
-  for (const double delay_ms : std::set{shown_.eyes[left_eye].delay_ms, shown_.eyes[right_eye].delay_ms}) {
+  for (const double delay_ms : delays_ms()) {
     for_each_layer(
         moment,
         [&](const LayerType& type, const LayerInput& input) { add_marks(type, input, delay_ms, scene); },

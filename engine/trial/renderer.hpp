@@ -38,13 +38,18 @@ class Renderer {
   [[nodiscard]] int channels() const { return channels_; }
   [[nodiscard]] bool starts_picture(const Moment& moment) const;
 
+  /// One for each eye, or one for both.
+  [[nodiscard]] std::span<const double> delays_ms() const {
+    return std::span(delays_ms_).first(delays_ms_[0] == delays_ms_[1] ? 1 : 2);
+  }
+
   /// Calls visit(type, input) for each visible layer, from the back.
   template <class Visit>
   void for_each_layer(const Moment& moment, Visit visit, double delay_ms = 0) const {
     const Phase& phase = shown_.phases[moment.phase];
     for (std::size_t i = 0; i < phase.layers.size(); ++i) {
       const Layer& layer = phase.layers[i];
-      const double drawn_s = delayed_s(moment.frame, delay_ms);
+      const double drawn_s = time_s(moment.frame) - delay_ms / 1000;
       const std::optional<Parameters> worked_out = values_at(layer, drawn_s, moment.setting);
       const Parameters& values = worked_out ? *worked_out : layer.values;
       if (!values.flag("visible")) continue;
@@ -54,9 +59,10 @@ class Renderer {
                                     .background = grey_,
                                     .seed = derive_seed(shown_.seed, phase.name, i),
                                     .assets = *apparatus_.assets,
-                                    .frame = picture_number(drawn_s, apparatus_.rig.frame_hz()),
+                                    .frame = delayed_frame(moment.frame, delay_ms),
                                     .time_s = drawn_s,
                                     .setting = moment.setting,
+                                    .frame_time_s = time_s(delayed_frame(moment.frame, delay_ms)),
                                     .lighting = lighting_ ? &*lighting_ : nullptr});
     }
   }
@@ -86,9 +92,8 @@ class Renderer {
     StereoImage luminance;
   };
 
-  [[nodiscard]] double delayed_s(int frame, double delay_ms) const {
-    return std::max(0.0, time_s(frame) - delay_ms / 1000);
-  }
+  /// Fresh patterns can be delayed only by whole frames.
+  [[nodiscard]] int delayed_frame(int frame, double delay_ms) const;
   /// Nothing if they are the layer's own.
   [[nodiscard]] std::optional<Parameters> values_at(const Layer& layer, double time_s, double setting) const;
   void add_marks(const LayerType& type, LayerInput input, double delay_ms, Scene& scene) const;
@@ -98,6 +103,7 @@ class Renderer {
   const Presentation& shown_;
   const Apparatus& apparatus_;
   int channels_;
+  PerEye<double> delays_ms_;
   /// The background about which textures are painted, before their tints.
   double grey_;
   std::optional<Lighting> lighting_;

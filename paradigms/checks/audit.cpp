@@ -27,6 +27,13 @@ std::vector<Trial> sample_trials(const Experiment& experiment) {
   return trials;
 }
 
+// A phase that changes may begin blank, or with its cue out of sight.
+std::vector<Moment> moments_of(const Renderer& renderer, std::size_t phase, bool moves) {
+  const int last = std::max(0, renderer.model_frames(phase) - 1);
+  if (!moves) return {{phase}};
+  return {{phase}, {phase, 2 * last / 5}, {phase, last}};
+}
+
 // Mean contrast and RMS contrast in each cell of a grid over `area`.
 void add_features(const EyeImage& image, const Rect& area, std::vector<float>& features) {
   for (int row = 0; row < cells; ++row) {
@@ -161,11 +168,13 @@ std::optional<MonocularAudit> audit_monocular_cues(const Experiment& experiment,
     most_channels = std::max(most_channels, static_cast<std::size_t>(renderer.channels()));
     for (std::size_t phase = 0; phase < trials[i].shown.phases.size(); ++phase) {
       if (renderer.moves(phase) && renderer.model_frames(phase) > 1) moves[phase] = true;
-      renderer.for_each_layer({phase}, [&](const LayerType& type, const LayerInput& input) {
-        for (const Aperture& aperture : type.place(input).apertures) {
-          areas[phase] = areas[phase].with(aperture.bounds().within(input.viewing.screen()));
-        }
-      });
+      for (const Moment& moment : moments_of(renderer, phase, moves[phase])) {
+        renderer.for_each_layer(moment, [&](const LayerType& type, const LayerInput& input) {
+          for (const Aperture& aperture : type.place(input).apertures) {
+            areas[phase] = areas[phase].with(aperture.bounds().within(input.viewing.screen()));
+          }
+        });
+      }
     }
   }
   if (trials.size() < 50 || areas.empty() ||
@@ -173,16 +182,20 @@ std::optional<MonocularAudit> audit_monocular_cues(const Experiment& experiment,
     return std::nullopt;
   }
 
+  std::size_t pictures = 0;
+  for (const auto& [phase, area] : areas) pictures += moves[phase] ? 3U : 1U;
   PerEye<Eigen::MatrixXf> features;
-  features.fill(Eigen::MatrixXf(trials.size(), most_channels * areas.size() * 2 * cells * cells));
+  features.fill(Eigen::MatrixXf(trials.size(), most_channels * pictures * 2 * cells * cells));
   tbb::parallel_for(std::size_t{0}, trials.size(), [&](std::size_t i) {
     Renderer renderer(trials[i].shown, apparatus);
     for (const Eye eye : both_eyes) {
       std::vector<float> row;
       for (const auto& [phase, area] : areas) {
-        const auto channels = renderer.seen_channels({phase});
-        for (std::size_t channel = 0; channel < most_channels; ++channel) {
-          add_features((*channels)[channel % channels->size()][eye], area, row);
+        for (const Moment& moment : moments_of(renderer, phase, moves[phase])) {
+          const auto channels = renderer.seen_channels(moment);
+          for (std::size_t channel = 0; channel < most_channels; ++channel) {
+            add_features((*channels)[channel % channels->size()][eye], area, row);
+          }
         }
       }
       features[eye].row(static_cast<Eigen::Index>(i)) =

@@ -67,6 +67,38 @@ std::vector<std::string> unshowable_levels(const Experiment& experiment, const A
   return lines;
 }
 
+// What layers say of their own settings, over all the trials.
+class LayerSlips {
+ public:
+  void look_at(const Trial& trial, double frame_hz) {
+    ++trials_;
+    for (const Phase& phase : trial.shown.phases) {
+      for (std::size_t i = 0; i < phase.layers.size(); ++i) {
+        const Layer& layer = phase.layers[i];
+        const auto slip = layer.type->slip != nullptr ? layer.type->slip(layer, frame_hz) : std::nullopt;
+        if (!slip) continue;
+        Tally& tally = tallies_[fmt::format("in phase \"{}\", layer[{}] (the {}): {}", phase.name, i,
+                                            layer.type->name, slip->text)];
+        tally = {tally.trials + 1, slip->needs_every_trial};
+      }
+    }
+  }
+
+  void add_findings(std::vector<std::string>& lines) const {
+    for (const auto& [line, tally] : tallies_) {
+      if (!tally.needs_every_trial || tally.trials == trials_) lines.push_back(line);
+    }
+  }
+
+ private:
+  struct Tally {
+    std::size_t trials;
+    bool needs_every_trial;
+  };
+  std::size_t trials_ = 0;
+  std::map<std::string, Tally> tallies_;
+};
+
 }  // namespace
 
 void for_each_possible_trial(const Experiment& experiment, const Ordering& ordering,
@@ -142,6 +174,7 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
   double total_s = 0;
   std::size_t visited = 0;
   HiddenLayers hidden;
+  LayerSlips slips;
   bool has_colour = false;
   for_each_possible_trial(
       experiment, ordering,
@@ -151,6 +184,7 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
         total_s += allowance_s(trial);
         ++visited;
         has_colour = has_colour || renderer.channels() == 3;
+        slips.look_at(trial, apparatus.rig.frame_hz());
         hidden.look_at(renderer, trial.task);
         for (Finding& finding : examine(renderer, trial.task)) {
           // Findings that differ only in their figures are one problem.
@@ -167,6 +201,7 @@ Survey survey(const Experiment& experiment, const Apparatus& apparatus, const Or
     found.of_design.push_back(caveat);
   }
   found.faults_of_design = hidden.findings();
+  slips.add_findings(found.faults_of_design);
   if (experiment.is_adaptive() && found.impossible().empty()) {
     found.faults_of_design = unshowable_levels(experiment, apparatus, ordering);
   }

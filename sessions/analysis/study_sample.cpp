@@ -21,6 +21,17 @@ AnalysisPlan plan_for_all(const std::vector<Participant>& people) {
   return plan;
 }
 
+// In any of the first trials, since only some conditions may have it.
+bool has_colour(const SessionData& data) {
+  constexpr std::size_t most_read = 500;
+  bool found = false;
+  for_each_result(Database(data.file), data.session.id, [&](const Result& result) {
+    found = trial_of(result.trial).shown.has_colour();
+    return !found && result.seq < most_read;
+  });
+  return found;
+}
+
 void add_display_notices(StudySample& sample) {
   std::vector<std::string> unverified;
   std::vector<std::string> with_ramp;
@@ -35,7 +46,7 @@ void add_display_notices(StudySample& sample) {
     if (std::ranges::any_of(person.sittings, had_ramp)) with_ramp.push_back(person.label());
   }
   if (const std::string caveat = sample.study.apparatus().rig.colour_caveat();
-      sample.example.shown.has_colour() && !caveat.empty()) {
+      !caveat.empty() && !sample.imported && has_colour(sample.people.front().data.front())) {
     sample.notices.push_back("The stimuli were in colour, and " + caveat + ".");
   }
   if (!unverified.empty()) {

@@ -49,8 +49,9 @@ Film::Film(Trial trial, const Apparatus& apparatus)
   for (int frame = 0; frame < frames(); ++frame) {
     const Moment now = moment(frame);
     if (now.frame > 0 &&
-        (!trial_.shown.phases[now.phase].uses(time_name) || now.frame % (1 + frames() / 600) != 0))
+        (!trial_.shown.phases[now.phase].uses(time_name) || now.frame % (1 + frames() / 600) != 0)) {
       continue;
+    }
     renderer_.for_each_layer(now, [&](const LayerType& type, const LayerInput& input) {
       for (const Aperture& aperture : type.place(input).apertures) area_ = area_.with(aperture.bounds());
     });
@@ -72,8 +73,9 @@ glm::ivec2 Film::size_px(Pairing pairing) const {
 
 std::span<const std::uint8_t> Film::picture(int frame, Pairing pairing) {
   const auto last = std::exchange(last_, std::pair(frame, pairing));
-  if (last == last_ || (last == std::pair(frame - 1, pairing) && !renderer_.starts_picture(moment(frame))))
+  if (last == last_ || (last == std::pair(frame - 1, pairing) && !renderer_.starts_picture(moment(frame)))) {
     return rgb_;
+  }
   Channels channels(1);
   pairing == Pairing::anaglyph ? renderer_.draw(moment(frame), channels[0])
                                : renderer_.draw(moment(frame), channels);

@@ -25,9 +25,10 @@ class Player {
       if (const auto saved = saved_at(); saved != std::exchange(saved_, saved)) reload();
       for (const std::string& key : keys) obey(key);
       // By the clock, so that slow drawing skips frames and does not slow the motion.
-      if (is_playing_)
+      if (is_playing_) {
         frame_ =
             static_cast<int>(static_cast<double>(now_us() - began_us_) * frame_hz() / 1e6) % film_->frames();
+      }
       const std::span rgb = film_->picture(frame_, pairing_);
       shown_.assign(rgb.begin(), rgb.end());
       size_px_ = film_->size_px(pairing_);
@@ -60,8 +61,9 @@ class Player {
     auto film = std::make_unique<Film>(trial_numbered(*study, seed_, number).trial, study->apparatus());
     const Trial& trial = film->trial();
     tell_(fmt::format("trial {}: {}", number, to_brief_text(trial.answer_key.factors)));
-    for (const Finding& finding : examine(Renderer(trial.shown, study->apparatus()), trial.task))
+    for (const Finding& finding : examine(Renderer(trial.shown, study->apparatus()), trial.task)) {
       tell_("  " + finding.text);
+    }
     film_ = std::move(film);
     study_ = std::move(study);
     trial_ = number;

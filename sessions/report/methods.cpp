@@ -21,7 +21,9 @@ std::string describe_layer(const LayerTemplate& layer) {
   Values values = layer.fixed.values.given();
   for (const auto& [name, expression] : layer.fixed.live) values[name] = expression.formula();
   for (const Parameter& parameter : layer.fixed.type->parameters) {
-    if (parameter.is_always_reported && parameter.fallback) {
+    const bool has_companion = values.contains(parameter.companion) ||
+                               std::ranges::count(layer.formulas, parameter.companion, &Formula::name) > 0;
+    if ((parameter.is_always_reported || has_companion) && parameter.fallback) {
       values.emplace(parameter.name, *parameter.fallback);
     }
   }

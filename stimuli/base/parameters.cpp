@@ -160,6 +160,12 @@ ParameterTable operator+(ParameterTable first, const ParameterTable& second) {
   return first;
 }
 
+Parameter Parameter::reported_with(std::string key) const {
+  Parameter marked = *this;
+  marked.companion = std::move(key);
+  return marked;
+}
+
 Parameter Parameter::as_colour() const {
   Parameter marked = *this;
   marked.gives_colour = true;

@@ -53,6 +53,8 @@ struct Parameter {
   bool is_constant = false;
   /// A methods paragraph states it even at its default.
   bool is_always_reported = false;
+  /// Or whenever this other key is given.
+  std::string companion;
   /// A trial in which it has a value is drawn in colour.
   bool gives_colour = false;
   /// Its expression may use each element's own `u`, `v` and `w`.
@@ -78,6 +80,7 @@ struct Parameter {
   [[nodiscard]] Parameter as_font() const;
   [[nodiscard]] Parameter as_constant() const;
   [[nodiscard]] Parameter always_reported() const;
+  [[nodiscard]] Parameter reported_with(std::string key) const;
   [[nodiscard]] Parameter as_colour() const;
   [[nodiscard]] Parameter per_element() const;
   [[nodiscard]] Parameter fitted_over(double low, double high) const;

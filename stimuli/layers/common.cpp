@@ -121,7 +121,8 @@ ParameterTable texture_parameters(double contrast) {
                  .always_reported(),
              P::number("contrast_ratio", 1.0, 0, 1000,
                        "weaker_eye's contrast over the other's; above 1 it is the stronger"),
-             P::choice("weaker_eye", "right", {"left", "right"}, "the eye that contrast_ratio applies to"),
+             P::choice("weaker_eye", "right", {"left", "right"}, "the eye that contrast_ratio applies to")
+                 .reported_with("contrast_ratio"),
              P::number("dkl_azimuth_deg", P::unset, -1e9, 1e9, "colour direction: 0 is L - M, and 90 is S")
                  .as_colour(),
              P::number("dkl_elevation_deg", P::unset, -90, 90, "0 is isoluminant, and 90 is luminance alone")
@@ -182,7 +183,7 @@ Rng pattern_rng(const LayerInput& input) {
                         : input.seed;
   if (values.has("refresh_hz")) {
     return {seed, "picture",
-            static_cast<std::uint64_t>(picture_number(input.time_s, values.number("refresh_hz")))};
+            static_cast<std::uint64_t>(picture_number(input.frame_time_s, values.number("refresh_hz")))};
   }
   const int lifetime = values.whole("refresh_frames");
   return {seed, "picture", static_cast<std::uint64_t>(lifetime == 0 ? 0 : input.frame / lifetime)};

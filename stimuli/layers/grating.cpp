@@ -38,6 +38,17 @@ int frames_per_picture(const Layer& layer) {
   return drifts ? 1 : 0;
 }
 
+std::optional<LayerSlip> slip(const Layer& layer, double frame_hz) {
+  if (layer.follows_time("drift_hz")) {
+    return LayerSlip{
+        "drift_hz cannot follow t, because the phase is drift_hz times t; write the movement in phase_deg"};
+  }
+  if (2 * std::abs(layer.values.number("drift_hz")) <= frame_hz) return std::nullopt;
+  return LayerSlip{fmt::format(
+      "drift_hz is over {}, half this rig's frames a second, so it would seem to go at another rate",
+      frame_hz / 2)};
+}
+
 }  // namespace
 
 LayerType grating_layer() {
@@ -50,7 +61,9 @@ LayerType grating_layer() {
           ParameterTable{
               P::number("frequency_cpd", 2.0, 0, 200, "cycles per degree").always_reported(),
               P::number("orientation_deg", 0.0, -1e9, 1e9, "of its bars, clockwise from upright"),
-              P::number("phase_deg", 0.0, -1e9, 1e9, "0 puts a bright bar at the centre"),
+              P::number(
+                  "phase_deg", 0.0, -1e9, 1e9,
+                  "0 puts a bright bar at the centre; positive moves upright bars left, and level ones up"),
               P::number("drift_hz", 0.0, -200, 200, "positive moves upright bars to the right"),
               P::number("sigma_deg", P::unset, 0.001, 90, "SD of a Gaussian envelope"),
               P::choice("envelope", "opacity", {"opacity", "contrast"},
@@ -72,6 +85,7 @@ LayerType grating_layer() {
                        [](const LayerInput&) {
                          return Values{{"envelope", "contrast"}};
                        }},
+      .slip = slip,
       .example = [](double deg) {
         return Values{{"field_deg", deg}, {"aperture", "circle"}, {"drift_hz", 2.0}};
       }};

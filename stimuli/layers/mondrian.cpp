@@ -56,8 +56,10 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
   return {std::move(boxes[left_eye]), std::move(boxes[right_eye])};
 }
 
+// With a direction in colour space, the patches vary along that alone.
 bool has_own_colours(const Layer& layer) {
-  return layer.live.contains("palette") || layer.values.text("palette") != "grey";
+  return !layer.is_given_colour() &&
+         (layer.live.contains("palette") || layer.values.text("palette") != "grey");
 }
 
 }  // namespace
@@ -66,7 +68,9 @@ LayerType mondrian_layer() {
   using P = Parameter;
   return {.name = "mondrian",
           .version = 1,
-          .summary = "Upright rectangles of random size and colour, piled at random.",
+          .summary =
+              "Upright rectangles of random size and colour, piled at random. With cones or a DKL direction, "
+              "they vary along that alone.",
           .parameters =
               ParameterTable{
                   P::choice(

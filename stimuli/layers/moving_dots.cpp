@@ -9,8 +9,10 @@ namespace panum {
 namespace {
 
 constexpr double max_dots = 2e6;
-constexpr std::array velocity_keys{"speed_deg_per_s", "direction_deg", "right_speed_deg_per_s",
-                                   "right_direction_deg"};
+// The last four set the size of the field, which would carry the dots along as it changed.
+constexpr std::array steady_keys{"speed_deg_per_s",     "direction_deg", "right_speed_deg_per_s",
+                                 "right_direction_deg", "lifetime_ms",   "field_deg",
+                                 "field_height_deg",    "edge_deg",      "dot_arcmin"};
 
 enum class Match { correlated, anticorrelated, unmatched };
 
@@ -67,7 +69,9 @@ class Dots {
       const std::size_t own = match == Match::unmatched ? eye : left_eye;
       // Lives are staggered, so that the same share of the dots is replaced in each frame.
       const auto life =
-          lifetime_s_ > 0 ? static_cast<std::uint64_t>(time_s_ / lifetime_s_ + Rng::unit(traits[own])) : 0;
+          lifetime_s_ > 0
+              ? static_cast<std::uint64_t>(std::llround(time_s_ / lifetime_s_ + Rng::unit(traits[own])))
+              : 0;
       const auto [x, y, direction, depth] = block(lives_[own], life << 32 | index);
       glm::dvec2 velocity = velocities_[eye];
       double disparity_deg = match == Match::anticorrelated ? anticorrelated_disparity_deg_ : disparity_deg_;
@@ -115,12 +119,10 @@ class Dots {
 
 Placement place(const LayerInput& input) {
   const Parameters& values = input.values;
-  for (const char* key : velocity_keys) {
-    const auto live = input.layer.live.find(key);
-    if (live != input.layer.live.end() && std::ranges::count(live->second.names(), time_name) > 0) {
-      refuse(
-          "{} cannot follow t, because a dot's place is its velocity times t; use a phase for each velocity",
-          key);
+  for (const char* key : steady_keys) {
+    if (input.layer.follows_time(key)) {
+      refuse("{} cannot follow t, because each frame is worked out afresh from t; use a phase for each value",
+             key);
     }
   }
   if (values.number("anticorrelated") + values.number("unmatched") > 1 + 1e-9) {
@@ -160,6 +162,17 @@ int frames_per_picture(const Layer& layer) {
   return is_set("speed_deg_per_s") || is_set("right_speed_deg_per_s") || is_set("lifetime_ms")
              ? 1
              : frames_per_pattern(layer);
+}
+
+std::optional<LayerSlip> slip(const Layer& layer, double frame_hz) {
+  const Parameters& values = layer.values;
+  const bool has_speed =
+      values.number("speed_deg_per_s") != 0 || values.number_or("right_speed_deg_per_s", 0) != 0;
+  if (!has_speed || values.number_or("lifetime_ms", 1e9) > 1010 / frame_hz) return std::nullopt;
+  return LayerSlip{
+      fmt::format("no dot outlives a frame of {:.1f} ms, so none is seen to move; raise lifetime_ms",
+                  1000 / frame_hz),
+      true};
 }
 
 }  // namespace
@@ -203,6 +216,7 @@ LayerType moving_dots_layer() {
       .facts = flat_facts,
       .frames_per_picture = frames_per_picture,
       .pictures_hz = patterns_hz,
+      .slip = slip,
       .example = [](double deg) {
         return Values{
             {"field_deg", deg}, {"aperture", "circle"}, {"speed_deg_per_s", 2.0}, {"lifetime_ms", 100.0}};

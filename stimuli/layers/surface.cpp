@@ -70,8 +70,9 @@ Placement place(const LayerInput& input) {
     const glm::dvec4 at = to_head * glm::dvec4(vertex.at_mm, 1);
     for (const Eye eye : both_eyes) {
       const glm::dvec3 image = cameras[eye] * glm::dvec4(vertex.at_mm, 1);
-      if (at.w < 1e-3 || image.z < 1)
+      if (at.w < 1e-3 || image.z < 1) {
         refuse("the surface reaches the eyes, or beyond the horizon; make it smaller, or less slanted");
+      }
       low_px[eye] = glm::min(low_px[eye], glm::dvec2(image) / image.z);
       high_px[eye] = glm::max(high_px[eye], glm::dvec2(image) / image.z);
     }
@@ -105,6 +106,25 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
 
 bool has_own_colours(const Layer& layer) { return layer.values.flag("colour") && layer.has("file"); }
 
+std::optional<LayerSlip> slip(const Layer& layer, double /*frame_hz*/) {
+  static const std::map<std::string, std::vector<std::string>> shapes_by_key{
+      {"depth_cm", {"cylinder", "corrugation"}},
+      {"hinge_deg", {"hinge"}},
+      {"period_cm", {"corrugation"}},
+      {"phase_deg", {"corrugation"}}};
+  for (const auto& [key, shapes] : shapes_by_key) {
+    const bool is_given = layer.values.given().contains(key) || layer.live.contains(key);
+    if (!is_given || layer.live.contains("shape") ||
+        std::ranges::count(shapes, layer.values.text("shape")) > 0) {
+      continue;
+    }
+    return LayerSlip{fmt::format("{} does nothing to a {}; set shape = \"{}\"", key,
+                                 layer.values.text("shape"), shapes[0]),
+                     true};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 LayerType surface_layer() {
@@ -137,7 +157,8 @@ LayerType surface_layer() {
               P::number("orientation_deg", 0.0, -1e9, 1e9, "turns it clockwise, before it is slanted"),
               P::number("slant_deg", 0.0, -1e9, 1e9, "away from the plane of the face"),
               P::number("tilt_deg", 90.0, -1e9, 1e9,
-                        "the side that slant takes away: 0 is the right, and 90 is the top"),
+                        "the side that slant takes away: 0 is the right, and 90 is the top")
+                  .reported_with("slant_deg"),
               P::number("texture_slant_deg", P::unset, -89, 89,
                         "the slant that texture and outline give, if only disparity is to give slant_deg"),
               P::choice("texture", "dots", {"dots", "voronoi", "grid", "picture"},
@@ -164,6 +185,7 @@ LayerType surface_layer() {
       .frames_per_picture = frames_per_pattern,
       .pictures_hz = patterns_hz,
       .has_own_colours = has_own_colours,
+      .slip = slip,
       .is_slow_to_place = true,
       .example = [](double deg) {
         return Values{{"distance_cm", 60.0},

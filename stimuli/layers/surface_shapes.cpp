@@ -31,11 +31,13 @@ std::vector<glm::dvec2> profile_of(const Parameters& values, double height_mm) {
     }
     return profile;
   }
-  if (!values.has("depth_cm") || !values.has("period_cm"))
+  if (!values.has("depth_cm") || !values.has("period_cm")) {
     refuse("a corrugation needs depth_cm and period_cm");
+  }
   const double cycles = height_mm / (10 * values.number("period_cm"));
-  if (cycles > max_cycles)
+  if (cycles > max_cycles) {
     refuse("this has {:.0f} cycles and the limit is {:.0f}; raise period_cm", cycles, max_cycles);
+  }
   const int segments = 2 * static_cast<int>(std::ceil(64 * cycles));
   for (int i = 0; i <= segments; ++i) {
     const double share = static_cast<double>(i) / segments - 0.5;
@@ -48,8 +50,9 @@ std::vector<glm::dvec2> profile_of(const Parameters& values, double height_mm) {
 // The texture is laid on without stretching, outwards from the middle.
 Sheet extruded(const std::vector<glm::dvec2>& profile, double width_mm) {
   std::vector<double> along_mm{0};
-  for (std::size_t i = 1; i < profile.size(); ++i)
+  for (std::size_t i = 1; i < profile.size(); ++i) {
     along_mm.push_back(along_mm.back() + glm::distance(profile[i], profile[i - 1]));
+  }
   const double middle_mm = (along_mm[(profile.size() - 1) / 2] + along_mm[profile.size() / 2]) / 2;
   const auto mesh = std::make_shared<Mesh>();
   for (std::uint32_t i = 0; i < profile.size(); ++i) {
@@ -67,21 +70,24 @@ Sheet extruded(const std::vector<glm::dvec2>& profile, double width_mm) {
 // file does not say.
 Mesh read_obj(const Asset& file) {
   tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(file.bytes, ""))
+  if (!reader.ParseFromString(file.bytes, "")) {
     refuse("{} is not a readable OBJ file: {}", file.name, reader.Error());
+  }
   const tinyobj::attrib_t& numbers = reader.GetAttrib();
   Mesh mesh;
   for (const tinyobj::shape_t& shape : reader.GetShapes()) {
     for (const tinyobj::index_t& corner : shape.mesh.indices) {
       const auto place = static_cast<std::size_t>(corner.vertex_index);
       const auto mapped = static_cast<std::size_t>(corner.texcoord_index);
-      if (place >= numbers.vertices.size() / 3)
+      if (place >= numbers.vertices.size() / 3) {
         refuse("{} has a face with a vertex that is not in the file", file.name);
+      }
       const float* at = &numbers.vertices[3 * place];
       Mesh::Vertex& vertex =
           mesh.vertices.emplace_back(Mesh::Vertex{{at[0], at[1], -at[2]}, glm::dvec2(std::nan(""))});
-      if (!std::isfinite(at[0] + at[1] + at[2]))
+      if (!std::isfinite(at[0] + at[1] + at[2])) {
         refuse("{} has a vertex that is not a finite number", file.name);
+      }
       if (mapped < numbers.texcoords.size() / 2) {
         vertex.on_texture_mm =
             glm::dvec2(numbers.texcoords[2 * mapped], numbers.texcoords[2 * mapped + 1]) - 0.5;
@@ -104,8 +110,9 @@ Sheet fitted(Mesh mesh, double width_mm, const std::string& file_name) {
     low = glm::min(low, vertex.at_mm);
     high = glm::max(high, vertex.at_mm);
   }
-  if (high.x == low.x || high.y == low.y)
+  if (high.x == low.x || high.y == low.y) {
     refuse("{} has no width or no height; x must be rightwards and y upwards", file_name);
+  }
   const double scale = width_mm / (high.x - low.x);
   const glm::dvec2 size_mm = scale * glm::dvec2(high - low);
   for (Mesh::Vertex& vertex : mesh.vertices) {
@@ -121,10 +128,12 @@ Sheet fitted(Mesh mesh, double width_mm, const std::string& file_name) {
 Sheet sheet_of(const LayerInput& input) {
   const Parameters& values = input.values;
   const double width_mm = 10 * values.number("width_cm");
-  if ((values.text("shape") == "mesh") != values.has("mesh"))
+  if ((values.text("shape") == "mesh") != values.has("mesh")) {
     refuse("shape = \"mesh\" and mesh = \"FILE.obj\" go together");
-  if (!values.has("mesh"))
+  }
+  if (!values.has("mesh")) {
     return extruded(profile_of(values, 10 * values.number_or("height_cm", width_mm / 10)), width_mm);
+  }
   if (values.has("height_cm")) refuse("a mesh keeps its proportions, so give only width_cm");
   static Kept<std::pair<Seed, double>, Sheet> kept(100'000'000);
   const AssetPointer file = input.assets.get(values.text("mesh"));

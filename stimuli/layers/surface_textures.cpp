@@ -53,10 +53,12 @@ Paint dots(const Pattern& pattern) {
 Paint grid(const Pattern& pattern) {
   const glm::dvec2 reach = glm::ceil(pattern.half_size) + 1.0;
   std::vector<Box> lines;
-  for (auto x = static_cast<int>(-reach.x); x <= reach.x; ++x)
+  for (auto x = static_cast<int>(-reach.x); x <= reach.x; ++x) {
     lines.push_back(pattern.line({x, -reach.y}, {x, reach.y}));
-  for (auto y = static_cast<int>(-reach.y); y <= reach.y; ++y)
+  }
+  for (auto y = static_cast<int>(-reach.y); y <= reach.y; ++y) {
     lines.push_back(pattern.line({-reach.x, y}, {reach.x, y}));
+  }
   return lines;
 }
 
@@ -99,22 +101,24 @@ glm::ivec2 size_in_texels(const Sheet& sheet, double texel_mm) {
 Paint paint_of(const LayerInput& input, const Sheet& sheet, double texel_mm) {
   const Parameters& values = input.values;
   const glm::ivec2 size = size_in_texels(sheet, texel_mm);
-  const std::string& kind = values.text("texture");
-  if (kind == "picture")
+  const std::string& texture = values.text("texture");
+  if (texture == "picture") {
     return picture_of(*input.assets.get(values.text("file")), size, input.channel).bitmap;
+  }
   const double element_mm = 10 * values.number("element_cm");
-  const double mark_mm = 10 * values.number_or("mark_cm", element_mm / (kind == "dots" ? 30 : 100));
+  const double mark_mm = 10 * values.number_or("mark_cm", element_mm / (texture == "dots" ? 30 : 100));
   const Pattern pattern{glm::dvec2(size - 1) / 2.0, sheet.size_mm / element_mm / 2.0, element_mm / texel_mm,
                         mark_mm / texel_mm / 2, pattern_rng(input)};
-  return kind == "dots" ? dots(pattern) : (kind == "grid" ? grid(pattern) : voronoi(pattern));
+  return texture == "dots" ? dots(pattern) : (texture == "grid" ? grid(pattern) : voronoi(pattern));
 }
 
 }  // namespace
 
 double texel_mm_for(const LayerInput& input, const Sheet& sheet) {
   const Parameters& values = input.values;
-  if ((values.text("texture") == "picture") != values.has("file"))
+  if ((values.text("texture") == "picture") != values.has("file")) {
     refuse("texture = \"picture\" and file go together");
+  }
   const double pixel_mm =
       input.viewing.pitch_mm.x * 10 * values.number("distance_cm") / input.viewing.distance_mm;
   // In steps, so that a surface that moves in depth seldom needs another.

@@ -6,12 +6,16 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
+#include <span>
 
 namespace panum {
 namespace {
 
 constexpr int band_rows = 16, edge_samples = 16, most_anisotropy = 16;
 constexpr double half_diagonal_px = 0.71;
+constexpr unsigned all_samples = 0xffff;
+// A pixel's footprint changes little from one to the next, so it is worked out for every eighth.
+constexpr int footprint_run = 8;
 
 // One in each of 16 rows and columns of a pixel, so that an upright edge is placed to a 32nd of it.
 glm::dvec2 sample_offset(int i) {
@@ -70,40 +74,57 @@ struct Hit {
   /// Where its texture is read: the pixel's centre, unless that misses the surface.
   glm::vec2 offset{};
   /// Negative if so.
-  double nearness = -2;
+  float nearness = -2;
   unsigned covered_samples = 0;
 };
 
 void hit_pixel(const Triangle& triangle, glm::dvec2 centre, Hit& hit) {
   constexpr double seam_px = -1e-7;
-  const double inside = inside_px(triangle, centre);
-  unsigned samples = inside >= half_diagonal_px ? 0xffff : 0;
+  unsigned samples = 0;
   glm::dvec2 offset(0);
-  for (int i = 0; i < edge_samples && inside < half_diagonal_px; ++i) {
+  for (int i = 0; i < edge_samples; ++i) {
     if (inside_px(triangle, centre + sample_offset(i)) < seam_px) continue;
     samples |= 1U << i;
     offset += sample_offset(i);
   }
   hit.covered_samples |= samples;
-  const bool has_centre = inside >= seam_px;
+  const bool has_centre = inside_px(triangle, centre) >= seam_px;
   if (!has_centre && samples == 0) return;
   const double count = std::popcount(samples);
-  const double nearness = has_centre ? glm::dot(triangle.nearness, glm::dvec3(centre, 1)) : -1 / count;
-  if (nearness > hit.nearness)
+  const auto nearness =
+      static_cast<float>(has_centre ? glm::dot(triangle.nearness, glm::dvec3(centre, 1)) : -1 / count);
+  if (nearness > hit.nearness) {
     hit = {&triangle, has_centre ? glm::dvec2(0) : offset / count, nearness, hit.covered_samples};
+  }
 }
 
-void hit_row(const Triangle& triangle, int y, const Rect& band, std::vector<Hit>& hits) {
+// The columns of this row whose centres are at least `margin_px` inside. The second is one past the last.
+std::pair<int, int> columns_inside(const Triangle& triangle, int y, double margin_px) {
   double first = triangle.bounds.x0;
   double last = triangle.bounds.x1 - 1;
   for (const glm::dvec3& edge : triangle.edges) {
-    const double spare_px = edge.y * y + edge.z + half_diagonal_px;
+    const double spare_px = edge.y * y + edge.z - margin_px;
     if (edge.x > 0) first = std::max(first, std::ceil(-spare_px / edge.x));
     if (edge.x < 0) last = std::min(last, -spare_px / edge.x);
+    if (edge.x == 0 && spare_px < 0) return {};
   }
-  if (first > last) return;
-  for (auto x = static_cast<int>(first); x <= last; ++x)
-    hit_pixel(triangle, {x, y}, *(hits.begin() + band.index(x, y)));
+  return first > last ? std::pair(0, 0) : std::pair(static_cast<int>(first), static_cast<int>(last) + 1);
+}
+
+void hit_row(const Triangle& triangle, int y, const Rect& band, std::vector<Hit>& hits) {
+  const auto [first, end] = columns_inside(triangle, y, -half_diagonal_px);
+  const auto [first_whole, end_whole] = columns_inside(triangle, y, half_diagonal_px);
+  const double row_nearness = triangle.nearness.y * y + triangle.nearness.z;
+  for (int x = first; x < end; ++x) {
+    Hit& hit = *(hits.begin() + band.index(x, y));
+    if (x < first_whole || x >= end_whole) {
+      hit_pixel(triangle, {x, y}, hit);
+      continue;
+    }
+    hit.covered_samples = all_samples;
+    const auto nearness = static_cast<float>(triangle.nearness.x * x + row_nearness);
+    if (nearness > hit.nearness) hit = {&triangle, {}, nearness, all_samples};
+  }
 }
 
 // `at` counts from the first texel's corner.
@@ -118,45 +139,82 @@ float bilinear(const EyeImage& image, glm::vec2 at) {
   return upper + past.y * (below[0] + past.x * (below[next] - below[0]) - upper);
 }
 
-// Blurred to about `width` texels of the first level.
-float trilinear(const Texture& texture, glm::vec2 at, float width) {
-  std::size_t level = 0;
-  for (; width >= 2 && level + 1 < texture.levels.size(); ++level) {
-    width /= 2;
-    at /= 2.0F;
-  }
-  const float finer = bilinear(texture.levels[level], at);
-  if (width <= 1 || level + 1 == texture.levels.size()) return finer;
-  return finer + (width - 1) * (bilinear(texture.levels[level + 1], at / 2.0F) - finer);
-}
-
-float texture_at(const Texture& texture, const Triangle& triangle, glm::dvec2 px) {
+// In texels, and the depth there.
+glm::dvec3 place_on_texture(const Triangle& triangle, glm::dvec2 px) {
   const glm::dvec3 point(px, 1);
   const double depth = 1 / glm::dot(triangle.nearness, point);
-  const glm::dvec2 at = depth * glm::dvec2(glm::dot(triangle.across, point), glm::dot(triangle.down, point));
-  // The pixel's footprint on the texture is an ellipse. These are texels per pixel, and then its two axes.
-  const glm::vec2 across(depth * glm::dvec2(triangle.across - at.x * triangle.nearness));
-  const glm::vec2 down(depth * glm::dvec2(triangle.down - at.y * triangle.nearness));
-  const float mean = (glm::dot(across, across) + glm::dot(down, down)) / 2;
-  const glm::vec2 skew(glm::dot(across, across) - mean, glm::dot(across, down));
-  const float spread = glm::length(skew);
-  const float major = std::sqrt(mean + spread);
-  const float width = std::max({std::sqrt(std::max(0.0F, mean - spread)), major / most_anisotropy, 1.0F});
-  if (major <= width * 1.001F) return trilinear(texture, at, width);
-  // A tent along the long axis, which makes up the blur that one sample lacks.
-  const glm::vec2 axis =
-      glm::normalize(skew.x > 0 ? glm::vec2(skew.x + spread, skew.y) : glm::vec2(skew.y, spread - skew.x));
-  const float reach = major / width;
-  float sum = reach * trilinear(texture, at, width);
-  float total = reach;
-  for (int step = 1; static_cast<float>(step) < reach; ++step) {
-    const float weight = reach - static_cast<float>(step);
-    const glm::vec2 shift = axis * (width * static_cast<float>(step));
-    sum += weight * (trilinear(texture, glm::vec2(at) + shift, width) +
-                     trilinear(texture, glm::vec2(at) - shift, width));
-    total += 2 * weight;
+  return depth * glm::dvec3(glm::dot(triangle.across, point), glm::dot(triangle.down, point), 1);
+}
+
+// A pixel covers an ellipse of the texture. Its short axis chooses two neighbouring levels, and a tent of
+// samples along its long axis makes up the rest.
+class Footprint {
+ public:
+  Footprint() = default;
+  Footprint(const Texture& texture, const Triangle& triangle, glm::dvec2 px) {
+    // One sample already reaches a texel either way, which serves a pixel a third larger than a texel.
+    constexpr double share_needed = 0.75;
+    const glm::dvec3 at = place_on_texture(triangle, px);
+    const glm::vec2 across(share_needed * at.z * glm::dvec2(triangle.across - at.x * triangle.nearness));
+    const glm::vec2 down(share_needed * at.z * glm::dvec2(triangle.down - at.y * triangle.nearness));
+    const float mean = (glm::dot(across, across) + glm::dot(down, down)) / 2;
+    const glm::vec2 skew(glm::dot(across, across) - mean, glm::dot(across, down));
+    const float spread = glm::length(skew);
+    const float major = std::sqrt(mean + spread);
+    const float width = std::max({std::sqrt(std::max(0.0F, mean - spread)), major / most_anisotropy, 1.0F});
+    if (major > 1.001F * width) {
+      reach_ = major / width;
+      step_ = width * glm::normalize(skew.x > 0 ? glm::vec2(skew.x + spread, skew.y)
+                                                : glm::vec2(skew.y, spread - skew.x));
+    }
+    finer_ = texture.levels.data();
+    for (; width * scale_ >= 2 && finer_ != &texture.levels.back(); ++finer_) scale_ /= 2;
+    coarser_share_ = finer_ == &texture.levels.back() ? 0 : width * scale_ - 1;
   }
-  return sum / total;
+
+  [[nodiscard]] float average(glm::vec2 at) const {
+    if (reach_ == 1) return sample(at);
+    float sum = reach_ * sample(at);
+    float total = reach_;
+    for (int steps = 1; static_cast<float>(steps) < reach_; ++steps) {
+      const float weight = reach_ - static_cast<float>(steps);
+      const glm::vec2 shift = step_ * static_cast<float>(steps);
+      sum += weight * (sample(at + shift) + sample(at - shift));
+      total += 2 * weight;
+    }
+    return sum / total;
+  }
+
+ private:
+  [[nodiscard]] float sample(glm::vec2 at) const {
+    const float fine = bilinear(*finer_, at * scale_);
+    return coarser_share_ == 0 ? fine
+                               : fine + coarser_share_ * (bilinear(finer_[1], at * (scale_ / 2)) - fine);
+  }
+
+  const EyeImage* finer_ = nullptr;
+  float scale_ = 1, coarser_share_ = 0;
+  /// Half the tent, in steps.
+  float reach_ = 1;
+  glm::vec2 step_{};
+};
+
+void shade_row(const Surface& surface, std::span<const Hit> hits, glm::ivec2 first_px, float* luminances,
+               float* opacities) {
+  Footprint footprint;
+  for (std::size_t i = 0; i < hits.size(); ++i) {
+    const Hit& hit = hits[i];
+    if (hit.triangle == nullptr) continue;
+    const glm::dvec2 px = glm::dvec2(first_px) + glm::dvec2(i, 0) + glm::dvec2(hit.offset);
+    if (i % footprint_run == 0 || hit.triangle != hits[i - 1].triangle) {
+      footprint = {*surface.texture, *hit.triangle, px};
+    }
+    const float ink = footprint.average(glm::dvec2(place_on_texture(*hit.triangle, px)));
+    luminances[i] = surface.ground + ink * (surface.ink - surface.ground);
+    opacities[i] = hit.covered_samples == all_samples
+                       ? 1
+                       : static_cast<float>(std::popcount(hit.covered_samples)) / edge_samples;
+  }
 }
 
 // Halves each row with the weights 1, 3, 3, 1, which keep every feature's centroid, and transposes.
@@ -178,8 +236,9 @@ EyeImage halved_and_turned(const EyeImage& image) {
 }  // namespace
 
 void add_levels(Texture& texture) {
-  while (texture.levels.back().patch.area() > 1)
+  while (texture.levels.back().patch.area() > 1) {
     texture.levels.push_back(halved_and_turned(halved_and_turned(texture.levels.back())));
+  }
 }
 
 Bitmap project(const Surface& surface, const Rect& area) {
@@ -203,15 +262,9 @@ Bitmap project(const Surface& surface, const Rect& area) {
       for (int y = rows.y0; y < rows.y1; ++y) hit_row(*triangle, y, band, hits);
     }
     for (int y = band.y0; y < band.y1; ++y) {
-      for (int x = band.x0; x < band.x1; ++x) {
-        const Hit& hit = *(hits.begin() + band.index(x, y));
-        if (hit.triangle == nullptr) continue;
-        const float ink =
-            texture_at(*surface.texture, *hit.triangle, glm::dvec2(x, y) + glm::dvec2(hit.offset));
-        *(luminances->begin() + area.index(x, y)) = surface.ground + ink * (surface.ink - surface.ground);
-        *(opacities->begin() + area.index(x, y)) =
-            static_cast<float>(std::popcount(hit.covered_samples)) / edge_samples;
-      }
+      const std::span row(hits.begin() + band.index(band.x0, y), static_cast<std::size_t>(band.width()));
+      shade_row(surface, row, {band.x0, y}, luminances->data() + area.index(area.x0, y),
+                opacities->data() + area.index(area.x0, y));
     }
   });
   return {.area = area, .luminances = luminances, .opacities = opacities};

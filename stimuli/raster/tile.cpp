@@ -131,8 +131,9 @@ HWY_INLINE hn::Vec<D> load_row(D d, const float* first) {
   if constexpr (hn::MaxLanes(D()) > Tile::block) {
     const hn::Half<D> half;
     const std::size_t blocks_in_half = hn::Lanes(half) / Tile::block;
-    if (blocks_in_half > 0)
+    if (blocks_in_half > 0) {
       return hn::Combine(d, load_row(half, first + blocks_in_half * Tile::block_area), load_row(half, first));
+    }
   }
 #endif
   return hn::LoadU(d, first);

@@ -19,6 +19,11 @@ bool Layer::uses(std::string_view name) const {
       live, [&](const auto& entry) { return std::ranges::count(entry.second.names(), name) > 0; });
 }
 
+bool Layer::follows_time(const std::string& parameter) const {
+  const auto found = live.find(parameter);
+  return found != live.end() && std::ranges::count(found->second.names(), time_name) > 0;
+}
+
 std::map<std::string, std::string> Layer::files() const {
   std::map<std::string, std::string> named;
   for (const Parameter& parameter : type->parameters) {
@@ -65,11 +70,11 @@ bool Layer::has_own_colours() const {
   return type->has_own_colours != nullptr && type->has_own_colours(*this);
 }
 
-bool Layer::has_colour() const {
+bool Layer::is_given_colour() const {
   const auto colours_it = [&](const Parameter& parameter) {
     return parameter.gives_colour && has(parameter.name);
   };
-  return has_own_colours() || std::ranges::any_of(type->parameters, colours_it);
+  return std::ranges::any_of(type->parameters, colours_it);
 }
 
 int Layer::frames_per_picture() const {

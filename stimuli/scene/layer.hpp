@@ -44,6 +44,8 @@ struct LayerInput {
   int frame = 0;
   double time_s = 0;
   double setting = 0;
+  /// Of `frame`. It differs from `time_s` in an eye with a delay, and is never negative.
+  double frame_time_s = 0;
   /// Null if both eyes' backgrounds are the grey of `background`, on an sRGB display.
   const Lighting* lighting = nullptr;
   /// Which to paint, for a layer with colours of its own.
@@ -106,6 +108,13 @@ struct Revision {
   std::string fault;
 };
 
+/// Settings that can be drawn, but that cannot be what was meant. New experiments are refused for these.
+struct LayerSlip {
+  std::string text;
+  /// If so it is a slip only when every trial has it, as a key that no condition uses is.
+  bool needs_every_trial = false;
+};
+
 struct LayerType {
   std::string name;
   /// Raise it with any change to the pixels or to a default, so that older trials are not replayed
@@ -130,6 +139,7 @@ struct LayerType {
   /// What it is to one of two wide-field retinas this far apart, in head coordinates and interocular units.
   Sphere (*sphere)(const Parameters&, double eye_separation_mm, Eye) = nullptr;
   std::optional<Revision> revision;
+  std::optional<LayerSlip> (*slip)(const Layer&, double frame_hz) = nullptr;
   /// If so, `check` looks at only some of the frames of a phase that changes.
   bool is_slow_to_place = false;
   /// Typical values at this width, for its picture in the reference and for `bench layers`. A file is
@@ -152,6 +162,7 @@ struct Layer {
   /// Whether a parameter has a value, fixed or live.
   [[nodiscard]] bool has(const std::string& name) const { return values.has(name) || live.contains(name); }
   [[nodiscard]] bool uses(std::string_view name) const;
+  [[nodiscard]] bool follows_time(const std::string& parameter) const;
   /// The files that it names, by parameter.
   [[nodiscard]] std::map<std::string, std::string> files() const;
   [[nodiscard]] Parameters at(double time_s, double setting) const;
@@ -163,7 +174,9 @@ struct Layer {
   [[nodiscard]] int frames_per_picture() const;
   [[nodiscard]] double pictures_hz() const;
   [[nodiscard]] bool has_own_colours() const;
-  [[nodiscard]] bool has_colour() const;
+  /// Whether one of its parameters names a colour.
+  [[nodiscard]] bool is_given_colour() const;
+  [[nodiscard]] bool has_colour() const { return has_own_colours() || is_given_colour(); }
   [[nodiscard]] bool may_add() const { return live.contains("blend") || values.text("blend") == "add"; }
 
   /// The earliest version that draws these very pixels. It is the one stored, so that a trial which a

@@ -83,6 +83,17 @@ def test_layers_that_would_clip_are_refused_but_not_a_decrement_on_a_pedestal():
     assert found["warnings"] == []
 
 
+@pytest.mark.parametrize("ratio", [0.25, 1, 2.5])
+def test_each_eyes_grating_has_its_own_phase_and_contrast(ratio):
+    rig()
+    grating = "type = 'grating', orientation_deg = 90, frequency_cpd = 0.5, field_deg = 6, contrast = 0.3"
+    images = drawn(f"{grating}, phase_difference_deg = 45, contrast_ratio = {ratio}")
+    down_deg = (np.arange(244, 356) - 299.5) / 28
+    for image, contrast, phase_deg in zip(images, (0.3, 0.3 * ratio), (22.5, -22.5), strict=True):
+        found = 2 * np.mean((image[244:356, 200] / 0.5 - 1) * np.exp(-1j * np.pi * down_deg))
+        assert [abs(found), np.degrees(np.angle(found))] == pytest.approx([contrast, phase_deg], rel=1e-4)
+
+
 def test_each_eye_has_its_own_gain_background_and_delay():
     rig()
     layers = ("type = 'grating', drift_hz = 3", "type = 'bar', luminance = 0.9, x_deg = '= 4 * t'")
@@ -94,6 +105,32 @@ def test_each_eye_has_its_own_gain_background_and_delay():
         0.4 * drawn(layers[0])[1], abs=1e-6
     )
     assert "gain takes its background" in refusal("type = 'cross'", top="[left]\ngain = 2.1")
+
+
+def test_a_delay_carries_across_phases_and_moves_fresh_patterns_by_whole_frames():
+    rig()
+    bar, late = "type = 'bar', x_deg = '= 4 * t'", "[right]\ndelay_ms = 50"
+    assert drawn(bar, top=late)[1] == pytest.approx(drawn("type = 'bar', x_deg = -0.2")[1], abs=1e-5)
+    assert "write max(t, 0)" in refusal("type = 'bar', opacity = '= t'", top=late)
+    for rate in ("refresh_frames = 1", "refresh_hz = 30"):
+        dots = f"type = 'random_dots', field_deg = 3, {rate}"
+        left, right = drawn(dots, top="[right]\ndelay_ms = 5", frame=6)
+        assert (left == right).all()
+        assert (drawn(dots, top=late, frame=6)[1] == drawn(dots, frame=3)[1]).all()
+
+
+def test_settings_that_would_not_give_what_they_say_are_refused():
+    rig()
+    assert "drift_hz cannot follow t" in refusal("type = 'grating', drift_hz = '= 2 * t'")
+    assert "half this rig's frames" in refusal("type = 'grating', drift_hz = 40")
+    assert "none is seen to move" in refusal("type = 'moving_dots', speed_deg_per_s = 2, lifetime_ms = 5")
+    surface = "type = 'surface', distance_cm = 44, depth_cm = 2"
+    assert "depth_cm does nothing to a plane" in refusal(surface)
+    shapes = trial(surface + ", shape = '= form'", top="factors = { form = ['plane', 'cylinder'] }")
+    panum("check", shapes, "--rig", "rig.toml")
+    beat = "type = 'grating', contrast = 0.6, drift_hz = 7.5, phase_deg = 180, blend = 'add'"
+    in_step = trial("type = 'grating', contrast = 0.6", beat, duration="duration_ms = 2133,")
+    assert "would clip; lower" in panum("check", in_step, "--rig", "rig.toml", status=2)
 
 
 def test_a_named_layer_serves_several_phases_with_changes():
@@ -131,6 +168,8 @@ def test_cone_contrasts_are_those_asked_for(cones, background):
         lms = drawn(f"{layer}, cones = {cones}", top=top) @ LMS_FROM_RGB.T
         shape = drawn(layer) / 0.5 - 1
         assert lms / lms[0, 0, 0] - 1 == pytest.approx(shape[..., None] * cones, abs=2e-6)
+    lms = drawn(f"type = 'mondrian', contrast = 0.03, cones = {cones}", top=top) @ LMS_FROM_RGB.T
+    assert np.abs(np.cross(lms / lms[0, 0, 0] - 1, cones)).max() < 1e-5
 
 
 def test_dkl_axes_isolate_their_mechanisms_on_primaries_from_a_colorimeter():

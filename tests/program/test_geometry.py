@@ -107,6 +107,7 @@ def test_the_audit_finds_a_cue_in_one_eyes_motion_but_none_in_changing_disparity
     velocities = "unmatched = 1, speed_deg_per_s = '= side', right_speed_deg_per_s = '= -side'"
     assert "MONOCULAR CUE in motion" in audit(velocities)
     assert "cue" not in audit(velocities, design + "monocular_by_design = true").lower()
+    assert "MONOCULAR CUE" in audit("x_deg = '= 2 * side', refresh_frames = 1, opacity = '= t'")
     assert "no monocular cue" in audit("refresh_frames = 1, disparity_arcmin = '= 20 * side * t'")
 
 

@@ -64,9 +64,11 @@ def test_general_code_compares_no_name_of_a_layer_task_procedure_or_model():
     assert len(names) > 25
     name = '"(?:' + "|".join(map(re.escape, names)) + ')"'
     for path in sources():
-        # One of V1's presets, a function of expressions and a method of fitting have such names too.
+        # A preset of V1, a function of expressions, a method of fitting and a texture have such names too.
         text = re.sub(
-            r'preset == "cross"|before == "choice"|method == "psychometric"', "", (ROOT / path).read_text()
+            r'preset == "cross"|before == "choice"|method == "psychometric"|texture == "dots"',
+            "",
+            (ROOT / path).read_text(),
         )
         assert not re.search(rf"[=!]= {name}|{name} [=!]=", text), path
 

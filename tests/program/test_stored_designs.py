@@ -87,9 +87,9 @@ def test_migration_recovers_the_role_of_a_trial_that_timed_out_and_the_facts_of_
     sitting.finish("space")
 
     def stored():
-        facts = [
-            (*row[:3], json.loads(row[3])) for row in sql("p.db", "SELECT about, n, name, value FROM fact")
-        ]
+        # Format 1 held nothing about the timing of a sitting to recover.
+        rows = sql("p.db", "SELECT about, n, name, value FROM fact WHERE about != 'sitting'")
+        facts = [(*row[:3], json.loads(row[3])) for row in rows]
         return sql("p.db", "SELECT seq, role, fate FROM results"), facts
 
     before = stored()

@@ -4,6 +4,7 @@
 
 #include <glm/geometric.hpp>
 
+#include "engine/trial/renderer.hpp"
 #include "stimuli/base/io/png.hpp"
 #include "stimuli/base/statistics.hpp"
 #include "stimuli/layers/layer_types.hpp"
@@ -19,14 +20,48 @@ bool takes(const LayerType& type, std::string_view name) {
   return std::ranges::count(type.parameters, name, &Parameter::name) > 0;
 }
 
+// As the manual says, under Patterns.
+bool is_tied_to_field(const LayerType& type) { return type.name == "mondrian" || type.name == "moving_dots"; }
+
 Values merged(Values changes, const Values& rest) {
   changes.insert(rest.begin(), rest.end());
   return changes;
 }
 
+std::string png_of(const std::vector<std::uint8_t>& samples, unsigned format,
+                   const std::vector<std::uint8_t>& palette = {}, unsigned height = 1) {
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = 256,
+                  .height = height,
+                  .format = format,
+                  .colormap_entries = 256};
+  std::string bytes(100'000, '\0');
+  png_alloc_size_t length = bytes.size();
+  REQUIRE(png_image_write_to_memory(&image, bytes.data(), &length, 0, samples.data(), 0, palette.data()) !=
+          0);
+  return bytes.substr(0, length);
+}
+
+std::string speckled_picture(const std::string& /*name*/) {
+  Rng rng(4);
+  std::vector<std::uint8_t> samples(std::size_t{256} * 256);
+  for (std::uint8_t& sample : samples) sample = static_cast<std::uint8_t>(rng.below(256));
+  return png_of(samples, PNG_FORMAT_GRAY, {}, 256);
+}
+
+// On an apparatus where every file is that picture.
+StereoImage draw_with_files(const Layer& layer) {
+  const Apparatus apparatus(reference_apparatus().rig, default_ipd_mm,
+                            std::make_shared<Assets>(speckled_picture));
+  StereoImage images;
+  Renderer({0.5, 1, {{"test", 1000, "", {layer}}}}, apparatus).draw({0, 0}, images);
+  return images;
+}
+
 // Whatever of these the layer has.
 Values random_settings(const LayerType& type, Rng& rng) {
   Values values{{"text", "Panum 42"},
+                {"file", "speckles.png"},
                 {"field_deg", rng.uniform(4, 7)},
                 {"edge_deg", rng.uniform(0, 0.5)},
                 {"x_deg", rng.uniform(-0.3, 0.3)},
@@ -60,17 +95,6 @@ PerEye<std::vector<Disc>> dots_of(const Values& values) {
   return {std::get<std::vector<Disc>>(paint[left_eye]), std::get<std::vector<Disc>>(paint[right_eye])};
 }
 
-std::string png_of(const std::vector<std::uint8_t>& samples, unsigned format,
-                   const std::vector<std::uint8_t>& palette = {}) {
-  png_image image{
-      .version = PNG_IMAGE_VERSION, .width = 256, .height = 1, .format = format, .colormap_entries = 256};
-  std::string bytes(10'000, '\0');
-  png_alloc_size_t length = bytes.size();
-  REQUIRE(png_image_write_to_memory(&image, bytes.data(), &length, 0, samples.data(), 0, palette.data()) !=
-          0);
-  return bytes.substr(0, length);
-}
-
 std::vector<unsigned> glyphs_of(const std::string& text) {
   const std::vector<TextLine> lines = typeset(text, nullptr, 1000);
   std::vector<unsigned> ids;
@@ -84,13 +108,15 @@ TEST_CASE("a disparity shifts each eye's pattern by its half, and moves nothing 
   Rng rng(1);
   for (const LayerType& type : layer_types()) {
     for (int i = 0; takes(type, "disparity_arcmin") && i < 6; ++i) {
-      const Values flat =
-          merged(type.name == "frame" ? Values{{"size_deg", 1.0}} : Values(), random_settings(type, rng));
+      Values flat = random_settings(type, rng);
+      if (type.name == "frame") flat["size_deg"] = 1.0;
+      // A turned picture with a soft edge must be round.
+      if (type.name == "image") flat["aperture"] = "circle";
       const int shift_px = 1 + static_cast<int>(rng.below(12));
       INFO(type.name + ": " + to_text(flat));
-      const StereoImage before = draw({make_layer(type.name, flat)});
-      const StereoImage after = draw({make_layer(
-          type.name, merged({{"disparity_arcmin", 2 * shift_px / px_per_deg * arcmin_per_deg}}, flat))});
+      const StereoImage before = draw_with_files(make_layer(type.name, flat));
+      const StereoImage after = draw_with_files(make_layer(
+          type.name, merged({{"disparity_arcmin", 2 * shift_px / px_per_deg * arcmin_per_deg}}, flat)));
       CHECK(largest_difference(before[left_eye], after[left_eye], shift_px, 30) < rounding);
       CHECK(largest_difference(before[right_eye], after[right_eye], -shift_px, 30) < rounding);
     }
@@ -130,7 +156,7 @@ TEST_CASE("a numbered pattern is the same whatever its aperture, contrast, corre
           "[invariants]") {
   Rng rng(3);
   for (const LayerType& type : layer_types()) {
-    if (!takes(type, "pattern")) continue;
+    if (!takes(type, "pattern") || !takes(type, "field_deg")) continue;
     const Values usual = merged({{"pattern", 5.0}}, random_settings(type, rng));
     const EyeImage expected = draw({make_layer(type.name, usual)})[left_eye];
     for (const Values& change :
@@ -140,6 +166,9 @@ TEST_CASE("a numbered pattern is the same whatever its aperture, contrast, corre
                              {{"correlation", rng.uniform(-1, 1)}},
                              {{"contrast_ratio", rng.uniform()}},
                              {{"refresh_frames", 4.0}}}) {
+      const std::string& key = change.begin()->first;
+      const bool resizes = key.starts_with("field") || key == "aperture";
+      if (!takes(type, key) || (resizes && is_tied_to_field(type))) continue;
       INFO(type.name + ": " + to_text(change));
       const EyeImage changed =
           draw({make_layer(type.name, merged(change, usual))}, 0.5, rng.below(1000))[left_eye];
@@ -150,12 +179,16 @@ TEST_CASE("a numbered pattern is the same whatever its aperture, contrast, corre
 
 TEST_CASE("an aperture that grows uncovers more of one pattern", "[invariants]") {
   for (const LayerType& type : layer_types()) {
-    if (!takes(type, "field_deg")) continue;
+    if (!takes(type, "field_deg") || is_tied_to_field(type)) continue;
     INFO(type.name);
     Layer layer(type);
     layer.live.emplace("field_deg", "4 + 6 * t");
     CHECK(largest_difference(draw({layer})[left_eye], draw({layer}, 0.5, 1, 45)[left_eye]) < rounding);
   }
+  // It would carry moving dots along with it, at a speed that nobody asked for.
+  Layer dots = make_layer("moving_dots", {});
+  dots.live.emplace("field_deg", "4 + 6 * t");
+  CHECK_REFUSED(draw({dots}), "field_deg cannot follow t");
 }
 
 TEST_CASE("an endless pattern has the density and the correlation asked for", "[invariants]") {
