@@ -2,8 +2,10 @@
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <sstream>
 
 #include "stimuli/base/kept.hpp"
+#include "stimuli/base/text.hpp"
 #include "stimuli/layers/surface_parts.hpp"
 
 namespace panum {
@@ -66,11 +68,31 @@ Sheet extruded(const std::vector<glm::dvec2>& profile, double width_mm) {
   return {mesh, {width_mm, 2 * std::max(middle_mm, along_mm.back() - middle_mm)}};
 }
 
+// The library would read "2,5" as 2 and a word as 0, and so bend the mesh without complaint.
+void require_numbers(const std::string& text, const std::string& file_name) {
+  std::istringstream lines(text);
+  std::size_t number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    std::istringstream words(line.substr(0, line.find('#')));
+    std::string word;
+    words >> word;
+    if (word != "v" && word != "vt") continue;
+    while (words >> word) {
+      if (!parse_number(word)) {
+        refuse("{}:{}: \"{}\" is not a number such as 2.5", file_name, number, word);
+      }
+    }
+  }
+}
+
 // Each corner has a vertex of its own. On the texture they run from -0.5 to 0.5, or are not numbers if the
 // file does not say.
 Mesh read_obj(const Asset& file) {
+  const std::string text = file.bytes.substr(file.bytes.starts_with("\ufeff") ? 3 : 0);
+  require_numbers(text, file.name);
   tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(file.bytes, "")) {
+  if (!reader.ParseFromString(text, "")) {
     refuse("{} is not a readable OBJ file: {}", file.name, reader.Error());
   }
   const tinyobj::attrib_t& numbers = reader.GetAttrib();

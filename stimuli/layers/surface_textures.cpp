@@ -143,8 +143,7 @@ std::shared_ptr<const Texture> texture_of(const LayerInput& input, const Sheet& 
   const glm::dvec2 true_texel_mm =
       values.has("file") ? sheet.size_mm / glm::dvec2(size) : glm::dvec2(texel_mm);
   const auto draw = [&] {
-    const auto texture =
-        std::make_shared<Texture>(Texture{true_texel_mm, {{.width = size.x, .height = size.y}}});
+    auto texture = std::make_shared<Texture>(Texture{true_texel_mm, {{.width = size.x, .height = size.y}}});
     const Aperture all{glm::dvec2(size) / 2.0, glm::dvec2(size)};
     rasterise(std::array{Mark{all, paint_of(input, sheet, texel_mm)}}, texture->levels[0]);
     add_levels(*texture);

@@ -224,6 +224,19 @@ def test_a_surface_that_cannot_be_drawn_is_refused():
         assert "bad.obj" in refusal(surface + ", shape = 'mesh', mesh = 'bad.obj'")
 
 
+def test_a_mesh_is_read_as_it_was_saved_or_refused_with_its_line():
+    rig()
+    surface = "type = 'surface', distance_cm = 44, shape = 'mesh', mesh = 'm.obj', pattern = 1"
+    clean = "v 0 0 1\nv 2.5 0 1 # a corner\nv 2 2 0\nv 0 2 0\nv 1 3 0\nf 1 2 3 4\n"
+    write("m.obj", clean)
+    expected = drawn(surface)
+    Path("m.obj").write_text(clean, encoding="utf-8-sig", newline="\r\n")
+    assert np.array_equal(drawn(surface), expected)
+    for slip in ("2,5", "wide"):
+        write("m.obj", clean.replace("2.5", slip))
+        assert f'm.obj:2: "{slip}" is not a number' in refusal(surface)
+
+
 SLIDING = "type = 'bar', width_arcmin = 30, x_deg = '= 3 * t', disparity_arcmin = 30"
 
 

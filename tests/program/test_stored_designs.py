@@ -73,6 +73,8 @@ def as_format_1(database):
         """DROP VIEW results; DROP VIEW design; CREATE TABLE old AS SELECT * FROM gaze; DROP VIEW gaze;
         ALTER TABLE old RENAME TO gaze; DROP TABLE sample; DROP TABLE fact; DROP TABLE attempt_role;
         DELETE FROM session_asset WHERE role = 'design'; CREATE VIEW results AS SELECT 1;
+        ALTER TABLE frame DROP left_us; ALTER TABLE frame DROP right_us; ALTER TABLE frame DROP lag_us;
+        ALTER TABLE frame DROP left_missed; ALTER TABLE frame DROP right_missed;
         PRAGMA user_version = 1""",
     )
 
