@@ -1,4 +1,5 @@
 #include "models/read_out/rules.hpp"
+#include "stimuli/base/count_up.hpp"
 
 #include <numeric>
 
@@ -8,12 +9,6 @@ namespace {
 // A baseline that chance could have given is taken as 0. Practice is easy, so its sampling error would
 // otherwise be a large bias at threshold.
 constexpr float significant_errors = 4;
-
-std::vector<int> count_up(Eigen::Index count) {
-  std::vector<int> numbers(static_cast<std::size_t>(count));
-  std::ranges::iota(numbers, 0);
-  return numbers;
-}
 
 // A column for each option.
 Eigen::MatrixXf means_by_option(const Eigen::MatrixXf& values, const Examples& examples) {
@@ -73,7 +68,7 @@ std::optional<Templates> strongest_interval(const Examples& examples, double wea
   const Eigen::MatrixXf means = means_by_option(examples.units, examples);
   Eigen::VectorXf target = Eigen::VectorXf::Zero(length);
   std::vector<int> phase_of_option;
-  std::vector<int> order = count_up(examples.phases);
+  std::vector<int> order = count_up(static_cast<int>(examples.phases));
   do {
     const std::span<const int> phases(order.data(), static_cast<std::size_t>(examples.options));
     if (Eigen::VectorXf found = target_in(means, phases, length); found.norm() > target.norm()) {
@@ -109,7 +104,7 @@ std::optional<Templates> nearest_mean(const Examples& examples, double weakest_w
 }
 
 std::optional<Templates> nearest_example(const Examples& examples, double /*weakest_weight*/) {
-  std::vector<int> order = count_up(examples.units.cols());
+  std::vector<int> order = count_up(static_cast<int>(examples.units.cols()));
   std::ranges::stable_sort(order, {}, [&](int i) { return examples.right[static_cast<std::size_t>(i)]; });
   const Eigen::VectorXf common = baselines(examples.units, examples);
   Templates templates{.weights = Eigen::MatrixXf(examples.units.rows(), examples.units.cols())};

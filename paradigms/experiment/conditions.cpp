@@ -1,4 +1,5 @@
 #include "paradigms/experiment/conditions.hpp"
+#include "stimuli/base/count_up.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -45,8 +46,7 @@ std::size_t Conditions::shuffled(std::size_t place, Seed seed, std::string_view 
   // More would take too long to shuffle for each place, so they are drawn.
   constexpr std::size_t most_shuffled = 10'000;
   if (size() > most_shuffled) return Rng(seed, purpose, place).below(size());
-  std::vector<std::size_t> order(size());
-  std::ranges::iota(order, 0);
+  std::vector<std::size_t> order = count_up(size());
   Rng(seed, purpose, place / size()).shuffle(order);
   return order[place % size()];
 }

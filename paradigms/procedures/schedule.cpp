@@ -1,15 +1,10 @@
 #include "paradigms/procedures/schedule.hpp"
+#include "stimuli/base/count_up.hpp"
 
 #include <numeric>
 
 namespace panum {
 namespace {
-
-std::vector<std::size_t> count_up(std::size_t size) {
-  std::vector<std::size_t> numbers(size);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 std::vector<std::vector<std::size_t>> ordered_groups(const Experiment& experiment, const Ordering& ordering) {
   if (experiment.block_by.empty()) return {count_up(experiment.conditions.size())};

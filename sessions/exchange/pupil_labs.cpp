@@ -87,7 +87,7 @@ class PupilReader {
     std::vector<std::string> cells;
     read_lines(lines, [&](std::string_view line) {
       if (lines.number() < top_.header_row) return;
-      split_line(line.starts_with("\ufeff") ? line.substr(3) : line, top_.separator, cells);
+      split_line(without_byte_order_mark(line), top_.separator, cells);
       if (header.empty()) find_places(header = cells);
       if (cells == header || std::ranges::all_of(cells, &std::string::empty)) return;
       if (cells.size() > header.size() && !cells[header.size()].empty()) {

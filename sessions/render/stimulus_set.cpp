@@ -5,6 +5,7 @@
 #include <tbb/task_arena.h>
 #include <ranges>
 
+#include "stimuli/base/count_up.hpp"
 #include "stimuli/base/io/files.hpp"
 #include "stimuli/base/job.hpp"
 #include "stimuli/base/parallel.hpp"
@@ -40,10 +41,6 @@ void require_only_for_experiments(const RenderRequest& request) {
   }
 }
 
-std::vector<std::size_t> first_places(std::size_t count) {
-  return std::views::iota(0UZ, count) | std::ranges::to<std::vector>();
-}
-
 // Of the phases that were asked for, those that the trial skipped.
 constexpr const char* skipped_column = "phases_skipped";
 
@@ -53,7 +50,7 @@ StimulusSet::StimulusSet(RenderRequest request) : request_(std::move(request)) {
   check_request(request_);
   open_source();
   constexpr std::size_t looked_at = 256;
-  const std::vector<LabelledTrial> first = source_->at(first_places(std::min(size_, looked_at)));
+  const std::vector<LabelledTrial> first = source_->at(count_up(std::min(size_, looked_at)));
 
   const auto has_colour = [](const LabelledTrial& one) { return one.trial.shown.has_colour(); };
   is_rgb_ = request_.channels.empty() ? std::ranges::any_of(first, has_colour) : request_.channels == "rgb";
@@ -137,7 +134,7 @@ void StimulusSet::note_if_not_fresh(const Study& study, std::span<const Labelled
   constexpr std::size_t compared = 12;
   const std::unique_ptr<TrialSource> source = test_trials(study, request_.seed);
   const std::vector<LabelledTrial> tested =
-      source->at(first_places(std::min({compared, source->size(), fresh.size()})));
+      source->at(count_up(std::min({compared, source->size(), fresh.size()})));
   const Cropper cropper(request_.crop, study.apparatus().viewing);
   const auto last_picture = [&](const LabelledTrial& one) {
     std::vector<float> light(trial_floats() / (has_moments() ? shape_.front() : 1));
@@ -150,7 +147,7 @@ void StimulusSet::note_if_not_fresh(const Study& study, std::span<const Labelled
     const bool is_blank = std::equal(light.begin() + guns, light.end(), light.begin());
     return !is_blank && light == last_picture(tested[place]);
   };
-  if (!std::ranges::any_of(first_places(tested.size()), is_the_same)) return;
+  if (!std::ranges::any_of(count_up(tested.size()), is_the_same)) return;
   notes_.emplace_back(
       "too little is random in these pictures, so participants see some of the very same ones");
 }

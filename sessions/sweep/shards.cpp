@@ -4,6 +4,7 @@
 
 #include "sessions/store/queries.hpp"
 #include "sessions/sweep/sweep.hpp"
+#include "stimuli/base/count_up.hpp"
 
 namespace panum {
 
@@ -24,11 +25,7 @@ bool Sweep::is_whole(std::size_t shard) const {
   }
 }
 
-std::vector<std::size_t> Sweep::missing_shards() const {
-  std::vector<std::size_t> all(shards_);
-  std::iota(all.begin(), all.end(), 0);
-  return missing_among(all);
-}
+std::vector<std::size_t> Sweep::missing_shards() const { return missing_among(count_up(shards_)); }
 
 std::vector<std::size_t> Sweep::missing_among(const std::vector<std::size_t>& shards) const {
   // Without labels, a copy shows as two files that start with one trial. Either could be the copy.

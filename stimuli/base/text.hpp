@@ -14,6 +14,7 @@ std::string lower_case(std::string_view text);
 /// with accents composed. "ZOË " and "Zoë" give the same.
 std::string folded(std::string_view text);
 std::string_view trim(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);

@@ -89,7 +89,7 @@ void require_numbers(const std::string& text, const std::string& file_name) {
 // Each corner has a vertex of its own. On the texture they run from -0.5 to 0.5, or are not numbers if the
 // file does not say.
 Mesh read_obj(const Asset& file) {
-  const std::string text = file.bytes.substr(file.bytes.starts_with("\ufeff") ? 3 : 0);
+  const std::string text(without_byte_order_mark(file.bytes));
   require_numbers(text, file.name);
   tinyobj::ObjReader reader;
   if (!reader.ParseFromString(text, "")) {

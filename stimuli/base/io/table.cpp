@@ -365,7 +365,7 @@ Table read_table(std::string_view bytes, const std::string& file_name) {
     refuse("{} is in the old Excel format; save it as xlsx or CSV", file_name);
   }
   require_utf8(bytes, file_name);
-  if (bytes.starts_with("\ufeff")) bytes.remove_prefix(3);
+  bytes = without_byte_order_mark(bytes);
   std::string text = replace_all(replace_all(std::string(bytes), "\r\n", "\n"), "\r", "\n");
   const bool stated = text.starts_with("sep=") && text.size() > 5 && text[5] == '\n';  // Excel's convention
   const char separator = stated ? text[4] : find_separator(text);

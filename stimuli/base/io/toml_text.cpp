@@ -8,8 +8,7 @@ namespace panum {
 
 TomlText::TomlText(std::string text, const std::string& file_name)
     : text_(std::move(text)), root_(parse_toml(text_, file_name)) {
-  constexpr std::string_view byte_order_mark = "\ufeff";
-  starts_.push_back(text_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  starts_.push_back(text_.size() - without_byte_order_mark(text_).size());
   for (std::size_t at = 0; at + 1 < text_.size(); ++at) {
     if (text_[at] == '\n') starts_.push_back(at + 1);
   }
