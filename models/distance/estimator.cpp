@@ -1,7 +1,6 @@
 #include "models/distance/estimator.hpp"
 
 #include <Eigen/Core>
-#include <boost/math/tools/minima.hpp>
 #include <boost/math/tools/roots.hpp>
 
 #include "stimuli/base/gaussian.hpp"
@@ -84,23 +83,6 @@ double DistanceObserver::density(double estimate_cm, double distance_cm) const {
   const double slope =
       (measurement_for(estimate_cm - step_cm) - measurement_for(estimate_cm + step_cm)) / (2 * step_cm);
   return AngleNoise{angle(distance_cm), sigma()}.density(measured) * slope;
-}
-
-double DistanceObserver::trial_mean(double distance_cm) const {
-  double mean = 0;
-  for_each_measurement(*this, distance_cm,
-                       [&](double measured, double weight) { mean += weight * estimate(measured); });
-  return mean;
-}
-
-double DistanceObserver::trial_median(double distance_cm) const {
-  return estimate(AngleNoise{angle(distance_cm), sigma()}.quantile(0.5));
-}
-
-double DistanceObserver::trial_mode(double distance_cm) const {
-  const double median = trial_median(distance_cm);
-  const auto rarity = [&](double estimate_cm) { return -density(estimate_cm, distance_cm); };
-  return boost::math::tools::brent_find_minima(rarity, median / 3, median, 24).first;
 }
 
 double DistanceObserver::chance_second_farther(double first_cm, double second_cm) const {

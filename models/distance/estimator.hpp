@@ -34,9 +34,6 @@ struct DistanceObserver {
   [[nodiscard]] double peak_curve(double distance_cm) const { return estimate(angle(distance_cm)); }
   /// Of the estimate over trials at one distance.
   [[nodiscard]] double density(double estimate_cm, double distance_cm) const;
-  [[nodiscard]] double trial_mean(double distance_cm) const;
-  [[nodiscard]] double trial_median(double distance_cm) const;
-  [[nodiscard]] double trial_mode(double distance_cm) const;
   [[nodiscard]] double chance_second_farther(double first_cm, double second_cm) const;
 };
 

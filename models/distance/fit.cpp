@@ -97,12 +97,12 @@ SigmaFit fit_sigma(std::span<const IntervalTrial> trials, double ipd_cm) {
   return fit(objective, {0}, {log_sigma_range}, true);
 }
 
-MeansFit fit_means(std::span<const DistanceTrial> means, DistanceCurve curve, DistanceObserver observer) {
+MeansFit fit_means(std::span<const DistanceTrial> means, DistanceObserver observer) {
   const auto error = [&](double log_sigma) {
     observer.sigma_half_deg = std::exp(log_sigma);
     double sum = 0;
     for (const DistanceTrial& mean : means) {
-      sum += square((observer.*curve)(mean.distance_cm) - mean.report_cm);
+      sum += square(observer.peak_curve(mean.distance_cm) - mean.report_cm);
     }
     return std::sqrt(sum / static_cast<double>(means.size()));
   };

@@ -41,13 +41,11 @@ SigmaFit fit_sigma(std::span<const IntervalTrial> trials, double ipd_cm);
 /// Sigma from typed distances, with and without a free gain, or from which of two was farther.
 DirectFit::Result fit_vergence_noise(const DirectFit::Data& data);
 
-using DistanceCurve = double (DistanceObserver::*)(double) const;
-
 struct MeansFit {
   double sigma_half_deg, rmse_cm;
 };
-/// Unweighted least squares of one of the observer's curves to group means.
-MeansFit fit_means(std::span<const DistanceTrial> means, DistanceCurve curve, DistanceObserver observer = {});
+/// Unweighted least squares of the observer's peak curve to group means.
+MeansFit fit_means(std::span<const DistanceTrial> means, DistanceObserver observer = {});
 
 /// Viguier, Clement and Trotter (2001), Perception 30:115-124, as listed in Scarfe and Hibbard's analysis
 /// code.

@@ -131,7 +131,7 @@ Claim add_priors(const std::vector<double>& distances_cm, const std::string& obj
 }  // namespace
 
 Claim add_viguier_fit(Page& page) {
-  const MeansFit fit = fit_means(viguier_means, &DistanceObserver::peak_curve);
+  const MeansFit fit = fit_means(viguier_means);
   Series people{"people (Viguier et al. 2001)", Series::points, 0, {}};
   std::vector<double> distances_cm;
   for (const DistanceTrial& mean : viguier_means) {

@@ -28,6 +28,27 @@ constexpr std::array<Row, 6> by_distance{
      {80, 2.32636, 56.7357, 58.669, 15.896, 56.0813, 49.952, 78.3429, -65.000},
      {100, 1.86146, 63.5444, 63.988, 16.606, 61.8728, 55.356, 94.5599, -78.000}}};
 
+struct Spread {
+  double mean = 0, median = 0, mode = 0;
+};
+
+Spread spread_of_estimates(double distance_cm) {
+  constexpr double step_cm = 0.001;
+  Spread spread;
+  double below = 0;
+  double highest = 0;
+  for (int step = 0; step * step_cm < observer.estimate(0); ++step) {
+    const double cm = (step + 0.5) * step_cm;
+    const double share = observer.density(cm, distance_cm) * step_cm;
+    spread.mean += share * cm;
+    if (below < 0.5) spread.median = cm;
+    if (share > highest) spread.mode = cm;
+    below += share;
+    highest = std::max(highest, share);
+  }
+  return spread;
+}
+
 Placement place_disc(double distance_cm, std::optional<double> arm_deg = {}) {
   const Layer disc = make_layer("disc", {{"distance_cm", distance_cm}});
   return disc.type->place({disc, disc.values, {1001, 1001, {0.25, 0.25}, 400, 65, arm_deg}, 0, 0, {}});
@@ -56,9 +77,10 @@ TEST_CASE("the observer's curves, and where the disc is drawn, match an independ
   for (const Row& row : by_distance) {
     CHECK_NEAR(degrees(observer.angle(row.distance_cm)), row.theta_deg, 1e-5);
     CHECK_NEAR(observer.peak_curve(row.distance_cm), row.peak, 0.001);
-    CHECK_NEAR(observer.trial_mean(row.distance_cm), row.mean, 0.01);
-    CHECK_NEAR(observer.trial_median(row.distance_cm), row.median, 0.001);
-    CHECK_NEAR(observer.trial_mode(row.distance_cm), row.mode, 0.01);
+    const Spread spread = spread_of_estimates(row.distance_cm);
+    CHECK_NEAR(spread.mean, row.mean, 0.01);
+    CHECK_NEAR(spread.median, row.median, 0.001);
+    CHECK_NEAR(spread.mode, row.mode, 0.01);
     CHECK_NEAR(estimate_by(Estimator::median, row.distance_cm), row.posterior_median, 0.001);
     CHECK_NEAR(x_left_px(row.distance_cm), row.x_left_px, 0.01);
   }
@@ -146,16 +168,10 @@ TEST_CASE("300 default sessions give sigma back, and 95% intervals cover it", "[
 }
 
 TEST_CASE("Viguier's means give 1.219 degrees, and do not single out the model", "[distance]") {
-  using O = DistanceObserver;
-  for (const auto& [curve, sigma, rmse] : {std::tuple(&O::peak_curve, 1.219, 1.91),
-                                           {&O::trial_mean, 1.342, 1.27},
-                                           {&O::trial_median, 1.204, 1.82},
-                                           {&O::trial_mode, 0.914, 2.08}}) {
-    const MeansFit fit = fit_means(viguier_means, curve);
-    CHECK_NEAR(fit.sigma_half_deg, sigma, 0.005);
-    CHECK_NEAR(fit.rmse_cm, rmse, 0.01);
-  }
-  const MeansFit other = fit_means(viguier_means, &O::peak_curve, {1, 6.5, Estimator::exponential_prior});
+  const MeansFit fit = fit_means(viguier_means);
+  CHECK_NEAR(fit.sigma_half_deg, 1.219, 0.005);
+  CHECK_NEAR(fit.rmse_cm, 1.91, 0.01);
+  const MeansFit other = fit_means(viguier_means, {1, 6.5, Estimator::exponential_prior});
   CHECK_NEAR(other.sigma_half_deg, 2.377, 0.005);
   CHECK_NEAR(other.rmse_cm, 1.16, 0.01);
 }
