@@ -1,6 +1,7 @@
 #include "engine/devices/tracker.hpp"
 
 #include "engine/devices/lsl.hpp"
+#include "engine/devices/tracker_line.hpp"
 #include "stimuli/base/io/consent.hpp"
 #include "stimuli/base/platform/real_time.hpp"
 #include "stimuli/base/text.hpp"
@@ -69,34 +70,18 @@ void Tracker::listen() {
 void Tracker::hear(std::string_view line) {
   if (line.empty()) return;
   const Microseconds heard_us = now_us();
-  const std::vector<std::string> words = split(line, ' ');
-  const auto number = [&](std::size_t i) {
-    if (i > 1 && lower_case(words[i]).ends_with("nan")) return std::nan("");
-    const auto parsed = parse_number(words[i]);
-    if (!parsed || std::abs(*parsed) > 9e15) {
-      fail("it said \"{}\", which breaks the protocol", line.substr(0, 200));
-    }
-    return *parsed;
-  };
+  const TrackerLine heard = read_tracker_line(line, settings_);
   const std::lock_guard lock(mutex_);
-  if (words[0] == "time" && words.size() == 2) {
-    reply_ = {std::llround(number(1)), heard_us};
-  } else if (words[0] == "sample" && words.size() == 6) {
-    GazeSample sample{std::llround(number(1))};
-    for (const Eye eye : both_eyes) {
-      const glm::dvec2 sent(number(2 + 2 * eye), number(3 + 2 * eye));
-      const glm::dvec2 angle_deg = (sent - settings_.centre) * settings_.deg_per_unit;
-      sample.horizontal_deg[eye] = angle_deg.x;
-      sample.vertical_deg[eye] = angle_deg.y;
-    }
-    if (!samples_.empty() && sample.time_us <= samples_.back().time_us) return;  // a frozen clock is a stall
-    samples_.push_back(sample);
-    if (samples_.size() > most_samples) samples_.pop_front();
-    last_heard_us_ = sample.time_us = heard_us;
-    controls_.gaze.set(sample);
-  } else {
-    fail("it said \"{}\", which breaks the protocol", line.substr(0, 200));
+  if (const auto* its_us = std::get_if<Microseconds>(&heard)) {
+    reply_ = {*its_us, heard_us};
+    return;
   }
+  GazeSample sample = std::get<GazeSample>(heard);
+  if (!samples_.empty() && sample.time_us <= samples_.back().time_us) return;  // a frozen clock is a stall
+  samples_.push_back(sample);
+  if (samples_.size() > most_samples) samples_.pop_front();
+  last_heard_us_ = sample.time_us = heard_us;
+  controls_.gaze.set(sample);
 }
 
 void Tracker::send(const std::string& line) {

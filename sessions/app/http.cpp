@@ -34,18 +34,10 @@ std::string percent_decoded(std::string_view text) {
 }
 
 HttpRequest request_from(const http::request<http::string_body>& message) {
-  const std::string target(message.target());
-  HttpRequest request{.method = std::string(message.method_string()),
-                      .path = target.substr(0, target.find('?')),
-                      .host = std::string(message[http::field::host]),
-                      .origin = std::string(message[http::field::origin])};
-  if (!target.contains('?')) return request;
-  for (const std::string& pair : split(target.substr(target.find('?') + 1), '&')) {
-    const std::size_t equals = pair.find('=');
-    if (equals != std::string::npos) {
-      request.query[pair.substr(0, equals)] = percent_decoded(pair.substr(equals + 1));
-    }
-  }
+  HttpRequest request = request_for(std::string(message.target()));
+  request.method = std::string(message.method_string());
+  request.host = std::string(message[http::field::host]);
+  request.origin = std::string(message[http::field::origin]);
   return request;
 }
 
@@ -113,6 +105,18 @@ class Connection {
 };
 
 }  // namespace
+
+HttpRequest request_for(const std::string& target) {
+  HttpRequest request{.path = target.substr(0, target.find('?'))};
+  if (!target.contains('?')) return request;
+  for (const std::string& pair : split(target.substr(target.find('?') + 1), '&')) {
+    const std::size_t equals = pair.find('=');
+    if (equals != std::string::npos) {
+      request.query[pair.substr(0, equals)] = percent_decoded(pair.substr(equals + 1));
+    }
+  }
+  return request;
+}
 
 void serve_http(int port, const HttpService& service) {
   asio::io_context context;

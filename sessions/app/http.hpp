@@ -13,6 +13,9 @@ struct HttpRequest {
   std::map<std::string, std::string> query;
 };
 
+/// The path and the query of `path?name=value&...`. Throws if a % has no two hexadecimal digits after it.
+HttpRequest request_for(const std::string& target);
+
 struct HttpReply {
   unsigned status = 200;
   std::string content_type = "application/json";

@@ -1,7 +1,9 @@
 // Any input must be read or refused. PANUM_READER chooses the reader.
+#include <boost/algorithm/hex.hpp>
 #include <cstdlib>
 #include <fstream>
 
+#include "engine/devices/tracker_line.hpp"
 #include "engine/trial/feasibility.hpp"
 #include "models/beast/network.hpp"
 #include "models/external/protocol.hpp"
@@ -111,12 +113,12 @@ void read_trials(const std::string& bytes) {
   attempt([&] { OutsideModel::read(table); });
 }
 
-// In the place of each file of a shipped study in turn.
+// A study with little to open, and these bytes in the place of each of its files in turn.
 void read_study_files(const std::string& bytes) {
-  for (const std::string_view replaced : {"study.toml", "thresholds.csv"}) {
+  for (const std::string_view replaced : {"study.toml", "distances.csv"}) {
     const ScratchFolder folder;
     for (const EmbeddedFile& file : embedded_studies()) {
-      if (file.folder != "baker2024-dippers") continue;
+      if (file.folder != "viguier2001") continue;
       saved(folder, file.file_name, file.file_name == replaced ? bytes : file.bytes);
     }
     attempt([&] { read_study(folder.path().string()); });
@@ -143,6 +145,20 @@ void read_in_app(const std::string& bytes) {
   routes.answer("api/document", {.method = "POST", .body = bytes});
 }
 
+// As the address of a page, in a folder with one small experiment.
+void read_address(const std::string& bytes) {
+  static const ScratchFolder scratch;
+  static const std::filesystem::path experiment = saved(
+      scratch, "a.toml", "task.type = 'none'\nphase = [{ duration_ms = 50, layer = [{ type = 'cross' }] }]");
+  static const Folder folder(scratch.path());
+  static Routes routes(folder, standard_models());
+  attempt<boost::algorithm::hex_decode_error>([&] {
+    HttpRequest request = request_for(bytes);
+    request.method = "GET";
+    routes.answer(request.path, request);
+  });
+}
+
 void read(std::string_view reader, const std::string& bytes) {
   if (reader == "experiment") read_experiment(bytes);
   if (reader == "edit") edit_toml(bytes);
@@ -151,6 +167,8 @@ void read(std::string_view reader, const std::string& bytes) {
   if (reader == "study") read_study_files(bytes);
   if (reader == "sweep") read_sweep(bytes);
   if (reader == "app") read_in_app(bytes);
+  if (reader == "address") read_address(bytes);
+  if (reader == "tracker") attempt<std::runtime_error>([&] { read_tracker_line(bytes, {}); });
   if (reader == "picture") {
     const auto file = Asset::make("picture", bytes);
     attempt([&] { is_jpeg(*file) ? decode_jpeg(*file) : decode_png(*file); });
