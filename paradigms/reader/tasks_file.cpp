@@ -19,14 +19,16 @@ void read_keys(const toml::table& table, Task& task) {
     if (table.contains("keys")) refuse_at(*table.get("keys"), "a {} task takes no keys", task.type->name);
     return;
   }
-  const toml::node& keys = required_key(table, "keys", R"(keys = { left = "Left", right = "Right" })");
+  const auto& sets = task.type->option_sets;
+  const std::vector<std::string> usual = sets.empty() ? std::vector<std::string>{"left", "right"} : sets[0];
+  const toml::node& keys = required_key(
+      table, "keys", fmt::format(R"(keys = {{ {} = "Left", {} = "Right" }})", usual.at(0), usual.at(1)));
   for (const auto& [option, node] : entries_of(table_of(keys, "keys"))) {
     task.keys[option] = key_at(*node);
     if (!used.insert(task.keys[option]).second) {
       refuse_at(*node, "the key \"{}\" has two meanings", task.keys[option]);
     }
   }
-  const auto& sets = task.type->option_sets;
   if (!sets.empty() && !std::ranges::contains(sets, names_of(task.keys))) {
     refuse_at(keys, "a {} task needs keys for {}{}", task.type->name, join(sets[0], " and "),
               sets.size() > 1 ? ", or for " + join(sets[1], " and ") : "");
