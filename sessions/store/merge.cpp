@@ -80,6 +80,17 @@ void bind_row(SQLite::Statement& statement, const SQLite::Statement& row) {
   }
 }
 
+std::size_t merge_into(const std::vector<std::filesystem::path>& sources,
+                       const std::filesystem::path& target) {
+  Store store(target, Store::Commits::at_the_end);
+  std::size_t added = 0;
+  for (const std::filesystem::path& source : sources) {
+    if (!std::filesystem::equivalent(source, target)) added += store.merge(Database(source));
+  }
+  store.commit();
+  return added;
+}
+
 }  // namespace
 
 std::size_t Store::merge(const Database& other, const std::optional<Extract>& only) {
@@ -118,13 +129,15 @@ std::size_t merge_files(const std::vector<std::filesystem::path>& sources,
   for (const std::filesystem::path& source : sources) {
     Database(source).require_intact();  // before the target is made
   }
-  Store store(target, Store::Commits::at_the_end);
-  std::size_t added = 0;
-  for (const std::filesystem::path& source : sources) {
-    if (!std::filesystem::equivalent(source, target)) added += store.merge(Database(source));
+  const bool is_new = !std::filesystem::exists(target);
+  try {
+    return merge_into(sources, target);
+  } catch (const InputError&) {
+    // An empty file could be taken for the merged data.
+    std::error_code ignored;
+    if (is_new && std::filesystem::file_size(target, ignored) == 0) std::filesystem::remove(target, ignored);
+    throw;
   }
-  store.commit();
-  return added;
 }
 
 }  // namespace panum

@@ -193,6 +193,8 @@ def test_merging_is_harmless_to_repeat_and_refuses_a_clash(awkward):
     panum("simulate", "dots.toml", "--model", "v1", "--db", "c.db")
     assert "Nothing was merged" in panum("merge", "c.db", "twin.db", "--db", "all.db", status=2)
     assert contents("all.db") == merged
+    panum("merge", "b.db", "twin.db", "--db", "new.db", status=2)
+    assert not list(Path().glob("new.db*"))
 
 
 def test_other_files_and_newer_ones_are_refused_untouched():
@@ -326,3 +328,10 @@ def test_a_corrected_or_longer_table_is_refused_and_a_second_day_is_not(timed):
     for seed in range(2, 7):
         assert "in 1 session" in import_rows(day(seed, 40 * seed))
     assert column("t.db", "SELECT count(*) FROM results") == [200 + 40 * sum(range(2, 7))]
+
+
+def test_a_factor_may_be_called_kind():
+    write("e.toml", DOTS.replace("factors = {", 'factors = { kind = ["a"],'))
+    panum("simulate", "e.toml", "--model", "psychometric:x=size", "--db", "m.db")
+    panum("export", "m.db", "--out", "out")
+    assert {(row["kind"], row["factor_kind"]) for row in rows_of("out/trials.csv")} == {("oracle", "a")}
