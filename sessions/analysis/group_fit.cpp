@@ -86,6 +86,16 @@ Estimate off_scale(const Estimate& estimate, bool is_ratio) {
   return is_ratio ? scaled(estimate, [](double x) { return std::exp(x); }) : estimate;
 }
 
+// A fitted curve's parameters have the user's own names.
+bool is_proportion(const std::string& name, const AnalysisPlan& plan) {
+  if (name == "proportion") return plan.score == AnalysisPlan::Score::proportion;
+  return plan.method != "curve" && (name == "lapse" || name == "guess" || name == "eta");
+}
+
+Estimate within_0_and_1(const Estimate& estimate) {
+  return scaled(estimate, [](double x) { return std::clamp(x, 0.0, 1.0); });
+}
+
 using RowsByCondition =
     std::map<Values, std::map<std::string, const GroupFit::Row*>>;  // and then by observer
 
@@ -104,6 +114,7 @@ GroupFit::Row mean_of(const Values& factors, const RowsByCondition::mapped_type&
     if (last == nullptr || name.starts_with("deviance")) continue;
     mean.values[name] =
         values.size() == 1 ? *last : off_scale(estimate_mean(values, Rng(0)), group.is_ratio(name));
+    if (is_proportion(name, group.plan)) mean.values[name] = within_0_and_1(mean.values[name]);
     mean.values[name].draws = {};
   }
   return mean;

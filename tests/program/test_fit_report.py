@@ -170,3 +170,19 @@ def test_blank_trials_of_a_yes_no_task_are_the_foot_of_its_curve():
     )
     [fit] = report("d.db")["fits"]
     assert fit["threshold_low"] < 2 < fit["threshold_high"] < 2.4 and "false alarms" in fit["note"]
+
+
+def test_a_curve_may_have_a_parameter_of_zero():
+    write("t.csv", "level,y\n1,1\n1,3\n2,3\n2,5\n3,5\n3,7\n4,7\n4,9\n")
+    [fit] = panum_json(
+        "fit", "--table", "t.csv", "--x", "level", "--y", "y", "--curve", "a*x+b", "--out", "r.html"
+    )["group"]
+    assert (fit["a"], fit["b"]) == pytest.approx((2, 0), abs=1e-6) and fit["b_high"] > 1
+
+
+def test_the_groups_interval_on_a_rate_stays_within_0_and_1():
+    database = imported({"A": 0.4, "B": 2.5}, repeats=20)
+    for arguments, name in ((("--method", "mean"), "proportion"), ((), "lapse")):
+        group = panum_json("fit", database, *arguments, "--out", f"{name}.html")["group"]
+        ends = [row[f"{name}_{end}"] for row in group for end in ("low", "high")]
+        assert min(ends) == 0 and max(ends) <= 1
