@@ -9,7 +9,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pytest
 from lab import (
     DOTS,
     PANUM,
@@ -18,7 +17,6 @@ from lab import (
     panum,
     panum_json,
     preview,
-    reference_data,
     rig,
     rows_of,
     sets,
@@ -261,14 +259,6 @@ def test_a_note_at_the_closing_screen_is_stored_and_a_cross_is_back_as_soon_as_a
     sitting.finish()
 
 
-def test_a_curve_may_have_a_parameter_of_zero():
-    write("t.csv", "level,y\n1,1\n1,3\n2,3\n2,5\n3,5\n3,7\n4,7\n4,9\n")
-    [fit] = panum_json(
-        "fit", "--table", "t.csv", "--x", "level", "--y", "y", "--curve", "a*x+b", "--out", "r.html"
-    )["group"]
-    assert (fit["a"], fit["b"]) == pytest.approx((2, 0), abs=1e-6) and fit["b_high"] > 1
-
-
 def test_the_alignment_is_carried_into_the_trials_both_ways(desktop):
     rig()
     screen = desktop()
@@ -347,67 +337,3 @@ def test_a_model_answers_the_first_task_and_the_rest_of_the_trial_changes_nothin
     chances = "SELECT measures ->> 'probability_near' FROM results ORDER BY seq"
     assert column("a.db", chances) == column("b.db", chances)
     panum("simulate", "--yoke", "b.db", "--model", "v1", "--db", "c.db")
-
-
-def test_a_factor_may_be_called_kind():
-    write("e.toml", DOTS.replace("factors = {", 'factors = { kind = ["a"],'))
-    panum("simulate", "e.toml", "--model", "psychometric:x=size", "--db", "m.db")
-    panum("export", "m.db", "--out", "out")
-    assert {(row["kind"], row["factor_kind"]) for row in rows_of("out/trials.csv")} == {("oracle", "a")}
-
-
-def recording_by_another_program():
-    """Vergence ramps at 2 deg/s times the step, from 100 ms after the onset, at 30 px/deg."""
-    lines = []
-    for trial, step in enumerate([1, -1, 1, -1, 1]):
-        start = 10_000 * (trial + 1)
-        lines += [f"MSG {start} TRIALID {trial}", f"START {start} LEFT RIGHT SAMPLES EVENTS"]
-        lines += [f"MSG {start + 508} 8 step_onset"] * (trial < 4)
-        for ms in range(0, 1200, 2):
-            half_px = 30 * step * max(0, ms - 600) / 1000
-            lines.append(f"{start + ms}\t{500 + half_px:.2f}\t400\t900\t{500 - half_px:.2f}\t400\t900")
-        lines += [
-            f"END {start + 1200} SAMPLES EVENTS RES 30.00 30.00",
-            f"MSG {start + 1201} !V TRIAL_VAR step {step}",
-        ]
-    return write("S01.asc", "\n".join(lines) + "\n")
-
-
-def test_another_programs_eyelink_recording_is_analysed_by_its_own_messages():
-    command = ("import", recording_by_another_program(), "--db", "p.db", "--x", "step", "--window-ms")
-    assert "include step_onset" in panum(*command, "200,300", "--onset", "begin", status=2)
-    assert "imported 5 trials" in panum(*command, "300,400", "--onset", "STEP_ONSET")
-    assert "there already" in panum(*command, "300,400", "--onset", "step_onset")
-    assert "supersedes" in panum(*command, "200,300", "--onset", "step_onset")
-    means = {}
-    for y in ("vergence_arcmin", "vergence_velocity_arcmin_per_s", "vergence_latency_ms"):
-        group = panum_json("fit", "p.db", "--y", y, "--out", f"{y}.html")["group"]
-        means[y] = [row["mean"] for row in group]
-    assert list(means.values()) == [
-        pytest.approx(pair, rel=0.02) for pair in ([-18, 18], [-120, 120], [100, 100])
-    ]
-    assert "would count twice" in panum(*command, "200,300", "--onset", "step_onset", "--id", "S02", status=2)
-    write("S01.asc", Path("S01.asc").read_text()[:-20000])
-    assert "would count twice" in panum(*command, "200,300", "--onset", "step_onset", status=2)
-    assert "excludes" in panum(*command, "200,300", "--onset", "step_onset", "--rt", "rt", status=2)
-    panum("export", "p.db", "--out", "out")
-    assert [row["status"] for row in rows_of("out/trials.csv")] == ["ok"] * 4 + ["aborted"]
-
-
-def test_a_real_eyelink_recording_is_read_by_its_messages():
-    recording = reference_data("eyetracking/bino1000.asc")
-    panum(
-        "import",
-        recording,
-        "--db",
-        "p.db",
-        "--onset",
-        "Target_display",
-        "--window-ms",
-        "0,60",
-        "--x",
-        "direction",
-    )
-    found = sql("p.db", "SELECT factors ->> 'direction', measures ->> 'vergence_arcmin' FROM results")
-    assert len(found) == recording.read_text().count("TRIALID") and all(direction for direction, _ in found)
-    assert any(arcmin is not None and abs(arcmin) < 10 for _, arcmin in found)

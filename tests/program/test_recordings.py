@@ -9,7 +9,19 @@ import sys
 from pathlib import Path
 
 import pytest
-from lab import PANUM, SANITIZED, column, panum, panum_and_notes, rig, write
+from lab import (
+    PANUM,
+    SANITIZED,
+    column,
+    panum,
+    panum_and_notes,
+    panum_json,
+    reference_data,
+    rig,
+    rows_of,
+    sql,
+    write,
+)
 
 EXPERIMENT = """
 checks = []
@@ -165,3 +177,60 @@ def test_a_long_recording_is_read_in_constant_memory(session):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)),
     )
     assert measured("p.db") == TRUE
+
+
+def recording_by_another_program():
+    """Vergence ramps at 2 deg/s times the step, from 100 ms after the onset, at 30 px/deg."""
+    lines = []
+    for trial, step in enumerate([1, -1, 1, -1, 1]):
+        start = 10_000 * (trial + 1)
+        lines += [f"MSG {start} TRIALID {trial}", f"START {start} LEFT RIGHT SAMPLES EVENTS"]
+        lines += [f"MSG {start + 508} 8 step_onset"] * (trial < 4)
+        for ms in range(0, 1200, 2):
+            half_px = 30 * step * max(0, ms - 600) / 1000
+            lines.append(f"{start + ms}\t{500 + half_px:.2f}\t400\t900\t{500 - half_px:.2f}\t400\t900")
+        lines += [
+            f"END {start + 1200} SAMPLES EVENTS RES 30.00 30.00",
+            f"MSG {start + 1201} !V TRIAL_VAR step {step}",
+        ]
+    return write("S01.asc", "\n".join(lines) + "\n")
+
+
+def test_another_programs_eyelink_recording_is_analysed_by_its_own_messages():
+    command = ("import", recording_by_another_program(), "--db", "p.db", "--x", "step", "--window-ms")
+    assert "include step_onset" in panum(*command, "200,300", "--onset", "begin", status=2)
+    assert "imported 5 trials" in panum(*command, "300,400", "--onset", "STEP_ONSET")
+    assert "there already" in panum(*command, "300,400", "--onset", "step_onset")
+    assert "supersedes" in panum(*command, "200,300", "--onset", "step_onset")
+    means = {}
+    for y in ("vergence_arcmin", "vergence_velocity_arcmin_per_s", "vergence_latency_ms"):
+        group = panum_json("fit", "p.db", "--y", y, "--out", f"{y}.html")["group"]
+        means[y] = [row["mean"] for row in group]
+    assert list(means.values()) == [
+        pytest.approx(pair, rel=0.02) for pair in ([-18, 18], [-120, 120], [100, 100])
+    ]
+    assert "would count twice" in panum(*command, "200,300", "--onset", "step_onset", "--id", "S02", status=2)
+    write("S01.asc", Path("S01.asc").read_text()[:-20000])
+    assert "would count twice" in panum(*command, "200,300", "--onset", "step_onset", status=2)
+    assert "excludes" in panum(*command, "200,300", "--onset", "step_onset", "--rt", "rt", status=2)
+    panum("export", "p.db", "--out", "out")
+    assert [row["status"] for row in rows_of("out/trials.csv")] == ["ok"] * 4 + ["aborted"]
+
+
+def test_a_real_eyelink_recording_is_read_by_its_messages():
+    recording = reference_data("eyetracking/bino1000.asc")
+    panum(
+        "import",
+        recording,
+        "--db",
+        "p.db",
+        "--onset",
+        "Target_display",
+        "--window-ms",
+        "0,60",
+        "--x",
+        "direction",
+    )
+    found = sql("p.db", "SELECT factors ->> 'direction', measures ->> 'vergence_arcmin' FROM results")
+    assert len(found) == recording.read_text().count("TRIALID") and all(direction for direction, _ in found)
+    assert any(arcmin is not None and abs(arcmin) < 10 for _, arcmin in found)

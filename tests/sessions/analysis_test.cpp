@@ -249,6 +249,16 @@ TEST_CASE("a sampled log likelihood is unbiased, where that of a count of 20 is 
   }
 }
 
+TEST_CASE("a profile interval follows a narrow ridge across a flat likelihood", "[analysis]") {
+  const auto log_likelihood = [](const std::vector<double>& at) {
+    const double off_ridge = (at[1] - 2 * at[0]) / 0.1;
+    return std::max(-60.0, -(square(at[0]) + square(off_ridge)) / 2);
+  };
+  const Range ends = profile_interval(log_likelihood, {{0, 0}, 0}, {{-4, 4}, {-9, 9}}, 0, 1e-7);
+  CHECK_NEAR(ends.low, -1.96, 0.002);
+  CHECK_NEAR(ends.high, 1.96, 0.002);
+}
+
 TEST_CASE("a response surface gives back any quadratic", "[analysis]") {
   Rng rng(0, "quadratic");
   for (std::size_t dimensions = 1; dimensions <= 6; ++dimensions) {
