@@ -20,7 +20,7 @@ int export_data(const Arguments& a) {
 
 int import_data(const Arguments& a) {
   ColumnMapping mapping = a.mapping;
-  mapping.ipd_mm = a.ipd_mm.value_or(default_ipd_mm);
+  mapping.ipd_mm = a.ipd_mm;
   const bool is_by_messages = !a.marked_by.onset.empty();
   const bool is_gaze = !is_by_messages && is_recording(a.subject);
   Imported done;

@@ -51,7 +51,8 @@ int list_sessions(const Arguments& a) {
   for (const SessionOverview& one : overview) {
     const Session& session = one.session;
     rows.push_back({session.id, session.label(), one.experiment, one.started_utc,
-                    to_text(Value(session.ipd_mm)), std::to_string(one.trials), one.state});
+                    session.known_ipd_mm() ? to_text(Value(session.ipd_mm)) : "unknown",
+                    std::to_string(one.trials), one.state});
   }
   fmt::print("{}", aligned(rows));
   return 0;
@@ -139,8 +140,9 @@ int preview(const Arguments& a) {
                            ? preview_stored(a.subject, a.participant.value_or(""), request)
                            : preview_experiment(a.study().open(), a.seed.value_or(1), request);
   if (a.json) return print_json(to_json(made));
-  fmt::print("trial {}, phase {}: {}\n{}\n", request.trial, made.phase,
-             to_brief_text(values_of(Json::parse(made.trial.factors))), join(made.files, "\n"));
+  const std::string factors = to_brief_text(values_of(Json::parse(made.trial.factors)));
+  fmt::print("trial {}, phase {}{}{}\n{}\n", request.trial, made.phase, factors.empty() ? "" : ": ", factors,
+             join(made.files, "\n"));
   return 0;
 }
 

@@ -10,6 +10,15 @@ std::string version() { return PANUM_VERSION; }
 
 constexpr std::string_view participant_prefix = "participant.";
 
+void Session::set_ipd(std::optional<double> given_mm) {
+  ipd_mm = given_mm.value_or(default_ipd_mm);
+  if (!given_mm) params["ipd_is_assumed"] = true;
+}
+
+std::optional<double> Session::known_ipd_mm() const {
+  return params.contains("ipd_is_assumed") ? std::nullopt : std::optional(ipd_mm);
+}
+
 Values Session::participant_values() const {
   Values values;
   for (const auto& [name, value] : facts) {

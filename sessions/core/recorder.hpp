@@ -36,6 +36,9 @@ struct Session {
 
   [[nodiscard]] bool is_human() const { return kind == kind::human; }
   [[nodiscard]] bool is_imported() const { return params.contains("imported_from"); }
+  /// An import may not have been told it. Models then take the usual one.
+  void set_ipd(std::optional<double> given_mm);
+  [[nodiscard]] std::optional<double> known_ipd_mm() const;
   /// For reports, which must never let a simulation pass for a person.
   [[nodiscard]] std::string label() const {
     return is_human() ? observer : observer + (kind == kind::oracle ? " (simulated oracle)" : " (simulated)");

@@ -23,7 +23,7 @@ struct ColumnMapping {
   /// Each is COLUMN=VALUE, which a row must have to be a trial.
   std::vector<std::string> where;
   bool log_x = false;
-  double ipd_mm = default_ipd_mm;
+  std::optional<double> ipd_mm;
   bool supersede = false;
 };
 

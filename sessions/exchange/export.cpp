@@ -134,8 +134,8 @@ struct Exporter {
       CsvWriter writer(out, tsv);
       writer.header({"participant_id", "observer", "kind", "ipd_mm"});
       for (std::size_t i = 0; i < subjects.size(); ++i) {
-        writer.row(
-            {fmt::format("sub-{:03}", i + 1), subjects[i]->observer, subjects[i]->kind, subjects[i]->ipd_mm});
+        writer.row({fmt::format("sub-{:03}", i + 1), subjects[i]->observer, subjects[i]->kind,
+                    subjects[i]->known_ipd_mm()});
       }
     });
     const Json columns{{"observer", {{"Description", trials.columns[1].meaning}}},

@@ -273,13 +273,14 @@ Imported import_by_messages(const std::filesystem::path& file, const MessageMapp
   const std::string content = join(contents, " ");
   apply_where(columns, trials);
   const std::vector<std::string> left_out = drop_facts_of_person(columns, trials);
-  const Study study(design_for(trials, measures, columns, name), columns.ipd_mm);
+  const double ipd_mm = columns.ipd_mm.value_or(default_ipd_mm);
+  const Study study(design_for(trials, measures, columns, name), ipd_mm);
 
   require_utf8(columns.id, "--id");
   const std::string observer = columns.id.empty() ? name.substr(0, name.find('.')) : columns.id;
   const std::string reading = hex(hash(fmt::format(
       "{} {} {} {} {} {} {} {} {}", content, join(columns.where, ","), observer, folded(messages.trial_start),
-      folded(messages.onset), per_deg.x, per_deg.y, columns.ipd_mm, study.design().to_stored())));
+      folded(messages.onset), per_deg.x, per_deg.y, ipd_mm, study.design().to_stored())));
   Store store(database, Store::Commits::at_the_end);
   std::vector<Session> others = read_current_sessions(store);
   const std::vector<Session> outdated = earlier_imports(others, contents);
@@ -297,15 +298,15 @@ Imported import_by_messages(const std::filesystem::path& file, const MessageMapp
                 [&](const Session& one) { return std::ranges::contains(outdated, one.id, &Session::id); });
   require_distinct_id(observer, ids_of_people(others), database.string());
 
-  const Session session{.id = "s" + hex(fresh_seed()),
-                        .kind = std::string(kind::human),
-                        .observer = observer,
-                        .params = {{"imported_from", name},
-                                   {"trial_hashes", content},
-                                   {"onset", tidied(messages.onset)},
-                                   {"units_per_deg", per_deg.x}},
-                        .ipd_mm = columns.ipd_mm,
-                        .job_hash = reading};
+  Session session{.id = "s" + hex(fresh_seed()),
+                  .kind = std::string(kind::human),
+                  .observer = observer,
+                  .params = {{"imported_from", name},
+                             {"trial_hashes", content},
+                             {"onset", tidied(messages.onset)},
+                             {"units_per_deg", per_deg.x}},
+                  .job_hash = reading};
+  session.set_ipd(columns.ipd_mm);
   Imported done{.sessions = 1, .trials = trials.size(), .superseded = outdated.size()};
   store.begin(session, study.assets(), Sitting::now());
   std::size_t unmeasured = 0;

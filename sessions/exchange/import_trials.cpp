@@ -14,7 +14,8 @@ std::string hash_of_reading(const TrialTable& table, const TableSession& session
   const ColumnMapping& m = table.mapping();
   std::vector<std::string> names{m.correct, m.response, m.answer, m.block, m.distance_cm, m.x, m.guess};
   for (const auto* list : {&m.by, &m.keep, &m.where}) names.push_back(join(*list, ","));
-  Seed seed = hash(fmt::format("{} {} {}", column_key(join(names, "|")), m.log_x, m.ipd_mm));
+  Seed seed =
+      hash(fmt::format("{} {} {}", column_key(join(names, "|")), m.log_x, m.ipd_mm.value_or(default_ipd_mm)));
   for (const Row* row : session.trials) {
     const Outcome outcome = table.outcome_in(*row);
     seed = derive_seed(seed,
@@ -85,12 +86,13 @@ class Import {
                   {"fingerprint", table_.fingerprint(own)},
                   {"id_column", column_key(table_.mapping().participant)}};
     if (!own.exported_id.empty()) params["exported_as"] = own.exported_id;
-    return {.id = id,
-            .kind = own.kind,
-            .observer = own.observer,
-            .params = std::move(params),
-            .ipd_mm = table_.mapping().ipd_mm,
-            .job_hash = hash_of_reading(table_, own)};
+    Session session{.id = id,
+                    .kind = own.kind,
+                    .observer = own.observer,
+                    .params = std::move(params),
+                    .job_hash = hash_of_reading(table_, own)};
+    session.set_ipd(table_.mapping().ipd_mm);
+    return session;
   }
 
   // Refuses where only the user can tell a correction from another session, or one person from another.
@@ -150,7 +152,7 @@ Imported import_trials(const std::filesystem::path& table_file, const ColumnMapp
   require_utf8(mapping.id, "--id");
   TrialTable table(read_table(read_file(table_file, Table::max_bytes), as_utf8(table_file.string())),
                    mapping);
-  const Study study(table.design(), mapping.ipd_mm);
+  const Study study(table.design(), mapping.ipd_mm.value_or(default_ipd_mm));
   for (const TableSession& session : table.sessions()) {
     for (const Row* row : session.trials) {
       table.read(*row, 0);  // before the database is touched

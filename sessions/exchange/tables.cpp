@@ -113,15 +113,19 @@ struct SessionValues {
   }
 };
 
+constexpr std::string_view known_ipd_sql = "iif(json_extract(params, '$.ipd_is_assumed'), NULL, ipd_mm)";
+
 TidyTable participants_table(const Database& database, const std::shared_ptr<const SessionValues>& record) {
   std::vector<Column> columns{{"session", "text", "as in trials"},
                               {"observer", "text", "as in trials"},
-                              {"ipd_mm", "number", "eye separation"}};
+                              {"ipd_mm", "number", "eye separation, if known"}};
   columns.insert(columns.end(), record->columns.begin(), record->columns.end());
   const auto rows = [&database, record](const std::string& session, const TidyTable::Visit& visit) {
-    for (auto row = database.query("SELECT observer, ipd_mm FROM session WHERE id = ? AND EXISTS (SELECT 1 "
-                                   "FROM outcome WHERE session = id AND status != 'interrupted')",
-                                   session);
+    for (auto row =
+             database.query(fmt::format("SELECT observer, {} FROM session WHERE id = ? AND EXISTS (SELECT 1 "
+                                        "FROM outcome WHERE session = id AND status != 'interrupted')",
+                                        known_ipd_sql),
+                            session);
          row.executeStep();) {
       std::vector<Field> fields{session, field_of(row.getColumn(0)), field_of(row.getColumn(1))};
       record->add_fields(session, record->columns, fields);
@@ -253,20 +257,20 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
       trials_table(database, record),
       from_sql(
           database, "sessions",
-          fmt::format("SELECT id, observer, kind, {}, {}, {}, ipd_mm, params, 'x' || order_seed, 'x' || "
+          fmt::format("SELECT id, observer, kind, {}, {}, {}, {}, params, 'x' || order_seed, 'x' || "
                       "noise_seed, yoked_to, (SELECT min(started_utc) FROM sitting WHERE session = s.id), "
                       "EXISTS (SELECT 1 FROM event WHERE session = s.id AND kind = 'finished'), (SELECT "
                       "max(overrides) FROM sitting WHERE session = s.id) FROM session s WHERE id = ?",
                       fmt::format("coalesce({}, {})", asset("experiment", "name"),
                                   asset("design", "json_extract(CAST(bytes AS TEXT), '$.name')")),
-                      asset("overrides", "CAST(bytes AS TEXT)"), asset("rig", "name")),
+                      asset("overrides", "CAST(bytes AS TEXT)"), asset("rig", "name"), known_ipd_sql),
           {session,
            {"observer", "text", "as in trials"},
            {"kind", "text", "as in trials"},
            {"experiment", "text", "its file"},
            {"set", "text", "the --set values, as JSON"},
            {"rig", "text", "its file"},
-           {"ipd_mm", "number", "eye separation"},
+           {"ipd_mm", "number", "eye separation, if known"},
            {"params", "text", "all of a model's parameters, as JSON"},
            {"order_seed", "text", "hexadecimal"},
            {"noise_seed", "text", "hexadecimal"},

@@ -63,7 +63,7 @@ std::size_t count_earlier(const Database& database, const std::vector<Session>& 
           "close`",
           participant, stored.experiment().name, file);
     }
-    if (other.ipd_mm != study.apparatus().viewing.ipd_mm) other_ipd_mm = other.ipd_mm;
+    if (other.known_ipd_mm() && other.ipd_mm != study.apparatus().viewing.ipd_mm) other_ipd_mm = other.ipd_mm;
     same_stimuli = same_stimuli || (stored.experiment_hash() == study.experiment_hash() &&
                                     !study.experiment().has_own_draws());
     ++earlier;

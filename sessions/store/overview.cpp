@@ -38,7 +38,7 @@ Json to_json(const std::vector<SessionOverview>& overview) {
                         {"kind", session.kind},
                         {"experiment", one.experiment},
                         {"started_utc", one.started_utc},
-                        {"ipd_mm", session.ipd_mm},
+                        {"ipd_mm", session.known_ipd_mm() ? Json(session.ipd_mm) : Json()},
                         {"trials", one.trials},
                         {"finished", one.finished}});
     if (one.state == closed_event || one.state == superseded_event) sessions.back()[one.state] = true;

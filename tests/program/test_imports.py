@@ -301,3 +301,15 @@ def test_a_workbook_is_read_as_excel_shows_it_and_refused_only_by_a_cell_that_is
     panum("simulate", experiment, "--model", "psychometric", "--db", "m.db")
     assert set(column("m.db", "SELECT factors ->> 'day' FROM results")) == {"2025-01-01", "2025-01-02"}
     assert "is a date" in panum("check", experiment, *sets("phase.dots.layer[0].pattern='= day'"), status=2)
+
+
+@pytest.mark.parametrize(("option", "known_mm"), [((), None), (("--ipd-mm", 61), 61)])
+def test_an_eye_separation_is_never_made_up(option, known_mm):
+    load("level,hit\n1,0\n2,1\n", *SCORED, *option)
+    assert panum_json("list", "d.db")["sessions"][0]["ipd_mm"] == known_mm
+    assert ("unknown" in panum("list", "d.db")) == (known_mm is None)
+    panum("export", "d.db", "--out", "out")
+    panum("export", "d.db", "--format", "bids", "--out", "bids")
+    rows = rows_of("out/sessions.csv")
+    rows += rows_of("bids/participants.tsv", delimiter="\t")
+    assert [row["ipd_mm"] for row in rows] == (["61", "61"] if known_mm else ["", "n/a"])
