@@ -2,6 +2,7 @@
 // start of the trial for a model.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -46,6 +47,16 @@ struct GazeSample {
   PerEye<double> horizontal_deg, vertical_deg;
 
   [[nodiscard]] double vergence_deg() const { return horizontal_deg[left_eye] - horizontal_deg[right_eye]; }
+
+  /// Trackers write such numbers as 1e8 and -32768 for an eye that they have lost. No eye turns so far.
+  void lose_impossible_angles() {
+    constexpr double farthest_deg = 89;
+    for (const Eye eye : both_eyes) {
+      if (std::abs(horizontal_deg[eye]) > farthest_deg || std::abs(vertical_deg[eye]) > farthest_deg) {
+        horizontal_deg[eye] = vertical_deg[eye] = lost_deg;
+      }
+    }
+  }
 };
 
 /// Gaze is kept from this long before a trial's first frame, for the baseline.

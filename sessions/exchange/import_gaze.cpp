@@ -32,6 +32,7 @@ GazeSample in_degrees(GazeSample sample, const Recording& recording, const Appar
     sample.vertical_deg[eye] *=
         recording.follows_screen && optics.flip_vertical ? -deg_per_unit.y : deg_per_unit.y;
   }
+  sample.lose_impossible_angles();
   return sample;
 }
 
