@@ -16,6 +16,7 @@ TaskType adjust_task() {
                  .start = settings.number("start"),
                  .step = settings.number("step")};
   };
+  type.suits_read_out = true;
   return type;
 }
 

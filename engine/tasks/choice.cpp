@@ -17,6 +17,7 @@ TaskType choice_task() {
   TaskType type =
       keyed_task("choice", "One key for each of any number of named options, such as places or intervals.");
   type.is_described_by_options = true;
+  type.suits_read_out = true;
   type.eye_rule = {.description = "a choice between near and far",
                    .applies_to = is_near_or_far,
                    .waits_for_eyes = true,

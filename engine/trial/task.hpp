@@ -122,6 +122,8 @@ struct TaskType {
   /// Turns a model's answer into one of this task's kind, if models may answer in another way.
   Response (*interpret)(const Response& answer, const Presentation&, const Task&, Rng) = nullptr;
   std::optional<EyeRule> eye_rule;
+  /// A model with the shared read-out can learn it by practice.
+  bool suits_read_out = false;
   /// How many phases must have a point to fixate, for a model that senses its vergence.
   std::size_t fixations = 1;
 

@@ -61,7 +61,9 @@ class Harness final : public Observer {
     if (needs_.read_out) {
       if (needs_.practice_trials == 0) refuse("a model with a read-out needs practice_trials");
       if (!needs_.tasks.empty()) refuse("a model with a read-out lists no tasks of its own");
-      needs_.tasks = Practice::read_out_tasks();
+      for (const TaskType& type : task_types()) {
+        if (type.suits_read_out) needs_.tasks.push_back(type.name);
+      }
     }
     if (needs_.practice_trials > 0) {
       if (!study) refuse("a model that practises needs the study");

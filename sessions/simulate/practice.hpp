@@ -13,9 +13,6 @@ namespace panum {
 /// read-out, and it makes its own trials.
 class Practice {
  public:
-  /// The task types that the read-out can learn.
-  static std::vector<std::string> read_out_tasks() { return {"choice", "yes_no", "adjust"}; }
-
   Practice(Study study, Needs needs, ModelFactory factory);
 
   /// Refuses a task that it could not learn. For a model with a read-out, it finds that out by training it.
