@@ -163,9 +163,6 @@ foreach(model IN LISTS models)
 endforeach()
 panum_library(models/library USES ${models})
 
-# Each file of these gives its own steps the same names as the others do.
-set_target_properties(panum_stimuli_layers panum_paradigms_procedures PROPERTIES UNITY_BUILD OFF)
-
 # These hold the loops over pixels that the compiler vectorises.
 foreach(folder IN ITEMS stimuli/layers stimuli/raster models/api models/filters ${models})
   string(REPLACE "/" "_" name "${folder}")

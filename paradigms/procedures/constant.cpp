@@ -27,12 +27,13 @@ class ConstantStimuli final : public Procedure {
   std::size_t conditions_, repeats_;
 };
 
-Json read(const toml::table& table, const std::vector<std::string>& /*varied*/) {
+Json read_constant_settings(const toml::table& table, const std::vector<std::string>& /*varied*/) {
   read_parameters(table, {}, {"type"});
   return Json::object();
 }
 
-std::unique_ptr<Procedure> make(const ProcedureSettings& settings, const Conditions& conditions) {
+std::unique_ptr<Procedure> make_constant_procedure(const ProcedureSettings& settings,
+                                                   const Conditions& conditions) {
   return std::make_unique<ConstantStimuli>(conditions.size(), settings.repeats);
 }
 
@@ -43,8 +44,8 @@ ProcedureType constant_stimuli() {
           .summary =
               "The default `[procedure]`: constant stimuli, with every condition once in each of `repeats` "
               "blocks.",
-          .read = read,
-          .make = make};
+          .read = read_constant_settings,
+          .make = make_constant_procedure};
 }
 
 }  // namespace panum

@@ -165,7 +165,7 @@ std::vector<Grid> levels_in(const toml::table& table, const std::vector<std::str
   return grids;
 }
 
-Json read(const toml::table& table, const std::vector<std::string>& varied) {
+Json read_quest_settings(const toml::table& table, const std::vector<std::string>& varied) {
   const Expression function = function_in(table);
   const std::vector<Grid> stimuli = levels_in(table, varied);
   std::vector<std::string> unknowns = function.names();
@@ -186,7 +186,8 @@ Json read(const toml::table& table, const std::vector<std::string>& varied) {
           {"trials", settings.whole("trials")}};
 }
 
-std::unique_ptr<Procedure> make(const ProcedureSettings& settings, const Conditions& conditions) {
+std::unique_ptr<Procedure> make_quest_procedure(const ProcedureSettings& settings,
+                                                const Conditions& conditions) {
   const Json& own = settings.own;
   const auto track =
       make_quest(own.at("stimuli").get<std::vector<Grid>>(), own.at("parameters").get<std::vector<Grid>>(),
@@ -256,8 +257,8 @@ ProcedureType quest_procedure() {
           .is_adaptive = true,
           .most_varied = 1000,
           .counts_successes = true,
-          .read = read,
-          .make = make};
+          .read = read_quest_settings,
+          .make = make_quest_procedure};
 }
 
 }  // namespace panum

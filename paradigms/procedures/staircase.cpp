@@ -174,7 +174,7 @@ class Staircase final : public Track {
   std::size_t trials_ = 0;
 };
 
-Json read(const toml::table& table, const std::vector<std::string>& /*varied*/) {
+Json read_staircase_settings(const toml::table& table, const std::vector<std::string>& /*varied*/) {
   std::vector<std::string> others = common_procedure_keys();
   others.emplace_back("step_sizes");
   const Parameters settings = read_parameters(table, staircase_parameters(), others);
@@ -184,7 +184,8 @@ Json read(const toml::table& table, const std::vector<std::string>& /*varied*/) 
   return {{"rules", json_of(settings.with_defaults())}, {"step_sizes", numbers_of(steps, step)}};
 }
 
-std::unique_ptr<Procedure> make(const ProcedureSettings& settings, const Conditions& conditions) {
+std::unique_ptr<Procedure> make_staircase_procedure(const ProcedureSettings& settings,
+                                                    const Conditions& conditions) {
   const Parameters rules(staircase_parameters(), values_of(settings.own.at("rules")));
   const Staircase track(settings.varied.at(0), rules,
                         settings.own.at("step_sizes").get<std::vector<double>>());
@@ -224,8 +225,8 @@ ProcedureType staircase_procedure() {
           .is_adaptive = true,
           .most_varied = 1,
           .counts_successes = true,
-          .read = read,
-          .make = make};
+          .read = read_staircase_settings,
+          .make = make_staircase_procedure};
 }
 
 }  // namespace panum

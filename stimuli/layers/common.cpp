@@ -2,8 +2,6 @@
 
 namespace panum {
 
-using P = Parameter;
-
 namespace {
 
 // For a contrast of 1; nothing for a grey texture.
@@ -39,6 +37,7 @@ double greater_demand_deg(const Viewing& viewing, Range distances_mm) {
 }
 
 ParameterTable eye_parameters() {
+  using P = Parameter;
   return {P::choice("eye", "both", {"both", "left", "right"}, "which eye sees the layer"),
           P::flag("visible", true, "false leaves the layer out"),
           P::choice("blend", "over", {"over", "add"},
@@ -47,6 +46,7 @@ ParameterTable eye_parameters() {
 }
 
 ParameterTable shape_parameters() {
+  using P = Parameter;
   return ParameterTable{
              P::number("luminance", 1.0, 0, 1, "linear light, from black to the display's white")} +
          list_of_three(
@@ -61,6 +61,7 @@ void colour_shape(const Parameters& values, Placement& placement) {
 }
 
 ParameterTable flat_parameters() {
+  using P = Parameter;
   return ParameterTable{
              P::number("x_deg", 0.0, -90, 90, "position, rightwards from the centre"),
              P::number("y_deg", 0.0, -90, 90, "position, upwards from the centre"),
@@ -98,6 +99,7 @@ Placement place_flat_shapes(const LayerInput& input, glm::dvec2 size_deg) {
 }
 
 ParameterTable aperture_parameters() {
+  using P = Parameter;
   return {P::choice("aperture", "square", {"square", "circle"}, "the shape through which the layer is seen"),
           P::number("edge_deg", 0.0, 0, 90, "width of the fade, centred on the aperture's edge")};
 }
@@ -113,6 +115,7 @@ void shape_apertures(const LayerInput& input, Placement& placement) {
 }
 
 ParameterTable texture_parameters(double contrast) {
+  using P = Parameter;
   return ParameterTable{
              P::number("field_deg", 9.0, 0.05, 180, "width of the aperture").always_reported(),
              P::number("field_height_deg", P::unset, 0.05, 180, "its height, if it is not square"),
@@ -163,6 +166,7 @@ double eye_contrast(const Parameters& values, Eye eye) {
 }
 
 ParameterTable pattern_parameters() {
+  using P = Parameter;
   return {P::whole("pattern", P::unset, 0, 1e9,
                    "layers with the same number share a pattern; by default each is new"),
           P::whole("refresh_frames", 0.0, 0, 1e6, "a fresh pattern every this many frames; 0 keeps one"),

@@ -181,7 +181,7 @@ std::vector<Ellipse> stretched(const Pile& pile, double aspect_ratio) {
   return ellipses;
 }
 
-Placement place(const LayerInput& input) {
+Placement place_dead_leaves(const LayerInput& input) {
   const Scatter scatter = scatter_of(input.values);
   if (is_endless(input) && endless_request(input.values, scatter).cost() > 2 * max_leaves) {
     refuse("the leaves are too small for a pattern with no end; raise min_radius_deg, or give margin_deg");
@@ -189,7 +189,7 @@ Placement place(const LayerInput& input) {
   return place_texture(input);
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+PerEye<Paint> paint_dead_leaves(const LayerInput& input, const Placement& placement) {
   const Parameters& values = input.values;
   const Scatter scatter = scatter_of(values);
   PerEye<Pile> piles = piles_for(input, scatter);
@@ -244,8 +244,8 @@ LayerType dead_leaves_layer() {
               texture_parameters(0.8) + pattern_parameters(),
           .kind = LayerKind::texture,
           .fusion = flat_fusion,
-          .place = place,
-          .paint = paint,
+          .place = place_dead_leaves,
+          .paint = paint_dead_leaves,
           .facts = flat_facts,
           .frames_per_picture = frames_per_pattern,
           .pictures_hz = patterns_hz,

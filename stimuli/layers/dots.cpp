@@ -31,7 +31,7 @@ double radius_px(const LayerInput& input) {
   return input.values.number("dot_arcmin") / arcmin_per_deg / 2 * input.viewing.px_per_deg();
 }
 
-Placement place(const LayerInput& input) {
+Placement place_dots(const LayerInput& input) {
   const Viewing& viewing = input.viewing;
   const std::vector<glm::dvec3> positions = positions_mm(input);
   Placement placement;
@@ -53,7 +53,7 @@ Placement place(const LayerInput& input) {
 }
 
 // All are of one colour, so their order does not matter.
-PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
+PerEye<Paint> paint_dots(const LayerInput& input, const Placement& /*placement*/) {
   const auto radius = static_cast<float>(radius_px(input));
   const auto luminance = static_cast<float>(input.values.number("luminance"));
   PerEye<std::vector<Disc>> discs;
@@ -88,8 +88,8 @@ LayerType dots_layer() {
               shape_parameters() + pattern_parameters() + eye_parameters(),
           .kind = LayerKind::texture,
           .fusion = convergence_fusion,
-          .place = place,
-          .paint = paint,
+          .place = place_dots,
+          .paint = paint_dots,
           .frames_per_picture = frames_per_pattern,
           .pictures_hz = patterns_hz,
           .is_slow_to_place = true,

@@ -3,7 +3,7 @@
 namespace panum {
 namespace {
 
-Placement place(const LayerInput& input) {
+Placement place_grating(const LayerInput& input) {
   const double limit_cpd = input.viewing.px_per_deg() / 2;
   if (input.values.number("frequency_cpd") >= limit_cpd) {
     refuse("frequency_cpd must be below {:.1f}, half this rig's pixels per degree", limit_cpd);
@@ -29,16 +29,16 @@ Wave wave_for(const LayerInput& input, Eye eye) {
           .fades = values.has("sigma_deg") && values.text("envelope") == "opacity"};
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
+PerEye<Paint> paint_grating(const LayerInput& input, const Placement& /*placement*/) {
   return {wave_for(input, left_eye), wave_for(input, right_eye)};
 }
 
-int frames_per_picture(const Layer& layer) {
+int grating_frames_per_picture(const Layer& layer) {
   const bool drifts = layer.live.contains("drift_hz") || layer.values.number("drift_hz") != 0;
   return drifts ? 1 : 0;
 }
 
-std::optional<LayerSlip> slip(const Layer& layer, double frame_hz) {
+std::optional<LayerSlip> slip_in_grating(const Layer& layer, double frame_hz) {
   if (layer.follows_time("drift_hz")) {
     return LayerSlip{
         "drift_hz cannot follow t, because the phase is drift_hz times t; write the movement in phase_deg"};
@@ -75,14 +75,14 @@ LayerType grating_layer() {
           texture_parameters(0.5),
       .kind = LayerKind::texture,
       .fusion = flat_fusion,
-      .place = place,
-      .paint = paint,
+      .place = place_grating,
+      .paint = paint_grating,
       .facts = flat_facts,
-      .frames_per_picture = frames_per_picture,
+      .frames_per_picture = grating_frames_per_picture,
       .revision =
           Revision{.affects = [](const Layer& layer, const Assets&) { return layer.has("sigma_deg"); },
                    .earlier_settings = [](const LayerInput&) { return Values{{"envelope", "contrast"}}; }},
-      .slip = slip,
+      .slip = slip_in_grating,
       .example = [](double deg) {
         return Values{{"field_deg", deg}, {"aperture", "circle"}, {"drift_hz", 2.0}};
       }};

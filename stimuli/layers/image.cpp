@@ -57,7 +57,7 @@ void adjust_light(const LayerInput& input, Eye eye, glm::ivec2 size, Placement& 
   }
 }
 
-Placement place(const LayerInput& input) {
+Placement place_image(const LayerInput& input) {
   const glm::ivec2 size = shown_size(input);
   const glm::dvec2 centre_px = glm::dvec2(corner_px(input, size)) + glm::dvec2(size - 1) / 2.0;
   Placement placement = place_flat(input, {});
@@ -99,12 +99,12 @@ Bitmap bitmap_for(const LayerInput& input, const Aperture& aperture, Eye eye) {
   return picture.bitmap;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+PerEye<Paint> paint_image(const LayerInput& input, const Placement& placement) {
   return {bitmap_for(input, placement.apertures[left_eye], left_eye),
           bitmap_for(input, placement.apertures[right_eye], right_eye)};
 }
 
-bool has_own_colours(const Layer& layer) {
+bool image_has_own_colours(const Layer& layer) {
   return layer.live.contains("colour") || layer.values.flag("colour");
 }
 
@@ -142,9 +142,9 @@ LayerType image_layer() {
               aperture_parameters() + flat_parameters(),
           .kind = LayerKind::texture,
           .fusion = flat_fusion,
-          .place = place,
-          .paint = paint,
-          .has_own_colours = has_own_colours,
+          .place = place_image,
+          .paint = paint_image,
+          .has_own_colours = image_has_own_colours,
           .revision = Revision{.affects = has_encoded_greys, .fault = "it merged a picture's dark greys"},
           .example = [](double deg) { return Values{{"file", "example.png"}, {"width_deg", deg}}; }};
 }

@@ -6,8 +6,6 @@
 namespace panum {
 namespace {
 
-using P = Parameter;
-
 Box upright_box(const LayerInput& input, const Aperture& aperture, glm::dvec2 offset_deg,
                 glm::dvec2 size_deg) {
   const Viewing& viewing = input.viewing;
@@ -97,11 +95,14 @@ PerEye<Paint> paint_frame(const LayerInput& input, const Placement& placement) {
   return {frame(left_eye), frame(right_eye)};
 }
 
-Parameter width_parameter() { return P::number("width_arcmin", 3.0, 0.01, 10800, "thickness of each line"); }
+Parameter width_parameter() {
+  return Parameter::number("width_arcmin", 3.0, 0.01, 10800, "thickness of each line");
+}
 
 }  // namespace
 
 LayerType bar_layer() {
+  using P = Parameter;
   return {.name = "bar",
           .version = 1,
           .summary = "A rectangle at any angle.",
@@ -119,6 +120,7 @@ LayerType bar_layer() {
 }
 
 LayerType frame_layer() {
+  using P = Parameter;
   return {.name = "frame",
           .version = 1,
           .summary = "A square outline that holds the eyes in fusion.",
@@ -135,6 +137,7 @@ LayerType frame_layer() {
 }
 
 LayerType cross_layer() {
+  using P = Parameter;
   return {.name = "cross",
           .version = 1,
           .summary = "A fixation cross.",
@@ -150,6 +153,7 @@ LayerType cross_layer() {
 }
 
 LayerType nonius_layer() {
+  using P = Parameter;
   return {
       .name = "nonius",
       .version = 1,

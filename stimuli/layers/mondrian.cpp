@@ -20,7 +20,7 @@ double count_of_patches(const LayerInput& input, const Placement& placement) {
   return std::ceil(values.number("coverage") * 4 * half_deg.x * half_deg.y / square(mean_side_deg));
 }
 
-Placement place(const LayerInput& input) {
+Placement place_mondrian(const LayerInput& input) {
   if (input.values.number("min_size_deg") > input.values.number("max_size_deg")) {
     refuse("min_size_deg must not be above max_size_deg");
   }
@@ -31,7 +31,7 @@ Placement place(const LayerInput& input) {
   return placement;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+PerEye<Paint> paint_mondrian(const LayerInput& input, const Placement& placement) {
   const Parameters& values = input.values;
   const double px_per_deg = input.viewing.px_per_deg();
   const glm::dvec2 half_spread_px = half_spread_deg(input, placement) * px_per_deg;
@@ -57,7 +57,7 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
 }
 
 // With a direction in colour space, the patches vary along that alone.
-bool has_own_colours(const Layer& layer) {
+bool mondrian_has_own_colours(const Layer& layer) {
   return !layer.is_given_colour() &&
          (layer.live.contains("palette") || layer.values.text("palette") != "grey");
 }
@@ -85,12 +85,12 @@ LayerType mondrian_layer() {
               texture_parameters(1) + pattern_parameters(),
           .kind = LayerKind::texture,
           .fusion = flat_fusion,
-          .place = place,
-          .paint = paint,
+          .place = place_mondrian,
+          .paint = paint_mondrian,
           .facts = flat_facts,
           .frames_per_picture = frames_per_pattern,
           .pictures_hz = patterns_hz,
-          .has_own_colours = has_own_colours,
+          .has_own_colours = mondrian_has_own_colours,
           .example = [](double deg) { return Values{{"field_deg", deg}, {"refresh_frames", 1.0}}; }};
 }
 

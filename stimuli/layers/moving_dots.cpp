@@ -9,7 +9,7 @@
 namespace panum {
 namespace {
 
-constexpr double max_dots = 2e6;
+constexpr double max_moving_dots = 2e6;
 // The last four set the size of the field, which would carry the dots along as it changed.
 constexpr std::array steady_keys{"speed_deg_per_s",     "direction_deg", "right_speed_deg_per_s",
                                  "right_direction_deg", "lifetime_ms",   "field_deg",
@@ -155,7 +155,7 @@ void check_spacing(const LayerInput& input) {
   }
 }
 
-Placement place(const LayerInput& input) {
+Placement place_moving_dots(const LayerInput& input) {
   const Parameters& values = input.values;
   for (const char* key : steady_keys) {
     if (input.layer.follows_time(key)) {
@@ -168,13 +168,13 @@ Placement place(const LayerInput& input) {
   }
   if (!values.flag("overlap")) check_spacing(input);
   Placement placement = place_texture_in_fixed_aperture(input);
-  if (const double count = count_in(field_deg(input, placement), values); count > max_dots) {
-    refuse("this needs {:.0f} dots and the limit is {:.0f}; lower dots_per_deg2", count, max_dots);
+  if (const double count = count_in(field_deg(input, placement), values); count > max_moving_dots) {
+    refuse("this needs {:.0f} dots and the limit is {:.0f}; lower dots_per_deg2", count, max_moving_dots);
   }
   return placement;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+PerEye<Paint> paint_moving_dots(const LayerInput& input, const Placement& placement) {
   const Parameters& values = input.values;
   const Dots dots(input, placement);
   const glm::dvec2 centre_deg(values.number("x_deg"), values.number("y_deg"));
@@ -199,9 +199,11 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
   return {std::move(discs[left_eye]), std::move(discs[right_eye])};
 }
 
-int frames_per_picture(const Layer& layer) { return has_motion(layer) ? 1 : frames_per_pattern(layer); }
+int moving_dots_frames_per_picture(const Layer& layer) {
+  return has_motion(layer) ? 1 : frames_per_pattern(layer);
+}
 
-std::optional<LayerSlip> slip(const Layer& layer, double frame_hz) {
+std::optional<LayerSlip> slip_in_moving_dots(const Layer& layer, double frame_hz) {
   const Parameters& values = layer.values;
   const bool has_speed =
       values.number("speed_deg_per_s") != 0 || values.number_or("right_speed_deg_per_s", 0) != 0;
@@ -249,12 +251,12 @@ LayerType moving_dots_layer() {
           texture_parameters(1) + pattern_parameters(),
       .kind = LayerKind::texture,
       .fusion = flat_fusion,
-      .place = place,
-      .paint = paint,
+      .place = place_moving_dots,
+      .paint = paint_moving_dots,
       .facts = flat_facts,
-      .frames_per_picture = frames_per_picture,
+      .frames_per_picture = moving_dots_frames_per_picture,
       .pictures_hz = patterns_hz,
-      .slip = slip,
+      .slip = slip_in_moving_dots,
       .example = [](double deg) {
         return Values{
             {"field_deg", deg}, {"aperture", "circle"}, {"speed_deg_per_s", 2.0}, {"lifetime_ms", 100.0}};

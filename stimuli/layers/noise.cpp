@@ -145,7 +145,7 @@ int size_for(const LayerInput& input, const Placement& placement) {
   return transform_size(std::max(aperture_px, spans_screen ? screen_px : 0));
 }
 
-Placement place(const LayerInput& input) {
+Placement place_noise(const LayerInput& input) {
   const Placement placement = place_texture(input);
   const double cycles =
       input.values.number("frequency_cpd") * size_for(input, placement) / input.viewing.px_per_deg();
@@ -157,7 +157,7 @@ Placement place(const LayerInput& input) {
   return placement;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+PerEye<Paint> paint_noise(const LayerInput& input, const Placement& placement) {
   const int size = size_for(input, placement);
   const Rng rng = pattern_rng(input);
   const std::vector<Component> components = spectrum(input, size, rng.fork("left"));
@@ -209,8 +209,8 @@ LayerType noise_layer() {
           texture_parameters(0.6) + pattern_parameters(),
       .kind = LayerKind::texture,
       .fusion = flat_fusion,
-      .place = place,
-      .paint = paint,
+      .place = place_noise,
+      .paint = paint_noise,
       .facts = flat_facts,
       .frames_per_picture = frames_per_pattern,
       .pictures_hz = patterns_hz,

@@ -129,7 +129,7 @@ PerEye<std::vector<Dot>> dots_on_endless_plane(const LayerInput& input, const Re
   return dots;
 }
 
-Placement place(const LayerInput& input) {
+Placement place_random_dots(const LayerInput& input) {
   Placement placement = place_texture_in_fixed_aperture(input);
   const Relief relief(input.values);
   const glm::dvec2 half_field_deg = placement.apertures[left_eye].half_size_px / input.viewing.px_per_deg();
@@ -146,7 +146,7 @@ Placement place(const LayerInput& input) {
   return placement;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
+PerEye<Paint> paint_random_dots(const LayerInput& input, const Placement& /*placement*/) {
   const Parameters& values = input.values;
   const Viewing& viewing = input.viewing;
   const Relief relief(values);
@@ -225,8 +225,8 @@ LayerType random_dots_layer() {
           texture_parameters(1) + pattern_parameters(),
       .kind = LayerKind::texture,
       .fusion = flat_fusion,
-      .place = place,
-      .paint = paint,
+      .place = place_random_dots,
+      .paint = paint_random_dots,
       .facts = flat_facts,
       .frames_per_picture = frames_per_pattern,
       .pictures_hz = patterns_hz,

@@ -6,9 +6,8 @@
 namespace panum {
 namespace {
 
-using P = Parameter;
-
 ParameterTable direction_parameters() {
+  using P = Parameter;
   return ParameterTable{P::number("azimuth_deg", 0.0, -180, 180, "rightwards, from between the eyes"),
                         P::number("elevation_deg", 0.0, -90, 90, "upwards")} +
          eye_parameters();
@@ -142,6 +141,7 @@ PerEye<Paint> paint_sphere(const LayerInput& input, const Placement& /*placement
 }  // namespace
 
 LayerType disc_layer() {
+  using P = Parameter;
   return {.name = "disc",
           .version = 1,
           .summary = "A disc at a convergence distance, the same size in both eyes.",
@@ -161,6 +161,7 @@ LayerType disc_layer() {
 }
 
 LayerType sphere_layer() {
+  using P = Parameter;
   // Shown too briefly for the eyes to move, so they must lie within the range of single vision.
   constexpr FusionLimits single_vision{
       .warn_deg = 1, .refuse_deg = 1.5, .other_cure = ", or set reference_vergence_deg and display_gain"};

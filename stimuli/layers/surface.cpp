@@ -52,7 +52,7 @@ double ground_of(const LayerInput& input) {
   return input.values.has("file") ? 0 : input.values.number_or("ground", input.background);
 }
 
-Placement place(const LayerInput& input) {
+Placement place_surface(const LayerInput& input) {
   const Parameters& values = input.values;
   const Viewing& viewing = input.viewing;
   const Sheet sheet = sheet_of(input);
@@ -91,7 +91,7 @@ Placement place(const LayerInput& input) {
   return placement;
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
+PerEye<Paint> paint_surface(const LayerInput& input, const Placement& /*placement*/) {
   const Sheet sheet = sheet_of(input);
   const std::shared_ptr<const Texture> texture = texture_of(input, sheet);
   const auto seen_by = [&](Eye eye) {
@@ -104,9 +104,9 @@ PerEye<Paint> paint(const LayerInput& input, const Placement& /*placement*/) {
   return {seen_by(left_eye), seen_by(right_eye)};
 }
 
-bool has_own_colours(const Layer& layer) { return layer.values.flag("colour") && layer.has("file"); }
+bool surface_has_own_colours(const Layer& layer) { return layer.values.flag("colour") && layer.has("file"); }
 
-std::optional<LayerSlip> slip(const Layer& layer, double /*frame_hz*/) {
+std::optional<LayerSlip> slip_in_surface(const Layer& layer, double /*frame_hz*/) {
   static const std::map<std::string, std::vector<std::string>> shapes_by_key{
       {"depth_cm", {"cylinder", "corrugation"}},
       {"hinge_deg", {"hinge"}},
@@ -180,12 +180,12 @@ LayerType surface_layer() {
           shape_parameters() + pattern_parameters() + eye_parameters(),
       .kind = LayerKind::texture,
       .fusion = convergence_fusion,
-      .place = place,
-      .paint = paint,
+      .place = place_surface,
+      .paint = paint_surface,
       .frames_per_picture = frames_per_pattern,
       .pictures_hz = patterns_hz,
-      .has_own_colours = has_own_colours,
-      .slip = slip,
+      .has_own_colours = surface_has_own_colours,
+      .slip = slip_in_surface,
       .is_slow_to_place = true,
       .example = [](double deg) {
         return Values{{"distance_cm", 60.0},

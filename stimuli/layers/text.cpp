@@ -43,11 +43,11 @@ Layout lay_out(const LayerInput& input) {
   return layout;
 }
 
-Placement place(const LayerInput& input) {
+Placement place_text(const LayerInput& input) {
   return place_flat_shapes(input, lay_out(input).size * input.values.number("size_deg"));
 }
 
-PerEye<Paint> paint(const LayerInput& input, const Placement& placement) {
+PerEye<Paint> paint_text(const LayerInput& input, const Placement& placement) {
   const Layout layout = lay_out(input);
   const double em_px = input.values.number("size_deg") * input.viewing.px_per_deg();
   const auto inked = [&](const Aperture& aperture) {
@@ -89,8 +89,8 @@ LayerType text_layer() {
               } +
               shape_parameters() + flat_parameters(),
           .fusion = flat_fusion,
-          .place = place,
-          .paint = paint,
+          .place = place_text,
+          .paint = paint_text,
           .facts = flat_facts,
           .revision = Revision{.affects = is_shaped,
                                .fault = "it drew every script from left to right, with no letters joined"},
