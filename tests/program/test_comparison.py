@@ -48,6 +48,7 @@ def test_power_is_as_unsure_as_its_few_observers_warrant():
     assert width(8) > 0.4 and width(128) < 0.25
 
 
+@SLOW
 def test_power_reports_recovery_against_trials():
     model = "bayes-distance:sigma_half_deg=1"
     power = panum_json(

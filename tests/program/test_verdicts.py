@@ -117,6 +117,7 @@ def test_predictions_from_elsewhere_enter_as_a_model(key):
         assert words in panum("compare", "d.db", "--predictions", "mine.csv", "--out", "r.html", status=2)
 
 
+@SLOW
 def test_a_wrong_model_does_not_win_by_rounding_as_the_person_does(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "models/python"))
     model = f"external:command={sys.executable} {write('rounder.py', ROUNDER)}"
