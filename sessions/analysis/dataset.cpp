@@ -160,4 +160,8 @@ std::vector<Dataset> simulate_shipped(const std::string& experiment,
                             with_traces, progress);
 }
 
+bool rests_on_assumed_ipd(const Session& session, const AnalysisPlan& plan) {
+  return !session.known_ipd_mm() && !plan.column_of("distance").empty();
+}
+
 }  // namespace panum

@@ -49,4 +49,7 @@ std::vector<Dataset> simulate_shipped(const std::string& experiment,
                                       const std::vector<std::string>& models, const Assets& files,
                                       bool with_traces = false, const Progress& progress = no_progress);
 
+/// Whether its distances become angles by an eye separation that nobody gave.
+bool rests_on_assumed_ipd(const Session& session, const AnalysisPlan& plan);
+
 }  // namespace panum

@@ -49,6 +49,9 @@ SessionFits fit_session(const StoredSession& stored, const Procedure* procedure,
   plan.uses_known_points = session.yoked_to.has_value();
   const Dataset dataset = read_dataset(database, session, plan);
   Fits fits = fit_observer(dataset.trials, plan, session.ipd_mm, registry);
+  if (rests_on_assumed_ipd(session, plan)) {
+    fits.notes.push_back(fmt::format("the eye separation is unknown, and is taken as {} mm", session.ipd_mm));
+  }
   for (const auto& [reason, trials] : dataset.excluded) {
     fits.notes.push_back(fmt::format("{} left out as {}", trials.size(), reason));
   }

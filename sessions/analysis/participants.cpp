@@ -27,6 +27,14 @@ bool is_same_simulation(const Dataset& one, const Dataset& other) {
          std::ranges::equal(one.trials, other.trials, is_same);
 }
 
+// The longer one, or else the original, which has the stimuli.
+bool is_better_copy(const Dataset& one, const Dataset& other) {
+  const auto merit = [](const Dataset& dataset) {
+    return std::pair(attempts_in(dataset), dataset.session.id == dataset.session.original_id());
+  };
+  return merit(one) > merit(other);
+}
+
 std::vector<ReadSession> read_session_data(const std::vector<std::filesystem::path>& files,
                                            const Selection& selection, std::vector<std::string>& notices) {
   std::vector<ReadSession> all;
@@ -43,8 +51,8 @@ std::vector<ReadSession> read_session_data(const std::vector<std::filesystem::pa
                      .dataset = read_dataset(database, session, study.analysis_plan(), &study.experiment(),
                                              Measures::planned)};
     // Copies of one session count once.
-    const auto copy =
-        std::ranges::find(all, session.id, [](const auto& other) { return other.dataset.session.id; });
+    const auto copy = std::ranges::find(
+        all, session.original_id(), [](const auto& other) { return other.dataset.session.original_id(); });
     const auto is_twin = [&](const ReadSession& other) {
       return is_same_simulation(data.dataset, other.dataset);
     };
@@ -57,7 +65,7 @@ std::vector<ReadSession> read_session_data(const std::vector<std::filesystem::pa
           session.label()));
     } else if (copy == all.end()) {
       all.push_back(std::move(data));
-    } else if (attempts_in(data.dataset) > attempts_in(copy->dataset)) {
+    } else if (is_better_copy(data.dataset, copy->dataset)) {
       *copy = std::move(data);
     }
   }

@@ -73,18 +73,26 @@ void add_pooling_notices(const std::vector<Participant>& people, std::vector<std
   firsts.reserve(people.size());
   for (const Participant& person : people) firsts.push_back(person.sessions.front());
   std::ranges::move(lookalike_ids(firsts), std::back_inserter(notices));
+  std::set<std::string> unmeasured;
   for (const Participant& person : people) {
     if (!person.failed_checks.empty()) {
       notices.push_back(fmt::format("{} failed an opening check ({}), and the operator went on.",
                                     person.label(), listed(person.failed_checks)));
     }
     std::set<std::string> ipds;
-    for (const Session& session : person.sessions) ipds.insert(to_text(Value(session.ipd_mm)));
+    for (const SessionData& data : person.data) {
+      if (data.session.known_ipd_mm()) ipds.insert(to_text(Value(data.session.ipd_mm)));
+      if (rests_on_assumed_ipd(data.session, data.study.analysis_plan())) unmeasured.insert(person.label());
+    }
     if (person.sessions.size() > 1) {
       notices.push_back(fmt::format(
           "{} sessions of {} are pooled{}.", person.sessions.size(), person.label(),
           ipds.size() > 1 ? ", although their eye separations differ (" + listed(ipds) + " mm)" : ""));
     }
+  }
+  if (!unmeasured.empty()) {
+    notices.push_back(fmt::format("The eye separation of {} is unknown, and is taken as {} mm.",
+                                  listed(unmeasured), default_ipd_mm));
   }
 }
 

@@ -36,6 +36,10 @@ struct Session {
 
   [[nodiscard]] bool is_human() const { return kind == kind::human; }
   [[nodiscard]] bool is_imported() const { return params.contains("imported_from"); }
+  /// Its own, unless it was imported from the export of another.
+  [[nodiscard]] std::string original_id() const {
+    return params.contains("exported_as") ? to_text(params.at("exported_as")) : id;
+  }
   /// An import may not have been told it. Models then take the usual one.
   void set_ipd(std::optional<double> given_mm);
   [[nodiscard]] std::optional<double> known_ipd_mm() const;

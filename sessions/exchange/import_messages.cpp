@@ -184,6 +184,7 @@ void take_gaze(const Recording& recording, glm::dvec2 per_deg, double to_ms,
       sample.horizontal_deg[eye] /= per_deg.x;
       sample.vertical_deg[eye] /= per_deg.y;
     }
+    sample.lose_impossible_angles();
     const auto last = by_onset.upper_bound(sample.time_us + gaze_lead_us);
     for (auto entry = by_onset.lower_bound(sample.time_us - std::llround(1000 * to_ms)); entry != last;
          ++entry) {
@@ -273,14 +274,13 @@ Imported import_by_messages(const std::filesystem::path& file, const MessageMapp
   const std::string content = join(contents, " ");
   apply_where(columns, trials);
   const std::vector<std::string> left_out = drop_facts_of_person(columns, trials);
-  const double ipd_mm = columns.ipd_mm.value_or(default_ipd_mm);
-  const Study study(design_for(trials, measures, columns, name), ipd_mm);
+  const Study study(design_for(trials, measures, columns, name), columns.ipd_mm.value_or(default_ipd_mm));
 
   require_utf8(columns.id, "--id");
   const std::string observer = columns.id.empty() ? name.substr(0, name.find('.')) : columns.id;
   const std::string reading = hex(hash(fmt::format(
       "{} {} {} {} {} {} {} {} {}", content, join(columns.where, ","), observer, folded(messages.trial_start),
-      folded(messages.onset), per_deg.x, per_deg.y, ipd_mm, study.design().to_stored())));
+      folded(messages.onset), per_deg.x, per_deg.y, columns.ipd_mm.value_or(0), study.design().to_stored())));
   Store store(database, Store::Commits::at_the_end);
   std::vector<Session> others = read_current_sessions(store);
   const std::vector<Session> outdated = earlier_imports(others, contents);

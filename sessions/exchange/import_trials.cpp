@@ -15,7 +15,7 @@ std::string hash_of_reading(const TrialTable& table, const TableSession& session
   std::vector<std::string> names{m.correct, m.response, m.answer, m.block, m.distance_cm, m.x, m.guess};
   for (const auto* list : {&m.by, &m.keep, &m.where}) names.push_back(join(*list, ","));
   Seed seed =
-      hash(fmt::format("{} {} {}", column_key(join(names, "|")), m.log_x, m.ipd_mm.value_or(default_ipd_mm)));
+      hash(fmt::format("{} {} {}", column_key(join(names, "|")), m.log_x, session.ipd_mm.value_or(0)));
   for (const Row* row : session.trials) {
     const Outcome outcome = table.outcome_in(*row);
     seed = derive_seed(seed,
@@ -46,6 +46,12 @@ class Import {
  private:
   void add(const TableSession& own) {
     if (stored_.contains(own.exported_id)) {
+      if (own.ipd_mm && own.ipd_mm != stored_.at(own.exported_id).known_ipd_mm()) {
+        refuse(
+            "{}'s session is in {} already, with another eye separation; to change that, import into a new "
+            "database",
+            own.observer, store_.path().string());
+      }
       ++done_.skipped;
       return;
     }
@@ -91,7 +97,7 @@ class Import {
                     .observer = own.observer,
                     .params = std::move(params),
                     .job_hash = hash_of_reading(table_, own)};
-    session.set_ipd(table_.mapping().ipd_mm);
+    session.set_ipd(own.ipd_mm);
     return session;
   }
 

@@ -83,8 +83,11 @@ std::string meaning_of_measure(const std::string& name) {
 struct SessionValues {
   std::vector<Column> columns{
       {visit_name, "integer", "counts the participant's sessions of this experiment from 1"},
-      {"experiment", "text", "its file"}};
+      {"experiment", "text", "its file"},
+      {"ipd_mm", "number", "eye separation, if known"}};
   std::map<std::string, Values> by_session;
+  // Whether any experiment keeps a participant's record.
+  bool has_entries = false;
 
   explicit SessionValues(const Database& database) {
     std::vector<Session> sessions = read_sessions(database);
@@ -93,10 +96,12 @@ struct SessionValues {
     for (const Session& session : sessions) {
       Values& values = by_session[session.id] = session.participant_values();
       values["experiment"] = studies.design_of(session)->name;
+      if (session.known_ipd_mm()) values["ipd_mm"] = session.ipd_mm;
       for (const auto& [name, value] : values) {
         auto column = std::ranges::find(columns, name, &Column::name);
         if (column == columns.end()) {
           column = columns.insert(column, {name, "number", "from the participant's record"});
+          has_entries = true;
         }
         if (!std::holds_alternative<double>(value)) column->type = "text";
       }
@@ -116,18 +121,14 @@ struct SessionValues {
 constexpr std::string_view known_ipd_sql = "iif(json_extract(params, '$.ipd_is_assumed'), NULL, ipd_mm)";
 
 TidyTable participants_table(const Database& database, const std::shared_ptr<const SessionValues>& record) {
-  std::vector<Column> columns{{"session", "text", "as in trials"},
-                              {"observer", "text", "as in trials"},
-                              {"ipd_mm", "number", "eye separation, if known"}};
+  std::vector<Column> columns{{"session", "text", "as in trials"}, {"observer", "text", "as in trials"}};
   columns.insert(columns.end(), record->columns.begin(), record->columns.end());
   const auto rows = [&database, record](const std::string& session, const TidyTable::Visit& visit) {
-    for (auto row =
-             database.query(fmt::format("SELECT observer, {} FROM session WHERE id = ? AND EXISTS (SELECT 1 "
-                                        "FROM outcome WHERE session = id AND status != 'interrupted')",
-                                        known_ipd_sql),
-                            session);
+    for (auto row = database.query("SELECT observer FROM session WHERE id = ? AND EXISTS (SELECT 1 FROM "
+                                   "outcome WHERE session = id AND status != 'interrupted')",
+                                   session);
          row.executeStep();) {
-      std::vector<Field> fields{session, field_of(row.getColumn(0)), field_of(row.getColumn(1))};
+      std::vector<Field> fields{session, field_of(row.getColumn(0))};
       record->add_fields(session, record->columns, fields);
       visit(fields);
     }
@@ -327,7 +328,7 @@ std::vector<TidyTable> tidy_tables(const Database& database) {
                                {"v3", "number", "its third"},
                                {"v4", "number", "its fourth"}}));
   }
-  if (record->columns.size() > 2) tables.push_back(participants_table(database, record));
+  if (record->has_entries) tables.push_back(participants_table(database, record));
   if (database.count("SELECT 1 FROM fact") > 0) {
     tables.push_back(
         from_sql(database, "facts",

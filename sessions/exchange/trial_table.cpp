@@ -55,6 +55,7 @@ TrialTable::TrialTable(Table table, ColumnMapping mapping)
   for (const auto& entry : required_) conditions.push_back(table_.columns[entry.first]);
   practice_.emplace(table_, conditions);
   find_sessions();
+  find_eye_separations();
   std::vector<Rows> trials;
   Rows everyones;
   for (const TableSession& session : sessions_) {
@@ -164,6 +165,27 @@ void TrialTable::find_sessions() {
       count_of(others.size(), "row"), others.front()));
 }
 
+// A column ipd_mm that changes within a session is a factor, and says nothing of the person's own eyes.
+void TrialTable::find_eye_separations() {
+  const std::optional<std::size_t> column = table_.find("ipd_mm");
+  const auto has_one_value = [&](const TableSession& session) {
+    const Value first = session.trials.front()->cells[*column].value();
+    return std::ranges::all_of(session.trials,
+                               [&](const Row* row) { return row->cells[*column].value() == first; });
+  };
+  if (column && std::ranges::all_of(sessions_, has_one_value)) ipd_column_ = column;
+  for (TableSession& session : sessions_) {
+    session.ipd_mm = mapping_.ipd_mm;
+    const Row& row = *session.trials.front();
+    if (session.ipd_mm || !ipd_column_ || row.cells[*ipd_column_].is_missing()) continue;
+    session.ipd_mm = table_.number(row, *ipd_column_);
+    if (*session.ipd_mm < min_ipd_mm || *session.ipd_mm > max_ipd_mm) {
+      refuse("{}: an eye separation must be from {} to {} mm", table_.place(row, *ipd_column_), min_ipd_mm,
+             max_ipd_mm);
+    }
+  }
+}
+
 void TrialTable::choose_columns(const std::vector<Rows>& trials) {
   const auto columns_named = [&](const std::vector<std::string>& names) {
     std::set<std::size_t> columns;
@@ -184,6 +206,7 @@ void TrialTable::choose_columns(const std::vector<Rows>& trials) {
     if (mapped.contains(column) || (is_export_ && (is_reserved_name(header) || header == role_column))) {
       continue;
     }
+    if (column == ipd_column_ && !asked_for.contains(column)) continue;
     if (!asked_for.contains(column) && !is_export_ && !describes_trials(table_, column, trials)) {
       const auto is_filled = [&](const Row& row) { return !row.cells[column].is_missing(); };
       if (std::ranges::any_of(table_.rows, is_filled)) left_out.push_back(header);

@@ -11,6 +11,7 @@ struct TableSession {
   std::string observer, kind;
   /// Its id in the database that it was exported from, if this is Panum's own export.
   std::string exported_id;
+  std::optional<double> ipd_mm;
   /// With those that are no trials, such as instructions.
   Rows all_rows;
   Rows trials;
@@ -52,6 +53,7 @@ class TrialTable {
   [[nodiscard]] std::string factor(const std::string& column) const;
   [[nodiscard]] std::optional<std::string> exported_status(const Row& row) const;
   void find_sessions();
+  void find_eye_separations();
   void choose_columns(const std::vector<Rows>& trials);
   void find_conditions();
   void unify_labels();
@@ -67,6 +69,7 @@ class TrialTable {
   /// The columns and folded values of `--where`.
   std::vector<std::pair<std::size_t, std::string>> required_;
   double rt_units_per_s_ = 1;
+  std::optional<std::size_t> ipd_column_;
   /// Each kept column's name as a factor.
   std::map<std::size_t, std::string> kept_;
   std::map<std::vector<Value>, std::size_t> conditions_;

@@ -13,7 +13,7 @@ from scipy.stats import beta
 
 FIXTURES = ROOT / "tests/fixtures/format-1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
-ADDED_COLUMNS = {"trials.csv": ",visit,experiment"}
+ADDED_COLUMNS = {"trials.csv": ",visit,experiment,ipd_mm"}
 KEYS = ("space", "Left", "5", "Return")
 
 

@@ -313,3 +313,45 @@ def test_an_eye_separation_is_never_made_up(option, known_mm):
     rows = rows_of("out/sessions.csv")
     rows += rows_of("bids/participants.tsv", delimiter="\t")
     assert [row["ipd_mm"] for row in rows] == (["61", "61"] if known_mm else ["", "n/a"])
+
+
+def judged_distances(**ipds_mm):
+    rows = [
+        f"{who},{cm},{cm * (0.8 + i / 50):.1f},{ipd}"
+        for who, ipd in ipds_mm.items()
+        for cm in (25, 40, 60, 90)
+        for i in range(10)
+    ]
+    return "\n".join(["who,cm,said,IPD mm", *rows])
+
+
+AS_DISTANCES = ("--participant", "who", "--response", "said", "--distance-cm", "cm")
+
+
+def separations(database):
+    sessions = panum_json("list", database)["sessions"]
+    return [one["ipd_mm"] for one in sessions if "superseded" not in one]
+
+
+def test_each_persons_eye_separation_is_read_corrected_and_owned_up_to():
+    table = judged_distances(A=58, B=70, C="NA")
+    load(table, *AS_DISTANCES)
+    assert separations("d.db") == [58, 70, None]
+    notes = [" ".join(one["notes"]) for one in panum_json("fit", "d.db")["observers"]]
+    assert ["taken as 65 mm" in note for note in notes] == [False, False, True]
+    assert "of C is unknown" in panum_and_notes("fit", "d.db", "--out", "r.html")
+    load(table, *AS_DISTANCES, "--ipd-mm", 65)
+    assert separations("d.db") == [65, 65, 65]
+    assert "from 30 to 100 mm" in load(judged_distances(D=6.3), *AS_DISTANCES, status=2)
+
+
+def test_an_export_keeps_the_eye_separation_and_counts_once_beside_its_original():
+    load(judged_distances(A=58), *AS_DISTANCES)
+    panum("export", "d.db", "--out", "out")
+    again = ("import", "out/trials.csv", "--distance-cm", "cm", "--db")
+    panum(*again, "copy.db")
+    assert separations("copy.db") == [58]
+    assert "another eye separation" in panum(*again, "d.db", "--ipd-mm", 70, status=2)
+    panum("merge", "copy.db", "d.db", "--db", "both.db")
+    reports = [panum_json("fit", name, "--out", f"{name}.html") for name in ("d.db", "copy.db", "both.db")]
+    assert reports[0]["group"] == reports[1]["group"] == reports[2]["group"]
