@@ -140,6 +140,7 @@ def test_a_study_made_from_sessions_is_best_explained_by_the_model_that_sat_them
     assert "already exists" in panum("study", "d.db", "--out", "ours", status=2)
 
 
+@SLOW
 @pytest.mark.skipif(SANITIZED, reason="the other tests run the same code")
 def test_the_published_results_meet_their_targets_and_the_manual_has_them():
     scores = scores_in(panum_json("benchmark", "--out", "r.html"))

@@ -35,6 +35,7 @@ def test_the_model_that_made_the_data_is_ranked_first_in_nine_studies_of_ten(nam
     assert list(shares) == models and min(shares.values()) >= 0.9
 
 
+@SLOW
 def test_power_is_as_unsure_as_its_few_observers_warrant():
     models = ["psychometric:threshold=2,width=3", "psychometric:threshold=2.3,width=3"]
 

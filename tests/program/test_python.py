@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from lab import BUILD, DOTS, LEAVES, MASKED, ROOT, blocks, column, panum_json, sql, until, write
+from lab import BUILD, DOTS, LEAVES, MASKED, ROOT, SLOW, blocks, column, panum_json, sql, until, write
 from lab import panum as command
 
 if not (BUILD / "python").exists():
@@ -217,6 +217,7 @@ def test_results_keep_to_their_own_files_after_a_change_of_folder_or_an_edit(dot
         pickle.loads(pickle.dumps(stimuli))
 
 
+@SLOW
 def test_one_class_scores_alike_as_an_object_in_batches_and_as_a_child_process(dots, correlators):
     people = panum.simulate(dots, panum.variant(correlators["Stepped"](), gain=100), "lab.db")
     batched = correlators["Batched"]()

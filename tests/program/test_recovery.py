@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lab import DOTS, LEAVES, ROOT, column, panum, panum_and_notes, panum_json, rig, sets, write
+from lab import DOTS, LEAVES, ROOT, SLOW, column, panum, panum_and_notes, panum_json, rig, sets, write
 
 TWO_LIGHTS = """
 background = 0
@@ -72,6 +72,7 @@ def recovered_from_20_observers(*design):
     return fits
 
 
+@SLOW
 def test_distance_is_that_of_the_fixated_light_however_the_file_works_it_out():
     recovered_from_20_observers()
     assert set(column("d.db", "SELECT json ->> '$.plan.x' FROM design")) == {"metres"}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lab import ROOT, column, panum, panum_json, rig, rows_of, sets, sql, until
+from lab import ROOT, SLOW, column, panum, panum_json, rig, rows_of, sets, sql, until
 from robot import LEFT_BUTTON, Robot, TriggerBox, look, tracker_table
 from scipy.stats import norm
 
@@ -281,6 +281,7 @@ def test_adaptation_over_two_days_uses_each_persons_own_threshold_and_shows_the_
     assert column("p.db", largest) == pytest.approx([4 * threshold_arcmin])
 
 
+@SLOW
 def test_twelve_participants_give_a_threshold_against_eccentricity(robot):
     offsets_db = robot.chance.normal(0, 2, 12)
     changes = ("phase.dots.duration_ms=17", "practice.trials=0", "factors.eccentricity_deg=[2.5, 8]")
